@@ -1,0 +1,1 @@
+"""The front ends: the app and the command line."""

@@ -1,0 +1,1 @@
+"""One script per page: controls plus views."""

@@ -1,0 +1,104 @@
+"""What this visitor is looking at. It lives in the URL, so that a link or a reload brings it back."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.views.view import Subject
+from engine.data.dataset import Dataset
+from engine.data.errors import FaregateError
+from engine.data.model import quiet
+from engine.explore.days import Days
+from engine.runs.runs import Run
+from engine.runs.specs import AnySpec
+from engine.runs.workspace import DEMO, Version, Workspace
+
+KEPT_ACROSS_DATASETS = {"dataset", "uploads"}
+
+
+@dataclass(frozen=True)
+class Session:
+    workspace: Workspace
+    version: Version
+    days: Days
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.workspace.open(self.version)
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.dataset, self.result)
+
+    def run(self, spec: AnySpec) -> Run:
+        return Run.of(self.workspace, self.version, spec)
+
+    def result(self, spec: AnySpec) -> pd.DataFrame:
+        run = self.run(spec)
+        return _result(run.key, run)
+
+
+def current() -> Session:
+    return st.session_state["session"]
+
+
+def choose() -> Session:
+    """Draws the controls that every page shares."""
+    workspace = Workspace()
+    name = st.selectbox(
+        "Dataset", workspace.names(), key="dataset", bind="query-params", on_change=forget_choices
+    )
+    versions = workspace.versions(name)
+    version = versions[-1]
+    if len(versions) > 1:
+        numbers = [version.number for version in reversed(versions)]
+        version = versions[
+            st.selectbox("Version", numbers, key="version", bind="query-params", on_change=_forget_period) - 1
+        ]
+    dataset = workspace.open(version)
+
+    latest, whole = Days.latest(dataset), dataset.whole_days
+    period = st.date_input(
+        "Period",
+        (latest.first, latest.last),
+        whole[0].item(),
+        whole[-1].item(),
+        key="period",
+        bind="query-params",
+        format="YYYY-MM-DD",
+        quick_select_options=False,
+    )
+    days = Days(first=period[0], last=period[-1]) if period else latest
+    if name == DEMO:
+        st.page_link("pages/data.py", label="Load your own data", icon=":material/add:")
+    st.session_state["session"] = Session(workspace, version, days)
+    return current()
+
+
+def switch_to(name: str) -> None:
+    """For a widget's callback."""
+    forget_choices()
+    st.session_state["dataset"] = name
+
+
+def forget_choices() -> None:
+    """One city's dates and stations mean nothing in another."""
+    for key in set(st.session_state) - KEPT_ACROSS_DATASETS:
+        del st.session_state[key]
+
+
+def _forget_period() -> None:
+    st.session_state.pop("period", None)
+
+
+@st.cache_resource(max_entries=12, show_spinner=False)
+def _result(key: str, _run: Run) -> pd.DataFrame:
+    """A quick model's result is not worth a place on disk."""
+    spec = _run.request.spec
+    result = _run.result()
+    if result is None and spec.make_model().is_quick:
+        result = spec.compute(_run.workspace.open(_run.request.dataset), quiet)
+    if result is None:
+        raise FaregateError("This result is no longer in the cache. Reload the page, and run it again.")
+    return result

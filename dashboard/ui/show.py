@@ -1,0 +1,122 @@
+"""Puts views on a page. Everything that came from a user is escaped here."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from html import escape
+
+import pandas as pd
+import pydeck as pdk
+import streamlit as st
+
+from dashboard.ui import session
+from dashboard.views import maps
+from dashboard.views.view import Fact, Rendered, View
+from engine.data.errors import FaregateError
+from engine.data.output import table_bytes
+
+CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is. The joiner stops links, emoji and icons, which ignore escapes."""
+    escaped = re.sub(r"([\\`*_{}\[\]()<>#+\-!|~$&.:@])", r"\\\1", text)
+    return re.sub(
+        r"(\\[:@]|www)(?=\\?[A-Za-z/.+_])|(\\-)(?=\\[->])", lambda match: match[0] + "\u2060", escaped
+    )
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """What the user can put right becomes a message, and the rest of the page goes on."""
+    try:
+        yield
+    except FaregateError as error:
+        st.info(plain(str(error)), icon=":material/info:")
+
+
+def render(view: View) -> Rendered:
+    dataset = session.current().dataset
+    return _render(
+        type(view).__name__, view.model_dump_json(), dataset.fingerprint, dataset.manifest.simulated, view
+    )
+
+
+def show(
+    view: View,
+    *,
+    lead: bool = False,
+    with_table: bool = False,
+    pick_station: Callable[[str], None] | None = None,
+) -> None:
+    """`lead` is for the answer that a page opens with. `pick_station` is told of a click on a map."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
+    with explained():
+        rendered = render(view)
+        (st.header if lead else st.subheader)(plain(rendered.headline), anchor=False)
+        if rendered.facts:
+            _facts(rendered.facts)
+        if isinstance(rendered.figure, pdk.Deck):
+            on_select = (lambda: _picked(name, pick_station)) if pick_station else "ignore"
+            st.pydeck_chart(
+                rendered.figure, height=maps.HEIGHT, key=name, on_select=on_select, alt=rendered.headline
+            )  # type: ignore[call-overload]
+        elif rendered.figure is not None:
+            st.plotly_chart(rendered.figure, key=name, config=CHART_CONFIG, alt=rendered.headline)
+        if with_table:
+            st.dataframe(rendered.table, hide_index=True)
+        if rendered.legend:
+            _legend(rendered.legend)
+        with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+            st.caption(plain(rendered.caption))
+            download("Table", lambda: rendered.table, name, kind="tertiary")
+
+
+def download(label: str, table: Callable[[], pd.DataFrame], name: str, kind: str = "secondary") -> None:
+    """The table is made only when it is asked for."""
+    prefix = "simulated-" * session.current().dataset.manifest.simulated
+    st.download_button(
+        label,
+        lambda: table_bytes(table(), ".csv"),
+        f"{prefix}{name}.csv",
+        "text/csv",
+        key=f"download-{name}",
+        on_click="ignore",
+        icon=":material/download:",
+        type=kind,  # type: ignore[arg-type]
+    )
+
+
+@st.cache_resource(max_entries=64, show_spinner=False)
+def _render(kind: str, spec: str, fingerprint: str, is_simulated: bool, _view: View) -> Rendered:
+    return _view.render(session.current().subject)
+
+
+def _facts(facts: list[Fact]) -> None:
+    for column, fact in zip(st.columns(len(facts)), facts, strict=True):
+        note = plain(fact.note) if fact.note else None
+        if fact.change:
+            column.metric(
+                fact.label,
+                plain(fact.value),
+                fact.change,
+                delta_color="off",
+                delta_description=note,
+                border=True,
+                height="stretch",
+            )
+        else:
+            column.metric(
+                fact.label, plain(fact.value), delta_description=note, border=True, height="stretch"
+            )
+
+
+def _legend(colors: dict[str, str]) -> None:
+    swatch = '<span style="white-space:nowrap;margin-right:1em"><span style="color:{}">━━</span> {}</span>'
+    st.html(" ".join(swatch.format(escape(color), escape(name)) for name, color in colors.items()))
+
+
+def _picked(key: str, pick_station: Callable[[str], None]) -> None:
+    network = session.current().dataset.network
+    if network and (clicked := st.session_state[key].selection.objects.get(maps.STATION_LAYER)):
+        pick_station(network.stations[clicked[0]["station"]])

@@ -1,0 +1,48 @@
+"""Shows runs in progress, and redraws the page when one ends."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from dashboard.ui.show import CHART_CONFIG, plain
+from dashboard.views.forecast import loss_curve
+from engine.runs import worker
+from engine.runs.runs import Run, Status
+
+POLL_SECONDS = 0.5
+
+
+def watch(runs: Sequence[Run], *, detailed: bool = False) -> None:
+    """With `detailed`, also the loss curve and a button to cancel."""
+    stages = [run.status().stage for run in runs]
+    for run, stage in zip(runs, stages, strict=True):
+        if stage == "failed":
+            st.error(plain(f"{label(run)}: {run.status().error}"), icon=":material/error:")
+    if active := [run for run, stage in zip(runs, stages, strict=True) if stage in ("queued", "running")]:
+        _poll(active, detailed)
+
+
+def label(run: Run) -> str:
+    return f"{run.request.spec.describe()}, by {run.request.spec.model}"
+
+
+def progress_bar(run: Run, status: Status) -> None:
+    doing = status.report.message if status.stage == "running" else "Waiting its turn"
+    st.progress(min(status.report.fraction, 1.0), plain(f"{label(run)}: {doing}"))
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _poll(runs: Sequence[Run], detailed: bool) -> None:
+    statuses = [run.status() for run in runs]
+    if not all(status.is_active for status in statuses):
+        st.rerun()
+    worker.wake(runs[0].workspace)
+    for run, status in zip(runs, statuses, strict=True) if detailed else [(runs[0], statuses[0])]:
+        progress_bar(run, status)
+    if detailed:
+        if st.button("Cancel", icon=":material/stop:"):
+            for run in runs:
+                run.cancel()
+            st.rerun()
+        if losses := next((status.report.losses for status in statuses if status.report.losses), None):
+            st.plotly_chart(loss_curve(losses), key="live-loss", config=CHART_CONFIG)

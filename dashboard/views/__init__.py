@@ -1,0 +1,1 @@
+"""Small specs that each yield a headline, a table and a figure."""

@@ -1,0 +1,201 @@
+"""One look for every chart. Colours are colour-blind safe, and read on light and dark alike."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.colors import sequential
+
+from engine.data.network import Network
+
+MEASURED = "#1593a0"
+MODELLED = "#e2711d"
+REFERENCE = "#8a949b"
+BAND = "rgba(226, 113, 29, 0.2)"
+# Riders are heavy-tailed: squaring the stops spends most of the colours on the many small values.
+HEAT = [[(at / (len(sequential.Viridis) - 1)) ** 2, color] for at, color in enumerate(sequential.Viridis)]
+LABEL_LENGTH = 26
+
+
+def text(name: str) -> str:
+    """Plotly reads a little HTML in labels, and `%{...}` in hover texts."""
+    return escape(name, quote=False).replace("%{", "%&#123;")
+
+
+def shorten(name: str) -> str:
+    return name if len(name) <= LABEL_LENGTH else name[: LABEL_LENGTH - 1].rstrip(" ,") + "…"
+
+
+def labels(names: Iterable[str]) -> list[str]:
+    """Short enough for an axis, unless that would make two the same."""
+    names = list(names)
+    short = [shorten(name) for name in names]
+    uses = Counter(short)
+    return [text(label if uses[label] == 1 else name) for label, name in zip(short, names, strict=True)]
+
+
+def figure(
+    traces: Sequence[dict[str, Any]], *, height: int, x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> go.Figure:
+    settings = {
+        "height": height,
+        "margin": {"l": 0, "r": 0, "t": 10, "b": 0},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "xaxis": {"automargin": True} | x,
+        "yaxis": {"automargin": True} | y,
+    }
+    # Checking every property takes longer than a control may.
+    return go.Figure({"data": list(traces), "layout": settings | layout}, _validate=False)
+
+
+def title(words: str) -> dict[str, Any]:
+    return {"title": {"text": words}}
+
+
+def line(
+    name: str, times: pd.Series, values: pd.Series, color: str, interval: int, **style: Any
+) -> dict[str, Any]:
+    """Broken wherever time skips, so that nights and absent days are not drawn over."""
+    x, y = _broken(times, values, interval)
+    trace = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "hovertemplate": "%{y:,.0f}"}
+    return trace | {"line": {"color": color, "width": 2} | style}
+
+
+def dots(
+    name: str, times: pd.Series, values: pd.Series, color: str, symbol: str = "circle"
+) -> dict[str, Any]:
+    marker = {"color": color, "size": 6, "symbol": symbol}
+    trace = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": name,
+        "marker": marker,
+        "hovertemplate": "%{y:,.0f}",
+    }
+    return trace | {"x": _iso(times), "y": values.to_numpy()}
+
+
+def band(times: pd.Series, lower: pd.Series, upper: pd.Series, interval: int) -> dict[str, Any]:
+    """A 90% interval, as one closed shape for each unbroken stretch."""
+    stretch = (times.diff() > pd.Timedelta(minutes=interval)).cumsum()
+    x: list[str | None] = []
+    y: list[float | None] = []
+    for rows in stretch.groupby(stretch).groups.values():
+        x += [*_iso(times[rows]), *_iso(times[rows])[::-1], None]
+        y += [*upper[rows], *lower[rows][::-1], None]
+    outline = {"width": 6 if len(times) == 1 else 0, "color": BAND}
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": "90% interval",
+        "x": x,
+        "y": y,
+        "fill": "toself",
+        "fillcolor": BAND,
+        "line": outline,
+        "hoverinfo": "skip",
+    }
+
+
+def over_time(traces: Sequence[dict[str, Any]], unit: str, height: int = 340) -> go.Figure:
+    stops = [
+        {"dtickrange": [None, 86_399_999], "value": "%H:%M\n%a %-d %b"},
+        {"dtickrange": [86_400_000, None], "value": "%a %-d %b"},
+    ]
+    x = {"type": "date", "tickformatstops": stops, "hoverformat": "%a %-d %b %Y, %H:%M"}
+    return figure(
+        traces,
+        height=height,
+        x=x,
+        y=title(unit) | {"rangemode": "tozero", "tickformat": ","},
+        hovermode="x unified",
+        showlegend=True,
+    )
+
+
+def heatmap(
+    values: np.ndarray, x: Sequence[str], y: Sequence[str], *, unit: str, hover: str, **style: Any
+) -> dict[str, Any]:
+    """`hover` names the cell, in Plotly's template language."""
+    colorbar = {
+        "title": {"text": unit, "side": "right"},
+        "thickness": 12,
+        "lenmode": "pixels",
+        "len": 260,
+        "y": 1,
+        "yanchor": "top",
+        "tickformat": ",",
+    }
+    trace = {
+        "type": "heatmap",
+        "z": values.astype(np.float32),
+        "x": list(x),
+        "y": list(y),
+        "zmin": 0,
+        "hoverongaps": False,
+    }
+    return (
+        trace
+        | {
+            "colorscale": HEAT,
+            "colorbar": colorbar,
+            "hovertemplate": f"{hover}<br>%{{z:,.1~f}} {unit.lower()}<extra></extra>",
+        }
+        | style
+    )
+
+
+def station_axis(count: int, **settings: Any) -> dict[str, Any]:
+    """Names are categories even if they look like numbers or dates."""
+    every = {"dtick": 1} if count <= 110 else {}
+    return (
+        {
+            "type": "category",
+            "showgrid": False,
+            "tickfont": {"size": 12 if count <= 45 else 10},
+            "ticklabelstandoff": 10,
+        }
+        | every
+        | settings
+    )
+
+
+def line_stripes(network: Network | None, stations: Sequence[str], axes: str = "y") -> list[dict[str, Any]]:
+    """Shapes that mark, beside each of those axes, the line under which its stations are listed."""
+    if network is None:
+        return []
+    lines = pd.Series([network.lines_at.get(station, [""])[0] for station in stations])
+    shapes = []
+    for _, run in lines.groupby((lines != lines.shift()).cumsum()):
+        for axis in axes if run.iloc[0] else "":
+            other = "x" if axis == "y" else "y"
+            along = {f"{axis}ref": axis, f"{axis}0": run.index[0] - 0.5, f"{axis}1": run.index[-1] + 0.5}
+            across = {
+                f"{other}ref": f"{other} domain",
+                f"{other}sizemode": "pixel",
+                f"{other}anchor": 0,
+                f"{other}0": -8,
+                f"{other}1": -2,
+            }
+            shapes.append(
+                {"type": "rect", "fillcolor": network.colors[run.iloc[0]], "line": {"width": 0}}
+                | along
+                | across
+            )
+    return shapes
+
+
+def _iso(times: pd.Series) -> list[str]:
+    return np.datetime_as_string(times.to_numpy(), "m").tolist()
+
+
+def _broken(times: pd.Series, values: pd.Series, interval: int) -> tuple[list[str], np.ndarray]:
+    skips = np.flatnonzero(times.diff() > pd.Timedelta(minutes=interval))
+    stamps = np.array(_iso(times), object)
+    return np.insert(stamps, skips, stamps[skips - 1]).tolist(), np.insert(
+        values.to_numpy(float), skips, np.nan
+    )

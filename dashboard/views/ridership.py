@@ -1,0 +1,201 @@
+"""How busy the network is, where and when."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts, maps
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.manifest import Target
+from engine.data.panel import State
+from engine.explore.days import Days
+from engine.explore.ridership import Ridership
+
+DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off"}
+COMPARABLE = "Comparable days are the nearest four of the same weekday outside the period, with no holiday and the same stations open."
+
+
+class RidershipView(View):
+    target: Target
+    days: Days
+
+    @property
+    def riders(self) -> str:
+        return words.riders(self.target)
+
+    @property
+    def day(self) -> str:
+        return DAY_WORDS[self.days.kind]
+
+    def ridership(self, subject: Subject) -> tuple[Ridership, str]:
+        """The figures, and their basis."""
+        ridership = Ridership.of(subject.dataset, self.target, self.days)
+        return ridership, basis(subject.dataset, has_repairs=ridership.share(State.REPAIRED) > 0)
+
+
+class Headline(RidershipView):
+    def render(self, subject: Subject) -> Rendered:
+        ridership, source = self.ridership(subject)
+        stations = ridership.average_day.sum(axis=1).sort_values(ascending=False)
+        dates, change = ridership.panel.timeline.days[ridership.chosen], ridership.change()
+        facts = [
+            Fact(
+                f"{self.riders.capitalize()} per {self.day}",
+                words.count(ridership.per_day()),
+                _signed(change),
+                "against comparable days",
+            ),
+            Fact(
+                "Busiest station",
+                stations.index[0],
+                note=f"{words.count(stations.iloc[0])} {self.riders} per {self.day}",
+            ),
+        ]
+        if ridership.panel.timeline.is_daily:
+            totals = ridership.by_day().sum()
+            facts.append(
+                Fact(
+                    "Busiest day",
+                    words.day(totals.idxmax()),
+                    note=f"{words.count(totals.max())} {self.riders}",
+                )
+            )
+        else:
+            hours = ridership.by_hour.sum()
+            peak = words.clock_range(hours.idxmax(), hours.idxmax() + ridership.hour_length)
+            facts.append(Fact("Busiest time", peak, note=f"{words.count(hours.max())} {self.riders}"))
+        facts.append(
+            Fact(
+                "Counts missing",
+                words.percent(ridership.share(State.MISSING)),
+                note="of intervals in service",
+            )
+        )
+        headline = f"{words.count(ridership.per_day())} {self.riders} per {self.day}{_against(change)}"
+        table = pd.DataFrame(
+            {"station": stations.index, f"{self.riders} per {self.day}": stations.to_numpy().round(1)}
+        )
+        table["change on comparable days, %"] = np.round(
+            [100 * ridership.change(name) for name in stations.index], 1
+        )
+        period = f"{words.span(dates[0], dates[-1])}, {words.plural(len(dates), 'day')}."
+        comparison = "There are no comparable days outside this period." if np.isnan(change) else COMPARABLE
+        return Rendered(headline, table, None, f"{source} {period} {comparison}", facts)
+
+
+class StationMap(RidershipView):
+    hour: int | None = None
+    """Its first minute of the day; or None for the whole day."""
+    selected: str | None = None
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        ridership, source = self.ridership(subject)
+        if self.hour is None:
+            values, when = ridership.by_hour.sum(axis=1, min_count=1), f"per {self.day}"
+            largest = values.max()
+        else:
+            values, when = (
+                ridership.by_hour[self.hour],
+                f"at {words.clock_range(self.hour, self.hour + ridership.hour_length)}",
+            )
+            largest = ridership.by_hour.max().max()  # One scale for every hour, so that they compare.
+        tips = values.dropna().map(lambda value: f"{words.count(value)} {self.riders} {when}")
+        busiest = values.dropna().sort_values(ascending=False)
+        layers = [
+            maps.stations(dataset, values, tips, largest=largest, selected=self.selected),
+            maps.names(dataset, [*filter(None, [self.selected]), *busiest.index[:7]]),
+        ]
+        headline = (
+            f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}"
+            if busiest.any()
+            else f"No {self.riders} {when}"
+        )
+        caption = f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}. Click one to see its station."
+        caption += (
+            " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        )
+        assert dataset.network
+        table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
+        return Rendered(
+            headline, table, maps.network_map(dataset, layers), caption, legend=dataset.network.colors
+        )
+
+
+class StationHeatmap(RidershipView):
+    def render(self, subject: Subject) -> Rendered:
+        ridership, source = self.ridership(subject)
+        timeline = ridership.panel.timeline
+        if timeline.is_daily:
+            table = ridership.by_day().rename(columns=lambda date: words.day(date, year=True))
+        else:
+            table = ridership.average_day.rename(columns=words.clock)
+        station, time = np.unravel_index(table.fillna(0).to_numpy().argmax(), table.shape)
+        unit = f"{self.riders} {words.per(timeline.interval)}"
+        headline = f"The peak is {words.count(table.iat[station, time])} {unit}: {table.index[station]}, {table.columns[time]}"
+        figure = charts.figure(
+            [
+                charts.heatmap(
+                    table.to_numpy(),
+                    table.columns,
+                    charts.labels(table.index),
+                    unit=unit.capitalize(),
+                    hover="%{y}, %{x}",
+                )
+            ],
+            height=int(np.clip(13 * len(table) + 70, 260, 1300)),
+            x={"type": "category", "side": "top", "nticks": 8 if timeline.is_daily else 25, "tickangle": 0},
+            y=charts.station_axis(len(table), autorange="reversed"),
+            shapes=charts.line_stripes(subject.dataset.network, table.index),
+        )
+        shown = "Each day" if timeline.is_daily else f"The average {self.day}"
+        order = "in line order" if subject.dataset.network else "by name"
+        caption = f"{source} {shown}, with stations {order}. A blank cell is closed or missing."
+        return Rendered(headline, table.round(1).rename_axis("station").reset_index(), figure, caption)
+
+
+class StationDetail(RidershipView):
+    station: str
+
+    def render(self, subject: Subject) -> Rendered:
+        ridership, source = self.ridership(subject)
+        table, interval = ridership.over_time(self.station), ridership.panel.timeline.interval
+        missing, repaired = (table[table["state"] == state] for state in ("missing", "repaired"))
+        traces = [
+            charts.line(
+                "Comparable days",
+                table["time"],
+                table["usual"],
+                charts.REFERENCE,
+                interval,
+                dash="dot",
+                width=1.5,
+            ),
+            charts.line(self.riders.capitalize(), table["time"], table["value"], charts.MEASURED, interval),
+            charts.dots("Repaired", repaired["time"], repaired["value"], charts.MODELLED, "diamond"),
+            charts.dots("Missing", missing["time"], missing["value"].fillna(0), charts.MODELLED, "x")
+            | {"hovertemplate": "no count"},
+        ]
+        per_day = words.count(ridership.per_day(self.station))
+        headline = f"{self.station}: {per_day} {self.riders} per {self.day}{_against(ridership.change(self.station))}"
+        figure = charts.over_time(
+            traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT
+        )
+        return Rendered(
+            headline,
+            table.rename(columns={"usual": "comparable days"}).round({"value": 2, "comparable days": 1}),
+            figure,
+            source,
+        )
+
+
+def _signed(change: float) -> str | None:
+    return None if np.isnan(change) else f"{change:+.1%}"
+
+
+def _against(change: float) -> str:
+    if np.isnan(change):
+        return ""
+    if abs(change) < 0.0005:
+        return ", the same as on comparable days"
+    return f", {words.percent(abs(change))} {'more' if change > 0 else 'fewer'} than on comparable days"

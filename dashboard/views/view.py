@@ -1,0 +1,54 @@
+"""What a view is, and what it may look at."""
+
+from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import pandas as pd
+import plotly.graph_objects as go
+import pydeck as pdk
+
+from engine.data.dataset import Dataset
+from engine.data.manifest import Record
+from engine.runs.specs import AnySpec
+
+
+@dataclass(frozen=True)
+class Subject:
+    dataset: Dataset
+    result: Callable[[AnySpec], pd.DataFrame]
+    """The table of a run on the dataset that is done, or is quick."""
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    value: str
+    change: str | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """All its text is plain: whoever shows it escapes it."""
+
+    headline: str
+    table: pd.DataFrame
+    figure: go.Figure | pdk.Deck | None
+    caption: str
+    """Begins by saying whether the figures are measured, repaired, modelled or simulated."""
+    facts: list[Fact] = field(default_factory=list)
+    legend: dict[str, str] = field(default_factory=dict)
+    """Colours by name, for a map."""
+
+
+class View(Record):
+    @abstractmethod
+    def render(self, subject: Subject) -> Rendered: ...
+
+
+def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = False) -> str:
+    """`made` is "Repaired" or "Modelled", or None for the counts themselves."""
+    source = "simulated" if dataset.manifest.simulated else "measured"
+    source += " and repaired" * has_repairs
+    return f"{made} from {source} data." if made else f"{source.capitalize()}."

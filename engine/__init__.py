@@ -1,0 +1,1 @@
+"""All of Faregate's logic, free of any front end."""

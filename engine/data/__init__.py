@@ -1,0 +1,1 @@
+"""The nouns: Dataset, Panel, Network, Calendar, metrics and errors."""

@@ -1,0 +1,34 @@
+"""What kind of day each date is."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from engine.data.arrays import Ints, Mask, Times
+from engine.data.timeline import weekdays
+
+SUNDAY = 6
+
+
+class DayType(IntEnum):
+    WORKDAY = 0
+    SATURDAY = 1
+    SUNDAY_OR_HOLIDAY = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    holidays: dict[np.datetime64, str] = field(default_factory=dict)
+    """The name of each public holiday, by date."""
+
+    def is_holiday(self, days: Times) -> Mask:
+        return np.isin(days, np.array(list(self.holidays), "M8[D]"))
+
+    def weekdays(self, days: Times) -> Ints:
+        """Monday is 0, and a holiday counts as a Sunday."""
+        return np.where(self.is_holiday(days), SUNDAY, weekdays(days))
+
+    def day_types(self, days: Times) -> Ints:
+        """A `DayType` for each day."""
+        return np.maximum(self.weekdays(days) - 4, DayType.WORKDAY)

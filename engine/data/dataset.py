@@ -1,0 +1,174 @@
+"""An immutable set of tables, every one optional, with a manifest."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Times
+from engine.data.calendar import Calendar
+from engine.data.errors import BadFile, MissingPart
+from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
+from engine.data.network import Network
+from engine.data.od import OD, with_states
+from engine.data.panel import Panel
+from engine.data.timeline import Timeline
+
+if TYPE_CHECKING:
+    from engine.data.geometry import Geometry
+
+TARGETS: tuple[Target, ...] = get_args(Target)
+HOW_TO_ADD = {
+    "entries": "counts with the columns time, station and entries",
+    "exits": "counts with the columns time, station and exits",
+    "transfers": "counts with the columns time, station and transfers",
+    "od": "trips with the columns time, origin, destination and trips",
+    "network": "a table with the columns line, seq and station, and lat and lon if you have them",
+}
+
+
+class Dataset:
+    """Tables load on first use. `docs/data.md` lists each part's columns."""
+
+    def __init__(self, manifest: Manifest, load: Callable[[str], pd.DataFrame]) -> None:
+        self.manifest = manifest
+        self._load = load
+        self._panels: dict[Target, Panel] = {}
+
+    @classmethod
+    def from_tables(
+        cls, tables: Mapping[str, pd.DataFrame], intervals: Mapping[str, int], **details: Any
+    ) -> "Dataset":
+        """`details` are further fields of the manifest."""
+        parts = {
+            name: Part(hash=_content_hash(table), rows=len(table), interval=intervals.get(name))
+            for name, table in tables.items()
+        }
+        return cls(Manifest(created=datetime.now(), parts=parts, **details), tables.__getitem__)
+
+    @classmethod
+    def open(cls, folder: Path) -> "Dataset":
+        fields = json.loads((folder / "manifest.json").read_bytes())
+        if fields["format"] > FORMAT:
+            raise BadFile(str(folder), "a newer Faregate stored this dataset. Upgrade Faregate to open it.")
+        return cls(Manifest.model_validate(fields), lambda name: pd.read_parquet(folder / f"{name}.parquet"))
+
+    def save(self, folder: Path) -> None:
+        for name in self.manifest.parts:
+            self.table(name).to_parquet(folder / f"{name}.parquet", compression="zstd", index=False)
+        (folder / "manifest.json").write_text(self.manifest.model_dump_json(indent=1), encoding="utf-8")
+
+    def amended(self, **details: Any) -> "Dataset":
+        """The same tables, with other fields in the manifest."""
+        return Dataset(self.manifest.model_copy(update=details), self._load)
+
+    def only(self, parts: Iterable[str]) -> "Dataset":
+        """Without its other parts."""
+        wanted = set(parts)
+        if "entries" in wanted and not self.has("entries"):
+            wanted.add("od")
+        subset = self.amended(
+            parts={name: part for name, part in self.manifest.parts.items() if name in wanted}
+        )
+        subset._panels = {target: panel for target, panel in self._panels.items() if target in wanted}
+        return subset
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes if, and only if, a part or its meaning does."""
+        content = {name: part.model_dump() for name, part in self.manifest.parts.items()}
+        return digest([content, self.manifest.model_dump(include={"day_start", "timezone", "od_stamp"})])
+
+    def has(self, part: str) -> bool:
+        return part in self.manifest.parts
+
+    def table(self, part: str) -> pd.DataFrame:
+        if not self.has(part):
+            name = "OD" if part == "od" else part
+            remedy = HOW_TO_ADD.get(part, f"a {part} table")
+            raise MissingPart(f"This dataset has no {name}. To add that, import {remedy}.")
+        return self._load(part)
+
+    @property
+    def targets(self) -> list[Target]:
+        """What can be exported, repaired and forecast."""
+        return [target for target in TARGETS if self.has(target) or (target == "entries" and self.has("od"))]
+
+    @property
+    def station_targets(self) -> list[Target]:
+        return [target for target in self.targets if target != "od"]
+
+    def panel(self, target: Target) -> Panel:
+        if target == "od":
+            return self.od.panel()  # Too large to keep.
+        if target not in self._panels:
+            if target in self.targets and not self.has(target):
+                self._panels[target] = self.od.station_sums(by_origin=True)
+            else:
+                self._panels[target] = Panel.from_frame(self.table(target), **self._clock(target))
+        return self._panels[target]
+
+    def timeline(self, target: Target) -> Timeline:
+        return self.od.timeline if target == "od" else self.panel(target).timeline
+
+    def busiest_first(self, target: Target) -> list[str]:
+        """Its stations; for OD, by trips from them."""
+        if target == "od":
+            names, totals = self.od.stations, self.od.totals.sum(axis=1)
+        else:
+            names, totals = self.panel(target).names, self.panel(target).daily_totals.sum(axis=1)
+        return list(names[np.argsort(-totals, kind="stable")])
+
+    def total(self, target: Target) -> float:
+        return float(self.od.trips.sum() if target == "od" else self.panel(target).daily_totals.sum())
+
+    def export(self, target: Target) -> pd.DataFrame:
+        """Columns `time`, the series' own, `value` and `state`."""
+        return with_states(self.table("od")) if target == "od" else self.panel(target).to_frame()
+
+    @cached_property
+    def od(self) -> OD:
+        return OD.from_frame(self.table("od"), **self._clock("od"))
+
+    @cached_property
+    def network(self) -> Network | None:
+        return Network(self.table("network")) if self.has("network") else None
+
+    @cached_property
+    def geometry(self) -> "Geometry":
+        from engine.data.geometry import Geometry  # GeoPandas is slow to import, and only maps need it.
+
+        return Geometry.of(self.network or Network(self.table("network")))
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        if not self.has("holidays"):
+            return Calendar()
+        holidays = self.table("holidays")
+        return Calendar(dict(zip(holidays["date"].to_numpy().astype("M8[D]"), holidays["name"], strict=True)))
+
+    @cached_property
+    def whole_days(self) -> Times:
+        """The dates of the service days that some station count has whole, or all if none is whole."""
+        panels = [self.panel(target) for target in self.station_targets]
+        whole = np.concatenate([panel.timeline.days[panel.whole_days] for panel in panels])
+        return np.unique(whole) if len(whole) else panels[0].timeline.days
+
+    def in_line_order(self, stations: Iterable[str]) -> list[str]:
+        return self.network.in_line_order(stations) if self.network else list(stations)
+
+    def _clock(self, part: str) -> dict[str, int]:
+        interval = self.manifest.parts[part].interval
+        assert interval is not None
+        return {"interval": interval, "day_start": self.manifest.day_start}
+
+
+def _content_hash(table: pd.DataFrame) -> str:
+    rows = hashlib.sha256(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+    return digest([list(table.columns), rows.hexdigest()])

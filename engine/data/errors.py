@@ -1,0 +1,48 @@
+"""Every error that a user can cause. Its text is a sentence for them, with the cause and the remedy."""
+
+from collections.abc import Sequence
+
+
+class FaregateError(Exception):
+    """Shown to the user as it is, without a traceback."""
+
+
+class BadFile(FaregateError):
+    """A file cannot be read as it stands."""
+
+    def __init__(self, file: str, problem: str) -> None:
+        super().__init__(f"{file}: {problem}")
+        self.file = file
+
+
+class Ambiguous(BadFile):
+    """A file can be read in several ways, and the import option named here says which."""
+
+    def __init__(self, file: str, problem: str, *, option: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(file, problem)
+        self.option = option
+        self.choices = tuple(choices)
+
+
+class BadRequest(FaregateError):
+    """A name, option or setting is not one that Faregate knows."""
+
+
+class MissingPart(FaregateError):
+    """The dataset lacks the part that the request needs."""
+
+
+class NotEnoughData(FaregateError):
+    """The dataset is too short or too empty for the request."""
+
+
+class TooLarge(FaregateError):
+    """The input is past a stated limit."""
+
+
+class Cancelled(FaregateError):
+    """The user stopped a run."""
+
+
+class FaregateWarning(UserWarning):
+    """Something that the user should know about a result."""

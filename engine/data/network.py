@@ -1,0 +1,89 @@
+"""Lines, their stops in order, and where the stations are."""
+
+import colorsys
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import pandas as pd
+
+# Okabe and Ito's colour-blind safe palette, then Tol's muted one.
+PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
+NAMED_COLORS = {
+    "red": "#d7301f",
+    "blue": "#1f6fc4",
+    "green": "#1a9850",
+    "yellow": "#e6b800",
+    "orange": "#ef7d00",
+    "purple": "#8e44ad",
+    "violet": "#7b5cd6",
+    "pink": "#e377c2",
+    "magenta": "#c2188b",
+    "brown": "#8c564b",
+    "grey": "#80868b",
+    "gray": "#80868b",
+    "silver": "#a0a6ab",
+    "aqua": "#17becf",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    stops: pd.DataFrame
+    """One row per stop, in line order: `line, seq, station, lat, lon, minutes, headway_min,
+    train_capacity, color, hub`. All but the first three may be empty."""
+
+    @cached_property
+    def lines(self) -> dict[str, list[str]]:
+        """Each line's stations in order. A ring repeats its first."""
+        return {line: list(stops["station"]) for line, stops in self.stops.groupby("line", sort=False)}
+
+    @cached_property
+    def stations(self) -> list[str]:
+        """In line order, each once."""
+        return list(self.stops["station"].unique())
+
+    @cached_property
+    def lines_at(self) -> dict[str, list[str]]:
+        return self.stops.groupby("station")["line"].unique().map(list).to_dict()
+
+    @cached_property
+    def colors(self) -> dict[str, str]:
+        """`#rrggbb` for each line: as given, else from its name (Purple Line), else from a palette."""
+        given = self.stops.groupby("line")["color"].first().dropna()
+        return {
+            line: given.get(line) or _color_named_in(line) or _palette_color(position)
+            for position, line in enumerate(self.lines)
+        }
+
+    @cached_property
+    def links(self) -> list[tuple[str, str]]:
+        """Neighbouring stations on a line, each pair once."""
+        pairs = (pair for stations in self.lines.values() for pair in pairwise(stations))
+        return list(dict.fromkeys((min(pair), max(pair)) for pair in pairs))
+
+    @cached_property
+    def walks(self) -> list[tuple[str, str]]:
+        """Stations that share a hub."""
+        hubs = self.stops.groupby("hub")["station"].unique()
+        return [(hub[0], other) for hub in hubs for other in hub[1:]]
+
+    def in_line_order(self, stations: Iterable[str]) -> list[str]:
+        """Those that are not on the network come last."""
+        rank = {station: position for position, station in enumerate(self.stations)}
+        return sorted(stations, key=lambda station: rank.get(station, len(rank)))
+
+
+def _color_named_in(line: str) -> str | None:
+    return next(
+        (NAMED_COLORS[word] for word in re.findall(r"\w+", line.lower()) if word in NAMED_COLORS), None
+    )
+
+
+def _palette_color(position: int) -> str:
+    if position < len(PALETTE):
+        return PALETTE[position]
+    golden_turn = position * 0.618 % 1
+    return "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(golden_turn, 0.42, 0.6)).hex()

@@ -1,0 +1,86 @@
+"""Origin-destination trips, kept sparse."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from engine.data.arrays import Floats, Mask
+from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
+from engine.data.timeline import Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class OD:
+    stations: pd.Index
+    """(N,) sorted by name. Pair `o * N + d` goes from station `o` to station `d`."""
+    timeline: Timeline
+    trips: sparse.csr_array
+    """(D * T, N * N) an absent pair is zero."""
+    missing: sparse.csr_array
+    """(D * T, N * N) True where the count was empty."""
+    covered: Mask
+    """(D, T) the cells that the data speaks for."""
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, *, interval: int, day_start: int) -> "OD":
+        """From columns `time`, `origin`, `destination` and `value`; both ends share their categories."""
+        timeline, cell = Timeline.of(frame["time"].to_numpy(), interval=interval, day_start=day_start)
+        stations = frame["origin"].cat.categories
+        origin, destination = (frame[end].cat.codes.to_numpy(np.int32) for end in ("origin", "destination"))
+        cell, pair = cell.astype(np.int32), origin * len(stations) + destination
+        value = frame["value"].to_numpy(float)
+        empty, shape = np.isnan(value), (timeline.size, len(stations) ** 2)
+        trips = sparse.csr_array((np.nan_to_num(value), (cell, pair)), shape=shape)
+        missing = sparse.csr_array((empty[empty], (cell[empty], pair[empty])), shape=shape)
+        return cls(stations, timeline, trips, missing, timeline.covered_by(cell))
+
+    @cached_property
+    def whole_days(self) -> Mask:
+        return whole_days(self.covered, self.trips.sum(axis=1).reshape(self.timeline.shape))
+
+    @cached_property
+    def totals(self) -> Floats:
+        """(N, N) over all the days."""
+        return self.trips.sum(axis=0).reshape(len(self.stations), -1)
+
+    def matrix(self, days: Mask, slots: Mask) -> Floats:
+        """(N, N) trips from each origin to each destination, summed over those days and slots."""
+        chosen = np.outer(days, slots).ravel().astype(float)
+        return (chosen @ self.trips).reshape(len(self.stations), -1)
+
+    def panel(self) -> Panel:
+        """Every pair as a series."""
+        check_size(len(self.stations) ** 2, self.timeline)
+        pairs = pd.MultiIndex.from_product([self.stations] * 2, names=["origin", "destination"])
+        return self._as_panel(pairs.to_frame(index=False), self.trips, self.missing)
+
+    def pair(self, origin: str, destination: str) -> Panel:
+        column = [self.stations.get_loc(origin) * len(self.stations) + self.stations.get_loc(destination)]
+        series = pd.DataFrame({"origin": [origin], "destination": [destination]})
+        return self._as_panel(series, self.trips[:, column], self.missing[:, column])
+
+    def station_sums(self, *, by_origin: bool) -> Panel:
+        """Trips from (or to) each station. A sum with a missing term is missing."""
+        count = len(self.stations)
+        pair = np.arange(count**2)
+        gather = sparse.csr_array((np.ones(count**2), (pair, pair // count if by_origin else pair % count)))
+        series = pd.DataFrame({"station": self.stations})
+        return self._as_panel(series, self.trips @ gather, self.missing @ gather)
+
+    def _as_panel(self, series: pd.DataFrame, trips: sparse.csr_array, missing: sparse.csr_array) -> Panel:
+        shape = (len(series), *self.timeline.shape)
+        values = trips.T.toarray(order="C").reshape(shape)
+        state = np.full(shape, State.OBSERVED, np.uint8)
+        state[missing.astype(bool).T.toarray().reshape(shape)] = State.MISSING
+        state[:, ~self.covered] = State.ABSENT
+        values[state != State.OBSERVED] = np.nan
+        return Panel(series, self.timeline, values, state)
+
+
+def with_states(frame: pd.DataFrame) -> pd.DataFrame:
+    """The stored OD table with the `state` column that every export has."""
+    codes = np.where(frame["value"].isna(), State.MISSING, State.OBSERVED).astype(np.int8)
+    return frame.assign(state=pd.Categorical.from_codes(codes, STATE_NAMES))

@@ -1,0 +1,102 @@
+"""Result tables as CSV, Parquet or xlsx files."""
+
+import io
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import xlsxwriter
+
+from engine.data.errors import BadFile, TooLarge
+
+SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+FORMATS = (".csv", ".parquet", ".xlsx")
+MAX_SHEET_ROWS = 1_048_575
+SPECIAL = r'[",\r\n]'
+# What a spreadsheet would run on opening a CSV. A sign before a plain number is harmless.
+FORMULA_START = r"^(?=[=@\t\r]|[+-](?![\d.,]*$))"
+
+
+def check_destination(path: Path) -> None:
+    """Fail before the work is done, not after."""
+    if path.suffix.lower() not in FORMATS:
+        raise BadFile(
+            str(path), "its ending does not say which format to write. Use .csv, .parquet or .xlsx."
+        )
+    if not path.parent.is_dir():
+        raise BadFile(str(path), "its folder does not exist. Create the folder, or choose another.")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    """An existing file is replaced only by a complete one."""
+    check_destination(path)
+    with TemporaryDirectory(dir=path.parent, prefix=".faregate-") as scratch:
+        draft = Path(scratch, path.name)
+        with draft.open("wb") as file:
+            _write(table, path.suffix.lower(), file)
+        draft.replace(path)
+
+
+def table_bytes(table: pd.DataFrame, ending: str) -> bytes:
+    file = io.BytesIO()
+    _write(table, ending, file)
+    return file.getvalue()
+
+
+def with_plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    """Categories save memory inside Faregate, but would surprise whoever gets the table."""
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), "str"))
+
+
+def _write(table: pd.DataFrame, ending: str, file: IO[bytes]) -> None:
+    if ending == ".parquet":
+        with_plain_text(table).to_parquet(file, index=False)
+    elif ending == ".csv":
+        _write_csv(table, file)
+    else:
+        _write_workbook(table, file)
+
+
+def _write_workbook(table: pd.DataFrame, file: IO[bytes]) -> None:
+    """Row by row, which is several times faster than `to_excel`, and holds one row in memory."""
+    if len(table) > MAX_SHEET_ROWS:
+        raise TooLarge(f"{len(table):,} rows do not fit on a worksheet. Write .csv or .parquet instead.")
+    options = {"constant_memory": True, "strings_to_formulas": False}
+    with xlsxwriter.Workbook(file, options) as workbook:
+        sheet, as_time = workbook.add_worksheet(), workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+        sheet.freeze_panes(1, 0)
+        sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
+        columns, writers = [], []
+        for at, (_, column) in enumerate(table.items()):
+            if column.dtype.kind == "M":
+                sheet.set_column(at, at, 17, as_time)
+                column = (column - SPREADSHEET_EPOCH) / pd.Timedelta(days=1)
+            writers.append(sheet.write_number if column.dtype.kind in "iuf" else sheet.write_string)
+            columns.append(column.astype(object).where(column.notna(), None))
+        for row, cells in enumerate(zip(*columns, strict=True), start=1):
+            for at, cell in enumerate(cells):
+                if cell is not None:
+                    writers[at](row, at, cell)
+
+
+def _write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
+    table = table.copy(deep=False)
+    needs_quotes = False
+    for name in table.select_dtypes(["category", "str", "object"]):
+        codes, texts = pd.factorize(table[name])
+        needs_quotes |= texts.astype(str).str.contains(SPECIAL).any()
+        table[name] = _defused(texts).take(codes, allow_fill=True, fill_value=float("nan"))
+    table = table.astype(dict.fromkeys(table.select_dtypes("datetime"), "datetime64[s]"))
+    table.columns = _defused(table.columns)
+    quoting = "needed" if needs_quotes else "none"  # Arrow's "needed" quotes every text.
+    header = "needed" if table.columns.str.contains(SPECIAL).any() else "none"
+    options = pyarrow.csv.WriteOptions(quoting_style=quoting, quoting_header=header)
+    pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), file, options)
+
+
+def _defused(texts: pd.Index) -> pd.Index:
+    return texts.astype(str).str.replace(FORMULA_START, "'", regex=True)

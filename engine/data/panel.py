@@ -1,0 +1,130 @@
+"""Counts by series, service day and interval, with a state for each cell."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from engine.data.arrays import Floats, Ints, Mask, mean_of_known
+from engine.data.errors import TooLarge
+from engine.data.timeline import Timeline
+
+MAX_CELLS = 120_000_000
+FRAGMENT_SHARE = 0.01
+"""A day is a fragment if the hours that it lacks usually carry more than this share of the riders."""
+
+
+class State(IntEnum):
+    OBSERVED = 0
+    MISSING = 1
+    CLOSED = 2
+    REPAIRED = 3
+    ABSENT = 4
+    """Outside the period that the data speaks for, such as the rest of a partial day. Never exported."""
+
+
+STATE_NAMES = [state.name.lower() for state in State if state != State.ABSENT]
+
+
+def check_size(series_count: int, timeline: Timeline) -> None:
+    if series_count * timeline.size > MAX_CELLS:
+        raise TooLarge(
+            f"{series_count:,} series over {timeline.size:,} intervals pass the limit of {MAX_CELLS:,} "
+            "cells. Import a shorter period, or use a longer --interval."
+        )
+
+
+def whole_days(covered: Mask, totals: Floats) -> Mask:
+    """(D,) False for fragments, given (D, T) which cells are covered and the network's riders in each."""
+    usual = np.nan_to_num(mean_of_known(np.where(covered, totals, np.nan), axis=0))
+    return ~covered @ usual <= FRAGMENT_SHARE * usual.sum()
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    series: pd.DataFrame
+    """(S rows) what each series is: `station`, or `origin` and `destination`. Sorted by name."""
+    timeline: Timeline
+    values: Floats
+    """(S, D, T) riders; NaN unless the cell is observed or repaired."""
+    state: NDArray[np.uint8]
+    """(S, D, T) a `State` for each cell."""
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame, *, interval: int, day_start: int) -> "Panel":
+        """The inverse of `to_frame`, for a panel of stations."""
+        timeline, cell = Timeline.of(frame["time"].to_numpy(), interval=interval, day_start=day_start)
+        stations = frame["station"].cat
+        values = np.full((len(stations.categories), timeline.size), np.nan)
+        state = np.full(values.shape, State.ABSENT, np.uint8)
+        values[stations.codes, cell] = frame["value"]
+        state[stations.codes, cell] = frame["state"].cat.set_categories(STATE_NAMES).cat.codes
+        shape = (-1, *timeline.shape)
+        series = pd.DataFrame({"station": stations.categories})
+        return cls(series, timeline, values.reshape(shape), state.reshape(shape))
+
+    def to_frame(self, keep: Mask | None = None) -> pd.DataFrame:
+        """Columns `time`, the series' own, `value` and `state`, in order of time."""
+        wanted = self.state != State.ABSENT
+        if keep is not None:
+            wanted &= keep
+        cell, series = np.nonzero(wanted.reshape(len(self.series), -1).T)
+        frame = self.label(series, cell)
+        frame["value"] = self.values.reshape(len(self.series), -1)[series, cell]
+        codes = self.state.reshape(len(self.series), -1)[series, cell]
+        frame["state"] = pd.Categorical.from_codes(codes.astype(np.int8), STATE_NAMES)
+        return frame
+
+    def label(self, series: Ints, cell: Ints) -> pd.DataFrame:
+        """The `time` and series columns that begin every result row."""
+        frame = self.series.astype("category").take(series).reset_index(drop=True)
+        frame.insert(0, "time", self.timeline.times.astype("M8[us]")[cell])
+        return frame
+
+    @cached_property
+    def names(self) -> pd.Index:
+        """(S,) a station's name, or `origin → destination`."""
+        first, *others = (self.series[column].astype(str) for column in self.series)
+        return pd.Index(first.str.cat(others, sep=" → ") if others else first)
+
+    @cached_property
+    def observed(self) -> Mask:
+        return self.state == State.OBSERVED
+
+    @cached_property
+    def missing(self) -> Mask:
+        return self.state == State.MISSING
+
+    @cached_property
+    def covered(self) -> Mask:
+        """(D, T) the cells that the data speaks for."""
+        return (self.state != State.ABSENT).any(axis=0)
+
+    @cached_property
+    def whole_days(self) -> Mask:
+        """(D,) False for fragments, which count in totals but not in profiles, comparisons or tests."""
+        return whole_days(self.covered, np.nansum(self.values, axis=0))
+
+    @cached_property
+    def daily_totals(self) -> Floats:
+        """(S, D)"""
+        return np.nansum(self.values, axis=2)
+
+    def measured(self) -> Floats:
+        """(S, D, T) the observed values alone: a repaired value is never truth."""
+        return np.where(self.observed, self.values, np.nan)
+
+    def hide(self, cells: Mask) -> "Panel":
+        """With `cells` missing."""
+        state = np.where(cells, np.uint8(State.MISSING), self.state)
+        return replace(self, values=np.where(cells, np.nan, self.values), state=state)
+
+    def extended(self, day_count: int) -> "Panel":
+        """With that many absent days at the end, to forecast into."""
+        padding = ((0, 0), (0, day_count), (0, 0))
+        values = np.pad(self.values, padding, constant_values=np.nan)
+        state = np.pad(self.state, padding, constant_values=State.ABSENT)
+        return Panel(self.series, self.timeline.extended(day_count), values, state)

@@ -1,0 +1,75 @@
+"""Numbers and times as a planner would say them."""
+
+from collections.abc import Iterable
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from engine.data.timeline import DAY
+
+
+def count(value: float) -> str:
+    """12,345, or 3.2 where the decimal matters."""
+    if np.isnan(value):
+        return "unknown"
+    return f"{value:,.0f}" if abs(value) >= 10 or value == round(value) else f"{value:.1f}"
+
+
+def percent(share: float) -> str:
+    if np.isnan(share):
+        return "unknown"
+    return f"{share:.1%}" if abs(share) < 0.1995 else f"{share:.0%}"
+
+
+def plural(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 4) -> str:
+    """A, B and C; or A, B, C, D and 7 more."""
+    names = [str(item) for item in items]
+    if len(names) > most + 1:
+        names[most:] = [f"{len(names) - most} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def clock(minute: int) -> str:
+    return f"{minute // 60 % 24:02d}:{minute % 60:02d}"
+
+
+def day(moment: np.datetime64 | date, *, year: bool = False) -> str:
+    """Tue 12 Aug"""
+    stamp = pd.Timestamp(moment)
+    return f"{stamp:%a} {stamp.day} {stamp:%b}" + (f" {stamp.year}" if year else "")
+
+
+def moment(time: np.datetime64 | date, interval: int) -> str:
+    """Tue 12 Aug, 08:00"""
+    return day(time) if interval == DAY else f"{day(time)}, {pd.Timestamp(time):%H:%M}"
+
+
+def span(first: np.datetime64 | date, last: np.datetime64 | date) -> str:
+    if first == last:
+        return day(last, year=True)
+    return f"{day(first, year=pd.Timestamp(first).year != pd.Timestamp(last).year)} to {day(last, year=True)}"
+
+
+def duration(minutes: int) -> str:
+    """15 minutes, 1 hour, 2 days"""
+    size, unit = next(pair for pair in [(DAY, "day"), (60, "hour"), (1, "minute")] if minutes % pair[0] == 0)
+    return plural(minutes // size, unit)
+
+
+def per(interval: int) -> str:
+    """per hour, per 15 minutes"""
+    return "per " + duration(interval).removeprefix("1 ")
+
+
+def riders(target: str) -> str:
+    """What a target counts."""
+    return {"od": "trips", "transfers": "bus transfers"}.get(target, target)
+
+
+def clock_range(start: int, end: int) -> str:
+    return f"{clock(start)}–{clock(end)}"

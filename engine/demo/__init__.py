@@ -1,0 +1,1 @@
+"""The simulated city that produces sample_data/."""

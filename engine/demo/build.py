@@ -1,0 +1,105 @@
+"""Writes `sample_data/`: the demo dataset, and a small example of each upload layout."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.output import write_table
+from engine.data.panel import Panel, State
+from engine.data.timeline import Timeline
+from engine.demo import city, happenings
+from engine.demo.riders import simulate
+
+INTERVAL, DAY_START = 15, 180
+
+
+def demo_dataset(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, seed: int = 0) -> Dataset:
+    trips = pd.concat(simulate(day_count, scale=scale, seed=seed), ignore_index=True)
+    tapped_in, by_bus = trips[trips["entry_recorded"]], trips.dropna(subset="bus")
+    entries = _tally(tapped_in["entered"], tapped_in["origin"])
+    exits = _tally(trips["exited"], trips["destination"])
+    transfers = _tally(by_bus["exited"], by_bus["destination"], like=trips["exited"])
+    entries = entries.hide(_left_empty(entries))
+
+    od = tapped_in.groupby([_starts(tapped_in["entered"]).rename("time"), "origin", "destination"]).size()
+    unknown = entries.to_frame(entries.missing)[["time", "station"]].set_axis(["time", "origin"], axis=1)
+    unknown = unknown.merge(pd.DataFrame({"destination": trips["destination"].cat.categories}), how="cross")
+    od = pd.concat([od.astype(float).rename("value").reset_index(), unknown]).astype(
+        {"origin": "category", "destination": "category"}
+    )
+
+    counted = {
+        "entries": entries.to_frame(),
+        "exits": exits.to_frame(),
+        "transfers": transfers.to_frame(),
+        "od": od.sort_values(["time", "origin", "destination"], ignore_index=True),
+    }
+    context = {
+        "network": city.network().stops,
+        "weather": happenings.weather(day_count, seed),
+        "attributes": city.stations()[["residents", "jobs", "bus_routes"]].astype(float).reset_index(),
+        "holidays": pd.DataFrame(happenings.HOLIDAYS.items(), columns=["date", "name"]),
+        "events": pd.DataFrame(happenings.EVENTS).rename(columns={"riders": "attendance"}),
+    }
+    return Dataset.from_tables(
+        counted | context, dict.fromkeys(counted, INTERVAL), day_start=DAY_START, simulated=True
+    )
+
+
+def write_sample_data(folder: Path) -> None:
+    demo = demo_dataset()
+    for name in ("demo", "uploads"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+        (folder / name).mkdir(parents=True)
+    demo.save(folder / "demo")
+    for name, table in _examples(demo).items():
+        write_table(table, folder / "uploads" / f"simulated-{name}")
+
+
+def _starts(times: pd.Series) -> pd.Series:
+    return times.dt.floor(f"{INTERVAL}min").astype("M8[us]")
+
+
+def _tally(times: pd.Series, stations: pd.Series, like: pd.Series | None = None) -> Panel:
+    """With a count, perhaps zero, for every station at each clock time in `like`."""
+    timeline, _ = Timeline.of(
+        _starts(times if like is None else like).to_numpy(), interval=INTERVAL, day_start=DAY_START
+    )
+    cell = np.searchsorted(timeline.times, _starts(times).to_numpy().astype("M8[m]"))
+    names = stations.cat.categories
+    values = np.bincount(
+        stations.cat.codes.to_numpy(int) * timeline.size + cell, minlength=len(names) * timeline.size
+    )
+    values = values.reshape(-1, *timeline.shape).astype(float)
+    return Panel(
+        pd.DataFrame({"station": names}), timeline, values, np.full(values.shape, State.OBSERVED, np.uint8)
+    )
+
+
+def _left_empty(entries: Panel) -> np.ndarray:
+    times, empty = (
+        entries.timeline.times.reshape(entries.timeline.shape),
+        np.zeros(entries.values.shape, bool),
+    )
+    for outage in happenings.OUTAGES:
+        if outage.shows_as == "empty":
+            empty[entries.names.get_loc(outage.station)] |= (times >= outage.start) & (times < outage.end)
+    return empty
+
+
+def _examples(demo: Dataset) -> dict[str, pd.DataFrame]:
+    def hourly(target: str, days: int) -> pd.Series:
+        table = demo.table(target)
+        table = table[table["time"] < happenings.FIRST_DAY + days]
+        series = [column for column in table if column not in ("time", "value", "state")]
+        return table.groupby([table["time"].dt.floor("h"), *series])["value"].sum(skipna=False).rename(target)
+
+    counts = pd.concat([hourly("entries", 14), hourly("exits", 14)], axis=1, join="inner").reset_index()
+    return {
+        "counts.csv": counts,
+        "od.parquet": hourly("od", 3).rename("trips").reset_index(),
+        "network.csv": demo.table("network").dropna(axis=1, how="all"),
+    }

@@ -1,0 +1,1 @@
+"""Summaries of measured ridership: totals, comparisons and flows."""

@@ -1,0 +1,116 @@
+"""How busy the stations were on some days, beside comparable days."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import Floats, Ints, Mask, divide, mean_of_known
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.panel import Panel, State
+from engine.data.quality import is_open
+from engine.data.timeline import Timeline
+from engine.explore.days import Days, comparable_days
+
+
+def clock_hours(timeline: Timeline) -> list[int]:
+    """The first minute of each hour in service; or of each interval, if those do not divide an hour."""
+    return np.unique(_hour_of_slot(timeline)).tolist()
+
+
+def _hour_of_slot(timeline: Timeline) -> Ints:
+    return timeline.slots // 60 * 60 if 60 % timeline.interval == 0 else timeline.slots
+
+
+@dataclass(frozen=True, eq=False)
+class Ridership:
+    dataset: Dataset
+    panel: Panel
+    chosen: Mask
+    """(D,)"""
+
+    @classmethod
+    def of(cls, dataset: Dataset, target: Target, days: Days) -> "Ridership":
+        panel = dataset.panel(target)
+        chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
+        if not chosen.any():
+            kind = "days" if days.kind == "all" else days.kind
+            raise NotEnoughData(
+                f"There are no {kind} with {words.riders(target)} in this period. Choose other days."
+            )
+        return cls(dataset, panel, chosen)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """(S, chosen days, T) NaN where missing or closed."""
+        return self.panel.values[:, self.chosen]
+
+    @cached_property
+    def usual(self) -> Floats:
+        """(S, chosen days, T) the mean of each day's comparable days; NaN where it has none."""
+        comparable = comparable_days(self.panel, self.dataset.calendar, self.chosen)
+        return np.stack(
+            [mean_of_known(self.panel.values[:, days], axis=1) for days in comparable.values()], axis=1
+        )
+
+    @cached_property
+    def average_day(self) -> pd.DataFrame:
+        """Stations in line order by slots: riders per interval, over the days with a count once it had opened."""
+        was_open = is_open(self.panel)[:, self.chosen, None]
+        average = mean_of_known(np.where(was_open, self.counts, np.nan), axis=1)
+        table = pd.DataFrame(average, self.panel.names, self.panel.timeline.slots)
+        return table.loc[self.dataset.in_line_order(self.panel.names)]
+
+    @cached_property
+    def by_hour(self) -> pd.DataFrame:
+        """`average_day` summed by clock hour, where its intervals are shorter than that."""
+        return self.average_day.T.groupby(_hour_of_slot(self.panel.timeline)).sum(min_count=1).T
+
+    @property
+    def hour_length(self) -> int:
+        """Minutes in each column of `by_hour`."""
+        return 60 if 60 % self.panel.timeline.interval == 0 else self.panel.timeline.interval
+
+    def per_day(self, station: str | None = None) -> float:
+        return float(np.nansum(self.counts[self._rows(station)]) / self.chosen.sum())
+
+    def change(self, station: str | None = None) -> float:
+        """Against comparable days, over the cells that both have, so that an outage is not a fall."""
+        counts, usual = self.counts[self._rows(station)], self.usual[self._rows(station)]
+        both = np.isfinite(counts) & np.isfinite(usual)
+        return float(divide(counts[both].sum(), usual[both].sum()) - 1)
+
+    def share(self, state: State) -> float:
+        """Of the cells in service."""
+        states = self.panel.state[:, self.chosen]
+        return float(
+            divide((states == state).sum(), ((states != State.CLOSED) & (states != State.ABSENT)).sum(), 0)
+        )
+
+    def over_time(self, station: str) -> pd.DataFrame:
+        """One station's `time, value, usual, state`, interval by interval."""
+        row = self.panel.names.get_loc(station)
+        times = self.panel.timeline.times.reshape(self.panel.timeline.shape)[self.chosen].ravel()
+        state = self.panel.state[row, self.chosen].ravel()
+        table = pd.DataFrame(
+            {
+                "time": times.astype("M8[us]"),
+                "value": self.counts[row].ravel(),
+                "usual": self.usual[row].ravel(),
+            }
+        )
+        return table.assign(state=[State(code).name.lower() for code in state])[state != State.ABSENT]
+
+    def by_day(self) -> pd.DataFrame:
+        """Stations in line order by dates: riders in the day."""
+        totals = pd.DataFrame(
+            np.nansum(self.counts, axis=2), self.panel.names, self.panel.timeline.days[self.chosen]
+        )
+        return totals.where(np.isfinite(self.counts).any(axis=2)).loc[self.average_day.index]
+
+    def _rows(self, station: str | None) -> int | slice:
+        return slice(None) if station is None else self.panel.names.get_loc(station)

@@ -1,0 +1,1 @@
+"""Forecasters, the backtest and intervals."""

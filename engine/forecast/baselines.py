@@ -1,0 +1,27 @@
+"""What a planner would do by hand, and what every other model must beat."""
+
+from engine.data.arrays import first_known
+from engine.data.model import Progress
+from engine.forecast.cases import Examples
+from engine.forecast.forecaster import Forecaster, Predictor
+
+
+class LastWeek(Forecaster):
+    """The count at the same time one week earlier.
+
+    Where that is unknown, the week before serves; and with no earlier week at all, the typical day.
+    """
+
+    is_quick = True
+
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+        return lambda cases: first_known(cases.last_week(), cases.typical)
+
+
+class Profile(Forecaster):
+    """The typical day: earlier days of the same kind, the recent ones counting for more."""
+
+    is_quick = True
+
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+        return lambda cases: cases.typical

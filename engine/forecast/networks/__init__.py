@@ -1,0 +1,1 @@
+"""Forecasters that run on TensorFlow."""

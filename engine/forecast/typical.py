@@ -1,0 +1,73 @@
+"""The typical day, as it was known at the end of each day."""
+
+import numpy as np
+
+from engine.data.arrays import Floats, Ints, Mask, divide, first_known
+from engine.data.quality import is_suspect, opening_days
+
+WEEKDAY_WEIGHT = 6.0
+"""The mean of all days of its type counts as this many days of the weekday itself."""
+
+
+class RunningMean:
+    """A mean for each series and slot over the days of one group, in which recent days weigh more."""
+
+    def __init__(self, shape: tuple[int, ...], groups: Ints, memory: float) -> None:
+        self.groups, self.memory = groups, memory
+        self.mean = np.full(shape, np.nan, np.float32)
+        """(S, D, T) for each day's group, once that day is in."""
+        self.weight = np.zeros(shape, np.float32)
+        self.latest = np.full((len(groups) + 1, groups.max() + 1), -1)
+        """(D + 1, G) each group's last day among the first so many."""
+        for day, group in enumerate(groups):
+            self.latest[day + 1] = self.latest[day]
+            self.latest[day + 1, group] = day
+
+    def add(self, day: int, counts: Floats, opened: Ints) -> None:
+        """Take in one day's (S, T) counts, forgetting any from before each series `opened`."""
+        before = self.latest[day, self.groups[day]]
+        known = np.isfinite(counts)
+        old = self.weight[:, before] * (before >= opened)[:, None] * np.where(known, self.memory, 1)
+        total = old * np.nan_to_num(self.mean[:, before]) + np.nan_to_num(counts)
+        self.weight[:, day] = old + known
+        self.mean[:, day] = divide(total, old + known)
+
+    def look_up(
+        self, series: Ints, day: Ints, slot: Ints, days_known: Ints, opened: Ints
+    ) -> tuple[Floats, Floats]:
+        """The mean for that day's group, from the first `days_known` days alone, and its weight."""
+        source = self.latest[days_known, self.groups[day]]
+        is_current = source >= opened
+        return np.where(is_current, self.mean[series, source, slot], np.nan), self.weight[
+            series, source, slot
+        ] * is_current
+
+
+class TypicalDays:
+    """Built a day at a time, so that no day can shape what was typical before it."""
+
+    def __init__(self, counts: Floats, whole_days: Mask, weekdays: Ints, day_types: Ints) -> None:
+        """`counts` is (S, D, T), NaN where unknown."""
+        series_count, day_count, slot_count = counts.shape
+        self.opened = np.pad(opening_days(np.nansum(counts, axis=2)), ((0, 0), (1, 0)))
+        """(S, D + 1) each series' opening day, as known from the first so many days."""
+        self.by_weekday = RunningMean(counts.shape, weekdays, memory=0.8)
+        self.by_type = RunningMean(counts.shape, day_types, memory=0.85)
+        self.by_any_day = RunningMean(counts.shape, np.zeros_like(weekdays), memory=0.8)
+        self.expected = np.empty_like(counts)
+        """(S, D, T) what was typical for each cell, judging by the days before it; NaN if nothing was."""
+
+        series, slots = np.arange(series_count)[:, None], np.arange(slot_count)
+        for day in range(day_count):
+            self.expected[:, day] = self.look_up(series, np.array(day), slots, np.array(day))
+            is_ordinary = whole_days[day] & ~is_suspect(counts[:, day], self.expected[:, day])
+            for mean in (self.by_weekday, self.by_type, self.by_any_day):
+                mean.add(day, np.where(is_ordinary, counts[:, day], np.nan), self.opened[:, day + 1])
+
+    def look_up(self, series: Ints, day: Ints, slot: Ints, days_known: Ints) -> Floats:
+        """Typical riders in those cells, from the first `days_known` days alone."""
+        where = (series, day, slot, days_known, self.opened[series, days_known])
+        on_weekday, weight = self.by_weekday.look_up(*where)
+        on_type = first_known(self.by_type.look_up(*where)[0], self.by_any_day.look_up(*where)[0])
+        trust = weight / (weight + WEEKDAY_WEIGHT)
+        return first_known(trust * on_weekday + (1 - trust) * on_type, on_type)

@@ -1,0 +1,132 @@
+"""Joins the records of one target into the table that is stored, with a state for every cell."""
+
+from dataclasses import replace
+from math import lcm
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import Mask
+from engine.data.panel import Panel, State, check_size
+from engine.data.quality import is_open
+from engine.data.timeline import DAY, Timeline
+from engine.ingest.counts import Counts
+from engine.ingest.intervals import interval_starts, series_of, sum_cells
+from engine.ingest.options import ImportOptions
+from engine.ingest.times import skipped_by_clock_change, zones_to_try
+
+
+def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]:
+    """The longest interval among them and the one asked for: a count cannot be split."""
+    interval = lcm(*(part.interval for part in parts))
+    if options.interval and options.interval > interval:
+        interval = lcm(interval, options.interval)
+    return [
+        part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts
+    ]
+
+
+def without_overlap(parts: list[Counts]) -> pd.DataFrame:
+    """All the records, with the position of each one's `part`. Where two give a cell, the later count wins."""
+    series = parts[0].series
+    stations = pd.CategoricalDtype(
+        sorted({name for part in parts for end in series for name in part.records[end].unique()})
+    )
+    frames = [
+        part.records.assign(
+            part=np.int16(at),
+            **{end: part.records[end].cat.set_categories(stations.categories) for end in series},
+        )
+        for at, part in enumerate(parts)
+    ]
+    records = pd.concat(frames)
+    if len(parts) == 1:
+        return records
+    records = records.iloc[np.argsort(records["value"].notna().to_numpy(), kind="stable")]
+    cell = ["time", *series]
+    replaced = records.duplicated(cell, keep="last").to_numpy()
+    differs = (
+        replaced
+        & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
+        & records["value"].notna().to_numpy()
+    )
+    for at, count in records["part"][differs].value_counts().items():
+        parts[at].ledger.notes.append(
+            f"A later file gave other values for {words.plural(count, 'count')}, and its values were used."
+        )
+    return records[~replaced]
+
+
+def od_table(records: pd.DataFrame) -> pd.DataFrame:
+    """Columns `time`, `origin`, `destination` and `value`, sorted."""
+    keys = [records[end].cat.codes.to_numpy(np.int64) for end in ("origin", "destination")]
+    count = len(records["origin"].cat.categories)
+    minute = records["time"].to_numpy().astype("M8[m]").astype(np.int64)
+    order = np.argsort((minute * count + keys[0]) * count + keys[1], kind="stable")
+    table = records[["time", "origin", "destination", "value"]].take(order).reset_index(drop=True)
+    return table.astype({"time": "M8[us]"})
+
+
+def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) -> Panel:
+    """An absent count is closed where there is no service, and otherwise missing."""
+    timeline, cell = Timeline.of(records["time"].to_numpy(), interval=interval, day_start=options.day_start)
+    stations = records["station"].cat
+    check_size(len(stations.categories), timeline)
+    values = np.full((len(stations.categories), timeline.size), np.nan)
+    state = np.full(values.shape, State.ABSENT, np.uint8)
+    values[stations.codes, cell], state[stations.codes, cell] = records["value"], records["state"]
+    shape = (-1, *timeline.shape)
+    panel = Panel(
+        pd.DataFrame({"station": stations.categories}), timeline, values.reshape(shape), state.reshape(shape)
+    )
+
+    has_row = panel.state != State.ABSENT
+    in_hours = _since_first(has_row.any(axis=1)) & _since_first(has_row.any(axis=1)[:, ::-1])[:, ::-1]
+    opened = _since_first(has_row.any(axis=2)) & is_open(panel)
+    gap = np.where(opened[:, :, None] & in_hours[:, None, :], State.MISSING, State.CLOSED).astype(np.uint8)
+    state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
+    state[(state == State.MISSING) & _never_happened(panel, options.timezone)] = State.CLOSED
+    return replace(panel, state=state)
+
+
+def _since_first(flags: Mask) -> Mask:
+    return np.logical_or.accumulate(flags, axis=1)
+
+
+def _never_happened(panel: Panel, zone: str | None) -> Mask:
+    """(D, T) the hour that the clocks skipped. With no zone given, every station must be empty then."""
+    timeline = panel.timeline
+    has_riders = (panel.values > 0).any(axis=0).ravel()
+    for candidate in zones_to_try(zone) if timeline.interval <= 60 else ():
+        skipped = skipped_by_clock_change(timeline.times, candidate)
+        if skipped.any() and (zone or not has_riders[skipped].any()):
+            return skipped.reshape(timeline.shape)
+    return np.zeros(timeline.shape, bool)
+
+
+def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
+    """A sum that lacks one of its terms is missing, since it would pass for a quiet interval."""
+    fine = part.records
+    coarse = fine.assign(time=interval_starts(fine["time"], interval, day_start))
+    if part.target != "od":
+        options = ImportOptions(day_start=day_start if interval == DAY else 0)
+        cells = station_panel(without_overlap([part]), part.interval, options)
+        cells = replace(
+            cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state)
+        )
+        gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
+        gaps["time"] = interval_starts(gaps["time"], interval, day_start)
+        gaps = gaps[gaps["time"].isin(coarse["time"].unique())]
+        coarse = pd.concat([coarse, gaps.set_axis([0] * len(gaps))]).astype({"station": "category"})
+    summed = sum_cells(coarse)
+    partial = (summed["state"] == State.MISSING) & (summed["value"] > 0)
+    note = f"Its {part.target} were summed {words.per(interval)}."
+    if partial.any():
+        note += (
+            f" {words.plural(int(partial.sum()), 'sum')} lacked a part and became missing, "
+            f"with {words.count(summed['value'][partial].sum())} riders."
+        )
+    part.ledger.notes.append(note)
+    summed["value"] = summed["value"].mask(summed["state"] == State.MISSING)
+    return replace(part, records=summed[["time", *series_of(fine), "value", "state"]], interval=interval)

@@ -1,0 +1,60 @@
+"""Accounts for every row of a table."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from engine.data.manifest import LedgerLine, Reading
+from engine.ingest.table import Table
+
+EXAMPLES = 5
+
+
+@dataclass
+class Ledger:
+    """Rows are used unless they are set aside, so the two always add up to the rows read."""
+
+    table: Table
+    columns: dict[str, str]
+    rows_read: int
+    holds: str = ""
+    lines: list[LedgerLine] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def set_aside(self, rows: pd.DataFrame, marked: "pd.Series | np.ndarray", reason: str) -> pd.DataFrame:
+        """The rows that are not marked."""
+        marked = np.asarray(marked)
+        self.record(rows.index[marked], reason)
+        return rows[~marked] if marked.any() else rows
+
+    def record(self, lines: pd.Index, reason: str) -> None:
+        if len(lines):
+            self.lines.append(LedgerLine(reason=reason, rows=len(lines), examples=tuple(lines[:EXAMPLES])))
+
+    def reading(self) -> Reading:
+        encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
+        decoding = [f"Its text was decoded as {encoding}; if names look wrong, use --encoding."]
+        return Reading(
+            file=self.table.name,
+            holds=self.holds,
+            columns=self.columns,
+            rows_read=self.rows_read,
+            rows_used=self.rows_read - sum(line.rows for line in self.lines),
+            ledger=tuple(self.lines),
+            notes=tuple(self.notes if encoding.lower().startswith("utf") else decoding + self.notes),
+        )
+
+
+def open_ledger(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, Ledger]:
+    """A table's rows, less the empty ones and repeats of its header."""
+    rows = table.load()
+    ledger = Ledger(table, columns, len(rows))
+    rows = ledger.set_aside(rows, (rows == "").all(axis=1), "empty row")
+    named = list(columns.values())
+    if named:
+        repeats = np.all([rows[name].isin([name, "\ufeff" + name]) for name in named], axis=0)
+        rows = ledger.set_aside(rows, repeats, "repeated header")
+    if rows.empty:
+        raise table.error("it has a header but no rows. Export it again with its data.")
+    return rows, ledger

@@ -1,0 +1,103 @@
+"""Numbers as people write them: 1,234.5, 1.234,5, 1 234, 12,34,567, or a dash for none."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from engine.data.errors import Ambiguous
+from engine.ingest.table import Table, convert, first_line, texts_in
+
+NO_VALUE = {
+    "",
+    "-",
+    "--",
+    "–",
+    "—",
+    ".",
+    "?",
+    "na",
+    "n/a",
+    "n.a.",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "<na>",
+    "\\n",
+}
+SPACING = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'")
+NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
+GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def is_blank(text: str) -> bool:
+    return text.casefold() in NO_VALUE
+
+
+def is_number(text: str) -> bool:
+    return bool(NUMBER.fullmatch(SPACING.sub("", text)))
+
+
+def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, riders: bool) -> pd.DataFrame:
+    """Every column of `cells` as floats, with one decimal mark for all. A blank is NaN.
+
+    `riders` says that the numbers are counts: never negative, and whole unless shown otherwise.
+    """
+    texts = {text for name in cells for text in texts_in(cells[name]) if not is_blank(text)}
+    mark = decimal or _decimal_mark(table, cells, texts, riders)
+    parsed = {text: _parse(text, mark) for text in texts}
+    bad = {text for text, value in parsed.items() if not np.isfinite(value) or (riders and value < 0)}
+    if bad:
+        line, column, text = _first_of(cells, bad)
+        cause = "is negative" if parsed[text] < 0 else "is not a number"
+        raise table.error(
+            f"line {line}: '{text[:40]}' in column '{column}' {cause}. "
+            "Correct it, or leave the cell empty if the value is not known."
+        )
+    return pd.DataFrame({name: convert(cells[name], parsed.get, "float64") for name in cells})
+
+
+def _parse(text: str, mark: str) -> float:
+    text, grouping = SPACING.sub("", text), "," if mark == "." else "."
+    if grouping in text and not re.fullmatch(
+        rf"[-+]?\d{{1,3}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}([{mark}]\d*)?", text
+    ):
+        return np.nan
+    try:
+        return float(text.replace(grouping, "").replace(mark, ".")) if NUMBER.fullmatch(text) else np.nan
+    except ValueError:
+        return np.nan
+
+
+def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bool) -> str:
+    marked = [text for text in texts if "," in text or "." in text]
+    unclear = {text for text in marked if GROUPED_OR_DECIMAL.fullmatch(text)}
+    fits = {mark: sum(not np.isnan(_parse(text, mark)) for text in marked) for mark in ".,"}
+    if not unclear or fits["."] != fits[","]:
+        return max(fits, key=fits.__getitem__)
+    used = {text[-4] for text in unclear}
+    if len(used) == 1:
+        separator = table.dialect.separator if table.dialect else None
+        if not riders or (separator is None and used == {"."}):
+            return used.pop()
+        # Beside whole counts under a thousand, the mark that files of this kind group by is grouping.
+        usual_grouping = "." if separator == ";" else ","
+        plain = [_parse(text, ".") for text in texts - unclear]
+        if used == {usual_grouping} and (plain or separator == ",") and all(value < 1000 for value in plain):
+            return "," if usual_grouping == "." else "."
+    line, _, text = _first_of(cells, unclear)
+    problem = (
+        f"line {line}: '{text}' could be {_parse(text, text[-4]):g} or {_parse(text, text[-4]) * 1000:.0f}. "
+        "Say which mark is the decimal one, with --decimal . or --decimal ,"
+    )
+    raise Ambiguous(table.name, problem, option="decimal", choices=".,")
+
+
+def _first_of(cells: pd.DataFrame, texts: Iterable[str]) -> tuple[int, str, str]:
+    """The line, column and text of the first cell that holds one of `texts`."""
+    hits = cells.isin(list(texts))
+    line = first_line(hits.any(axis=1))
+    column = hits.loc[line].idxmax()
+    return line, column, cells.at[line, column]

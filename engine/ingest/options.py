@@ -1,0 +1,76 @@
+"""What the user can say about their files. The command's options and the Data page both fill this in."""
+
+import re
+from typing import Annotated, Any, Literal
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
+
+from engine.data.errors import BadRequest
+from engine.data.manifest import Record, Stamp
+from engine.data.model import explain
+from engine.data.timeline import DAY
+
+MIN_INTERVAL = 5
+
+
+def _as_interval(value: object) -> int:
+    match = re.fullmatch(r"(\d*)\s*(|m|min|minutes?|h|hours?|d|days?)", str(value).strip().lower())
+    size = int(match[1] or 1) * {"h": 60, "d": DAY}.get(match[2][:1], 1) if match else 0
+    if size < MIN_INTERVAL or DAY % size:
+        raise ValueError("give a length from 5min to 1d that divides a day, such as 15min or 1h")
+    return size
+
+
+def _as_minute_of_day(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not (match := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", value.strip())):
+        raise ValueError("give a clock time such as 03:00")
+    return int(match[1]) * 60 + int(match[2])
+
+
+def _known_zone(name: str) -> str:
+    if name not in available_timezones():
+        raise ValueError("give a time zone's name, such as America/New_York")
+    return name
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError:
+        raise ValueError("give a text encoding's name, such as utf-8, cp1252 or gb18030") from None
+    return name
+
+
+def _trips_as_count(columns: dict[str, str]) -> dict[str, str]:
+    """OD's plain layout calls its bare count `trips`."""
+    return {"count" if role == "trips" else role: column for role, column in columns.items()}
+
+
+class ImportOptions(Record):
+    interval: Annotated[int, BeforeValidator(_as_interval)] | None = None
+    """Minutes. Finer counts are summed to it; coarser ones keep their own."""
+    columns: Annotated[dict[str, str], AfterValidator(_trips_as_count)] = Field(default_factory=dict)
+    """Role to column, for every file that has the column."""
+    layouts: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """All the roles of one header, by its `Table.signature`: corrected on a preview, or remembered."""
+    values: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    """The codes that stand for `entry`, `exit`, `bus` and `other` in the action column."""
+    date_order: Literal["dmy", "mdy"] | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: Annotated[str, AfterValidator(_known_encoding)] | None = None
+    cumulative: bool | None = None
+    timezone: Annotated[str, AfterValidator(_known_zone)] | None = None
+    day_start: Annotated[int, BeforeValidator(_as_minute_of_day), Field(ge=0, lt=DAY)] = 180
+    od_stamp: Stamp | None = None
+    simulated: bool = False
+
+    @classmethod
+    def create(cls, **given: Any) -> "ImportOptions":
+        """Options that are None keep their default."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            raise BadRequest(explain(error)) from None

@@ -1,0 +1,64 @@
+"""Works out whether OD is stamped by the time of entry or of exit."""
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.manifest import Stamp
+from engine.data.panel import Panel
+from engine.data.timeline import DAY
+
+TRIP_MINUTES = 6
+"""Shorter than the mean trip of any metro, and longer than the drift between two counts of one event."""
+
+
+def find_stamp(dataset: Dataset) -> tuple[Stamp, str]:
+    """The stamp, and the evidence in a sentence."""
+    after_entries, after_exits = (
+        _minutes_later(dataset.od.station_sums(by_origin=target == "entries"), dataset.panel(target))
+        if dataset.has(target)
+        else np.nan
+        for target in ("entries", "exits")
+    )
+    if np.isnan(after_entries) and np.isnan(after_exits):
+        return "entry", "OD is taken to be stamped by entry time, since no counts can confirm it."
+    if np.isnan(after_entries) or np.isnan(after_exits):
+        by_exit = after_entries > TRIP_MINUTES or abs(after_exits) < TRIP_MINUTES
+    else:
+        by_exit = abs(after_exits) < abs(after_entries) - 1
+    stamp: Stamp = "exit" if by_exit else "entry"
+    lags = {"entries": after_entries, "exits": after_exits}
+    evidence = [_describe(lag, target) for target, lag in lags.items() if not np.isnan(lag)]
+    return stamp, f"OD is stamped by {stamp} time: on average its trips fall {words.listing(evidence)}."
+
+
+def _describe(lag: float, target: str) -> str:
+    if abs(lag) < 1.5:
+        return f"with the {target}"
+    return f"{abs(lag):.0f} minutes {'after' if lag > 0 else 'before'} the {target}"
+
+
+def _minutes_later(trips: Panel, counts: Panel) -> float:
+    """How much later in the day the trips are than the counts, over the stations and times that both have."""
+    interval = int(np.lcm(trips.timeline.interval, counts.timeline.interval))
+    stations = trips.names.intersection(counts.names)
+    if interval >= DAY / 4 or stations.empty:
+        return np.nan
+    both = pd.concat(
+        [_network_total(panel, stations, interval) for panel in (trips, counts)], axis=1
+    ).dropna()
+    dates = (
+        both.index - pd.Timedelta(minutes=min(trips.timeline.slots[0], counts.timeline.slots[0]))
+    ).normalize()
+    minute = ((both.index - dates) / pd.Timedelta(minutes=1)).to_numpy()
+    if len(set(minute)) < 4 or not both.sum().all():
+        return np.nan
+    mean_minute = minute @ both.to_numpy() / both.sum().to_numpy()
+    return float(mean_minute[0] - mean_minute[1])
+
+
+def _network_total(panel: Panel, stations: pd.Index, interval: int) -> pd.Series:
+    totals = np.nansum(panel.values[panel.names.get_indexer(stations)], axis=0)
+    times = pd.DatetimeIndex(panel.timeline.times[panel.covered.ravel()])
+    return pd.Series(totals[panel.covered], times).groupby(times.floor(f"{interval}min")).sum()

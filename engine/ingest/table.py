@@ -1,0 +1,129 @@
+"""One table of a file, as text cells under a header, whatever format it came in."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from engine.data.errors import BadFile
+from engine.data.manifest import digest
+
+SAMPLE_ROWS = 2000
+HEADER_SEARCH_ROWS = 60
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file is laid out."""
+
+    encoding: str
+    separator: str
+    header_line: int
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Cells are stripped text, held as categories so that each distinct text is parsed once.
+
+    Rows are indexed by their line in the file.
+    """
+
+    name: str
+    """As messages give it: `book.xlsx, sheet Entry`."""
+    sample: pd.DataFrame
+    """The first rows."""
+    load: Callable[[], pd.DataFrame]
+    """All the rows."""
+    captions: tuple[str, ...] = ()
+    """What the table is called, most specific first: its sheet, its file, the titles above its header."""
+    path: Path | None = None
+    """Set where the table is a whole CSV or Parquet file, which can be read without loading it."""
+    dialect: Dialect | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.sample.columns)
+
+    @cached_property
+    def signature(self) -> str:
+        """The same for next month's file."""
+        return digest([column.casefold() for column in self.columns])
+
+    def error(self, problem: str) -> BadFile:
+        return BadFile(self.name, problem)
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int | None:
+    """The position of the header among a file's first rows, below any titles and empty rows."""
+    filled = [[at for at, cell in enumerate(row) if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
+    widths = [cells[-1] for cells in filled if len(cells) > 1]
+    if not widths:
+        return None
+    # Titles stop short of the table's right edge; a header reaches it, even if its first cell is empty.
+    edge = sorted(widths)[len(widths) // 2]
+    fullest = max(map(len, filled))
+    full = [at for at, cells in enumerate(filled) if len(cells) > max(1, fullest / 2) and cells[-1] >= edge]
+    if not full:
+        return None
+    is_words = [not any(re.match(r"[-+]?\d", cell.strip()) for cell in rows[at]) for at in full]
+    # A title with commas in it can be as wide as the header under it.
+    return full[1] if is_words[1:3] == [True, False] and rows[full[0]] != rows[full[1]] else full[0]
+
+
+def column_names(header: Sequence[object]) -> list[str]:
+    """Every name distinct and not empty."""
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header, start=1):
+        name = " ".join(str(cell).split()) or f"Unnamed: {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return names
+
+
+def as_text(frame: pd.DataFrame, names: Sequence[str], first_line: int) -> pd.DataFrame:
+    """Cells of any type as a table's cells."""
+    columns = {name: _text_column(frame.iloc[:, at]) for at, name in enumerate(names)}
+    return pd.DataFrame(columns, index=pd.RangeIndex(first_line, first_line + len(frame)))
+
+
+def _text_column(column: pd.Series) -> pd.Categorical:
+    codes, distinct = pd.factorize(column)
+    texts = pd.Index([*map(cell_text, distinct), ""], dtype="str")  # An empty cell's code is -1.
+    merged, categories = pd.factorize(texts)
+    return pd.Categorical.from_codes(merged.astype(np.int32)[codes], categories, validate=False)
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float | np.floating):
+        return str(int(cell)) if float(cell).is_integer() else str(cell)
+    if isinstance(cell, timedelta):
+        seconds = round(cell.total_seconds())
+        return f"{seconds // 3600}:{seconds // 60 % 60:02d}:{seconds % 60:02d}"
+    return str(cell).strip()
+
+
+def texts_in(column: pd.Series) -> pd.Index:
+    """The distinct texts that a column's rows hold, less the empty one."""
+    used = np.bincount(column.cat.codes, minlength=len(column.cat.categories)) > 0
+    texts = column.cat.categories[used]
+    return texts[texts != ""]
+
+
+def convert(column: pd.Series, parse: Callable[[str], object], dtype: str, empty: object = None) -> pd.Series:
+    """Each cell through `parse`, which is called once for each distinct text."""
+    results = np.full(len(column.cat.categories), empty, dtype)
+    texts = texts_in(column)
+    results[column.cat.categories.get_indexer(texts)] = np.array([parse(text) for text in texts], dtype)
+    return pd.Series(results[column.cat.codes], column.index)
+
+
+def first_line(rows: pd.Series) -> int:
+    """The line of the first row that is marked."""
+    return int(rows.idxmax())

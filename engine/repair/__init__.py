@@ -1,0 +1,1 @@
+"""Missing-data scenarios and imputers."""

@@ -1,0 +1,22 @@
+"""Straight lines across gaps."""
+
+import numpy as np
+
+from engine.data.arrays import Floats
+from engine.data.model import Progress
+from engine.repair.imputer import Evidence, Imputer
+
+
+class Linear(Imputer):
+    """A straight line between the counts on either side of the gap."""
+
+    is_quick = True
+
+    def estimate(self, evidence: Evidence, *, seed: int, progress: Progress) -> Floats:
+        minute = evidence.panel.timeline.times.astype(np.int64)
+        counts = evidence.counts.reshape(-1, len(minute))
+        lines = np.zeros(counts.shape)
+        for series, (values, known) in enumerate(zip(counts, np.isfinite(counts), strict=True)):
+            if known.any():
+                lines[series] = np.interp(minute, minute[known], values[known])
+        return lines.reshape(evidence.counts.shape)

@@ -1,0 +1,1 @@
+"""The workspace on disk, run specs, the cache and the worker."""

@@ -1,0 +1,89 @@
+"""The process that works through the queue. It outlives the page, and the app, that started it."""
+
+import os
+import subprocess
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from engine.data.errors import Cancelled, FaregateError
+from engine.data.model import quiet
+from engine.runs.files import replace_text
+from engine.runs.runs import Run, is_held, list_runs
+from engine.runs.workspace import Workspace
+
+IDLE_SECONDS = 10
+"""It waits this long for another job, which then need not load the libraries again."""
+
+_started: dict[Path, subprocess.Popen[bytes]] = {}
+
+
+def submit(*runs: Run) -> None:
+    for run in runs:
+        run.enqueue()
+    wake(runs[0].workspace)
+
+
+def wake(workspace: Workspace) -> None:
+    """Starts a worker if a job is waiting and none is alive."""
+    ours = _started.get(workspace.home)
+    if (ours and ours.poll() is None) or is_held(workspace, "worker") or not _waiting(workspace):
+        return
+    with (workspace.home / "worker.log").open("wb") as log:
+        _started[workspace.home] = subprocess.Popen(
+            # -P keeps the user's own `engine.py` from shadowing ours.
+            [sys.executable, "-P", "-m", __name__, str(workspace.home)],
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            # Idle threads should sleep, not spin, on cores that the pages need.
+            env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE"},
+            start_new_session=True,
+            creationflags=sum(
+                getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
+            ),
+        )
+
+
+def drain(workspace: Workspace, idle_seconds: float = 0) -> None:
+    """Returns at once if another worker has the queue."""
+    # A job can arrive between the last look and the lock's release, so look once more after it.
+    with suppress(Timeout):
+        while _waiting(workspace):
+            with workspace.lock("worker", timeout=1):
+                idle_since = time.monotonic()
+                while (waiting := _waiting(workspace)) or time.monotonic() - idle_since < idle_seconds:
+                    if waiting:
+                        _work_on(waiting[0])
+                        idle_since = time.monotonic()
+                    else:
+                        time.sleep(0.1)
+
+
+def _waiting(workspace: Workspace) -> list[Run]:
+    return [run for run in list_runs(workspace, "jobs") if run.status().stage == "queued"]
+
+
+def _work_on(run: Run) -> None:
+    with run.workspace.lock(run.key):
+        if run.status().stage != "queued":
+            return
+        try:
+            run.work(quiet)
+        except Cancelled:
+            pass
+        except Exception as error:
+            traceback.print_exc()
+            message = str(error) if isinstance(error, FaregateError) else f"It failed with {error!r}."
+            with suppress(FileNotFoundError):
+                replace_text(run.job / "error.txt", message)
+
+
+if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(10)
+    drain(Workspace(Path(sys.argv[1])), IDLE_SECONDS)

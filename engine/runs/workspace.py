@@ -1,0 +1,136 @@
+"""The folder that holds a user's datasets, apart from the cache that can be thrown away."""
+
+import json
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from engine.data import words
+from engine.data.bundled import bundled
+from engine.data.dataset import Dataset
+from engine.data.errors import BadFile, BadRequest
+from engine.data.manifest import Record
+from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
+
+FORMAT = 1
+DEMO = "demo"
+MAX_NAME_LENGTH = 80
+DATASETS_KEPT_OPEN = 3
+
+
+class Version(Record):
+    """One version of a stored dataset."""
+
+    name: str
+    number: int
+
+    def __str__(self) -> str:
+        return self.name if self.name == DEMO else f"{self.name} (version {self.number})"
+
+
+class Workspace:
+    """A dataset's folder has a random name, so that the user's name for it never becomes a path."""
+
+    def __init__(self, home: Path | None = None) -> None:
+        self.home = (
+            home or Path(os.environ.get("FAREGATE_HOME") or user_data_path("faregate", False))
+        ).absolute()
+        self._datasets = self.home / "datasets"
+        marker = self.home / "workspace.json"
+        if not marker.exists():
+            self.home.mkdir(parents=True, exist_ok=True)
+            replace_text(marker, json.dumps({"format": FORMAT}))
+        if json.loads(marker.read_bytes())["format"] > FORMAT:
+            raise BadFile(
+                str(self.home), "a newer Faregate made this workspace. Upgrade Faregate to open it."
+            )
+
+    def names(self) -> list[str]:
+        return [DEMO, *sorted(self._folders(), key=str.casefold)]
+
+    def versions(self, name: str) -> list[Version]:
+        """Oldest first."""
+        numbers = (
+            [1]
+            if name == DEMO
+            else sorted(int(folder.name) for folder in visible_folders(self._folder(name)))
+        )
+        return [Version(name=name, number=number) for number in numbers]
+
+    def find(self, name: str) -> Version:
+        """The latest version; or, for `name@2`, that one."""
+        if name in self.names() or not (match := re.fullmatch(r"(.+)@(\d+)", name)):
+            return self.versions(name)[-1]
+        version = Version(name=match[1], number=int(match[2]))
+        if version not in (versions := self.versions(version.name)):
+            raise BadRequest(
+                f"'{version.name}' has no version {version.number}; its latest is {versions[-1].number}."
+            )
+        return version
+
+    def open(self, version: Version) -> Dataset:
+        if version.name == DEMO:
+            return _open(bundled("sample_data/demo"))
+        return _open(self._folder(version.name) / str(version.number))
+
+    def store(self, name: str, dataset: Dataset) -> Version:
+        """As the next version of that name."""
+        name = check_name(name)
+        with draft_folder(self._datasets) as draft:
+            (draft / "1").mkdir()
+            dataset.save(draft / "1")
+            with self.lock("datasets"):
+                if name in self._folders():
+                    (draft / "1").rename(self._folder(name) / str(self.versions(name)[-1].number + 1))
+                else:
+                    replace_text(draft / "name.txt", name)
+                    draft.rename(self._datasets / uuid4().hex[:12])
+                return self.versions(name)[-1]
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self.lock("datasets"):
+            if (new_name := check_name(new_name)) in self._folders():
+                raise BadRequest(f"There is already a dataset called '{new_name}'. Choose another name.")
+            replace_text(self._folder(check_name(name)) / "name.txt", new_name)
+
+    def delete(self, name: str) -> None:
+        """With all its versions."""
+        with self.lock("datasets"):
+            remove_folder(self._folder(check_name(name)))
+
+    def lock(self, name: str, timeout: float = -1) -> FileLock:
+        """The system releases it when its holder dies."""
+        (self.home / "locks").mkdir(exist_ok=True)
+        return FileLock(self.home / "locks" / f"{name}.lock", timeout=timeout)
+
+    def _folders(self) -> dict[str, Path]:
+        return {
+            (folder / "name.txt").read_text("utf-8"): folder for folder in visible_folders(self._datasets)
+        }
+
+    def _folder(self, name: str) -> Path:
+        if name not in (folders := self._folders()):
+            raise BadRequest(
+                f"There is no dataset called '{name}'. Import it, or choose {words.listing(self.names(), 12)}."
+            )
+        return folders[name]
+
+
+def check_name(name: str) -> str:
+    """The name as it is stored."""
+    name = " ".join(name.split())
+    if name == DEMO:
+        raise BadRequest("The demo city cannot be changed. Choose another name.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise BadRequest(f"A dataset's name has 1 to {MAX_NAME_LENGTH} printable characters. Choose another.")
+    return name
+
+
+@lru_cache(maxsize=DATASETS_KEPT_OPEN)
+def _open(folder: Path) -> Dataset:
+    return Dataset.open(folder)
