@@ -9,35 +9,28 @@ from dashboard.ui.show import explained
 from engine.data.bundled import bundled
 
 PAGES = {
-    "Overview": ("dashboard", "How busy is the network, where and when?"),
-    "Data": ("upload_file", "Load your own files, and see how they were read."),
-    "Flows": ("conversion_path", "Who goes where?"),
-    "Repair": ("healing", "What is missing, and how well can it be filled?"),
-    "Forecast": ("trending_up", "How many will come, and how sure is that?"),
-    "Runs": ("pending_actions", "What is training, and what is cached?"),
+    "Overview": "dashboard",
+    "Data": "upload_file",
+    "Flows": "conversion_path",
+    "Repair": "healing",
+    "Forecast": "trending_up",
+    "Runs": "pending_actions",
 }
 
 
 def main() -> None:
-    pages = [
-        st.Page(
-            Path(__file__).parent / "pages" / f"{title.lower()}.py",
-            title=title,
-            icon=f":material/{icon}:",
-            help=question,
-        )
-        for title, (icon, question) in PAGES.items()
-    ]
-    page = st.navigation(pages)
-    st.set_page_config(
-        f"{page.title} · Faregate", str(bundled("icon.svg")), layout="wide", initial_sidebar_state=250
-    )
+    # A page's own icon would be fetched from the web as the tab's, so the icons go on the links.
+    pages = [st.Page(Path(__file__).parent / "pages" / f"{title.lower()}.py", title=title) for title in PAGES]
+    page = st.navigation(pages, position="hidden")
+    st.set_page_config(f"{page.title} · Faregate", str(bundled("icon.svg")), "wide", initial_sidebar_state=280)
     st.logo(str(bundled("logo.svg")), size="large", icon_image=str(bundled("icon.svg")))
+    with st.sidebar.container(gap=None):
+        for link, icon in zip(pages, PAGES.values(), strict=True):
+            st.page_link(link, icon=f":material/{icon}:", width="stretch")
     with explained():
         with st.sidebar:
             dataset = session.choose().dataset
-        if dataset.manifest.simulated:
-            st.badge(
-                "Simulated data: none of these riders is real", icon=":material/science:", color="orange"
-            )
+        with st.container():  # Always there, so that the page below keeps its place and its state.
+            if dataset.manifest.simulated:
+                st.badge("Simulated data: none of these riders is real", icon=":material/science:", color="orange")
         page.run()

@@ -40,11 +40,7 @@ def progress_bar() -> Iterator["Progress"]:
     from tqdm import tqdm
 
     with tqdm(
-        total=1,
-        leave=False,
-        delay=0.5,
-        miniters=0,
-        bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}",
+        total=1, leave=False, delay=0.5, miniters=0, bar_format="{percentage:3.0f}% |{bar:30}| {elapsed} {desc}"
     ) as bar:
         bar.mininterval = 0.1 if bar.fp.isatty() else 2
 
@@ -63,13 +59,12 @@ def summarise_import(name: str, manifest: "Manifest") -> str:
     for reading in manifest.readings:
         lines.append(f"{reading.file}: {reading.holds}")
         if reading.columns:
-            lines.append(
-                "  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items())
-            )
+            lines.append("  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items()))
         lines.append(f"  rows: {reading.rows_read:,} read, {reading.rows_used:,} used")
+        lines += [f"    used: {line.rows:,} {line.reason}" for line in reading.uses]
         for line in reading.ledger:
             lines.append(
-                f"    {line.rows:,} {line.reason}"
+                f"    left out: {line.rows:,} {line.reason}"
                 + f" (line {words.listing(line.examples, 5)})" * bool(line.examples)
             )
         lines += [f"  {note}" for note in reading.notes]

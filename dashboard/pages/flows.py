@@ -35,12 +35,7 @@ with st.container(horizontal=True, gap="large"):
         # The day's end needs a name of its own where it is the same clock time as its start.
         names = {edge: words.clock(edge) for edge in hours} | {end: "Close"}
         start, end = st.select_slider(
-            "Time of day",
-            edges,
-            (start, end),
-            format_func=names.__getitem__,
-            key="hours",
-            bind="query-params",
+            "Time of day", edges, (start, end), format_func=names.__getitem__, key="hours", bind="query-params"
         )
         start = min(start, hours[-1])
         end = max(end, edges[edges.index(start) + 1])

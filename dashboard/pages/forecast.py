@@ -17,9 +17,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     series = controls.series(target)
     horizons = usual_horizons(timeline)
     usual = list(horizons).index("Next 7 days" if timeline.is_daily else "Next day")
-    horizon = horizons[
-        st.selectbox("Horizon", list(horizons), usual, key="horizon", bind="query-params", width=170)
-    ]
+    horizon = horizons[st.selectbox("Horizon", list(horizons), usual, key="horizon", bind="query-params", width=170)]
     model = controls.model(FORECASTERS, "forecaster")
     with st.popover("Settings", icon=":material/tune:"):
         settings = controls.settings(model, FORECASTERS[model])
@@ -32,9 +30,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
             help="The latest days, forecast without having been seen, to show how good the model is.",
         )
     forecast = Forecast.create(target=target, model=model, settings=settings, horizon=horizon)
-    backtest = Backtest.create(
-        target=target, model=model, settings=settings, horizon=horizon, test_days=test_days
-    )
+    backtest = Backtest.create(target=target, model=model, settings=settings, horizon=horizon, test_days=test_days)
     yardstick = Backtest.create(target=target, model="last-week", horizon=horizon, test_days=test_days)
     runs = [here.run(backtest), here.run(forecast)]
     tested, forecasted = (run.status() for run in runs)
@@ -71,10 +67,7 @@ if tested.stage == "done":
             bind="query-params",
         )
     show(BacktestChart(run=backtest, series=series, step=step))
-    if (
-        tested.report.losses
-        and (training := st.expander("Loss curve", key="loss-curve", on_change="rerun")).open
-    ):
+    if tested.report.losses and (training := st.expander("Loss curve", key="loss-curve", on_change="rerun")).open:
         training.plotly_chart(loss_curve(tested.report.losses), config=CHART_CONFIG)
 
 with st.container(horizontal=True):

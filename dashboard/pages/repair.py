@@ -16,12 +16,7 @@ answer = st.container()
 with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
     target = controls.target(here.dataset.targets)
     shape = st.selectbox(
-        "Lose counts as",
-        get_args(Shape),
-        format_func=str.capitalize,
-        key="loss",
-        bind="query-params",
-        width=170,
+        "Lose counts as", get_args(Shape), format_func=str.capitalize, key="loss", bind="query-params", width=170
     )
     rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params")
     model = controls.model(IMPUTERS, "imputer")
@@ -33,9 +28,7 @@ with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
 
 scenario = Scenario(shape=shape, rate=rate / 100, seed=seed)
 trials = {
-    name: RepairTrial.create(
-        target=target, model=name, settings=settings if name == model else {}, scenario=scenario
-    )
+    name: RepairTrial.create(target=target, model=name, settings=settings if name == model else {}, scenario=scenario)
     for name in IMPUTERS
 }
 slow = {name: here.run(trial) for name, trial in trials.items() if not IMPUTERS[name].is_quick}

@@ -26,9 +26,7 @@ def origin(run: Run) -> str:
 
 def under_way() -> None:
     worker.wake(workspace)
-    if [run.key for run in list_runs(workspace, "jobs") if run.status().is_active] != [
-        run.key for run in active
-    ]:
+    if [run.key for run in list_runs(workspace, "jobs") if run.status().is_active] != [run.key for run in active]:
         st.rerun()
     for run in jobs:
         status = run.status()
@@ -55,12 +53,11 @@ jobs = [run for run in list_runs(workspace, "jobs") if run.status().stage != "do
 active = [run for run in jobs if run.status().is_active]
 megabytes = sum(run.size() for run in cached) / 1e6
 st.header(
-    f"{words.plural(len(active), 'run')} under way, and {words.plural(len(cached), 'result')} cached in {megabytes:,.1f} MB",
+    f"{words.plural(len(active), 'run')} under way, and {words.plural(len(cached), 'result')} cached in "
+    f"{megabytes:,.1f} MB",
     anchor=False,
 )
-st.caption(
-    "Runs go on when you change page or close the tab. Asking again for a cached result opens it at once."
-)
+st.caption("Runs go on when you change page or close the tab. Asking again for a cached result opens it at once.")
 st.fragment(under_way, run_every=1 if active else None)()
 
 if cached:
@@ -69,10 +66,7 @@ if cached:
         with st.popover("Empty the cache", icon=":material/delete_sweep:"):
             st.write("Your datasets stay. Results will have to be computed again.")
             st.button(
-                f"Delete {words.plural(len(cached), 'result')}",
-                type="primary",
-                on_click=delete_all,
-                args=(cached,),
+                f"Delete {words.plural(len(cached), 'result')}", type="primary", on_click=delete_all, args=(cached,)
             )
     page = st.pagination(-(-len(cached) // PAGE_SIZE)) if len(cached) > PAGE_SIZE else 1
     for run in cached[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:

@@ -67,11 +67,7 @@ def settings(name: str, kind: type[Model]) -> dict[str, Any]:
     chosen: dict[str, Any] = {}
     st.caption(plain(kind.summary()))
     for setting, field in kind.model_fields.items():
-        common: dict[str, Any] = {
-            "key": f"{name}.{setting}",
-            "help": field.description,
-            "bind": "query-params",
-        }
+        common: dict[str, Any] = {"key": f"{name}.{setting}", "help": field.description, "bind": "query-params"}
         label = setting.replace("_", " ").capitalize()
         if get_origin(field.annotation) is Literal:
             options = get_args(field.annotation)

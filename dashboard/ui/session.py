@@ -46,9 +46,7 @@ def current() -> Session:
 def choose() -> Session:
     """Draws the controls that every page shares."""
     workspace = Workspace()
-    name = st.selectbox(
-        "Dataset", workspace.names(), key="dataset", bind="query-params", on_change=forget_choices
-    )
+    name = st.selectbox("Dataset", workspace.names(), key="dataset", bind="query-params", on_change=forget_choices)
     versions = workspace.versions(name)
     version = versions[-1]
     if len(versions) > 1:
@@ -56,6 +54,18 @@ def choose() -> Session:
         version = versions[
             st.selectbox("Version", numbers, key="version", bind="query-params", on_change=_forget_period) - 1
         ]
+    if len(tickets := workspace.open(version).tickets) > 1:
+        left_out = st.multiselect(
+            "Leave out tickets",
+            tickets,
+            max_selections=len(tickets) - 1,
+            key="without",
+            bind="query-params",
+            placeholder="Count everyone",
+        )
+        version = version.model_copy(
+            update={"tickets": tuple(sorted(set(tickets) - set(left_out))) if left_out else ()}
+        )
     dataset = workspace.open(version)
 
     latest, whole = Days.latest(dataset), dataset.whole_days

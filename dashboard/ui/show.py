@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
+from typing import Any, Literal
 
 import pandas as pd
 import pydeck as pdk
@@ -11,7 +12,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.views import maps
-from dashboard.views.view import Fact, Rendered, View
+from dashboard.views.view import Fact, Rendered, View, basis
 from engine.data.errors import FaregateError
 from engine.data.output import table_bytes
 
@@ -21,9 +22,7 @@ CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "la
 def plain(text: str) -> str:
     """Text that Markdown shows as it is. The joiner stops links, emoji and icons, which ignore escapes."""
     escaped = re.sub(r"([\\`*_{}\[\]()<>#+\-!|~$&.:@])", r"\\\1", text)
-    return re.sub(
-        r"(\\[:@]|www)(?=\\?[A-Za-z/.+_])|(\\-)(?=\\[->])", lambda match: match[0] + "\u2060", escaped
-    )
+    return re.sub(r"(\\[:@]|www)(?=\\?[A-Za-z/.+_])|(\\-)(?=\\[->])", lambda match: match[0] + "\u2060", escaped)
 
 
 @contextmanager
@@ -37,17 +36,11 @@ def explained() -> Iterator[None]:
 
 def render(view: View) -> Rendered:
     dataset = session.current().dataset
-    return _render(
-        type(view).__name__, view.model_dump_json(), dataset.fingerprint, dataset.manifest.simulated, view
-    )
+    return _render(type(view).__name__, view.model_dump_json(), dataset.fingerprint, basis(dataset, target="od"), view)
 
 
 def show(
-    view: View,
-    *,
-    lead: bool = False,
-    with_table: bool = False,
-    pick_station: Callable[[str], None] | None = None,
+    view: View, *, lead: bool = False, with_table: bool = False, pick_station: Callable[[str], None] | None = None
 ) -> None:
     """`lead` is for the answer that a page opens with. `pick_station` is told of a click on a map."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
@@ -55,16 +48,14 @@ def show(
         rendered = render(view)
         (st.header if lead else st.subheader)(plain(rendered.headline), anchor=False)
         if rendered.facts:
-            _facts(rendered.facts)
+            show_facts(rendered.facts)
         if isinstance(rendered.figure, pdk.Deck):
-            on_select = (lambda: _picked(name, pick_station)) if pick_station else "ignore"
-            st.pydeck_chart(
-                rendered.figure, height=maps.HEIGHT, key=name, on_select=on_select, alt=rendered.headline
-            )  # type: ignore[call-overload]
+            on_select: Any = (lambda: _picked(name, pick_station)) if pick_station else "ignore"
+            st.pydeck_chart(rendered.figure, height=maps.HEIGHT, key=name, on_select=on_select, alt=rendered.headline)
         elif rendered.figure is not None:
             st.plotly_chart(rendered.figure, key=name, config=CHART_CONFIG, alt=rendered.headline)
-        if with_table:
-            st.dataframe(rendered.table, hide_index=True)
+        if with_table and len(rendered.table):
+            st.dataframe(rendered.table, hide_index=True, height=min(35 * len(rendered.table) + 38, 320))
         if rendered.legend:
             _legend(rendered.legend)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
@@ -72,7 +63,9 @@ def show(
             download("Table", lambda: rendered.table, name, kind="tertiary")
 
 
-def download(label: str, table: Callable[[], pd.DataFrame], name: str, kind: str = "secondary") -> None:
+def download(
+    label: str, table: Callable[[], pd.DataFrame], name: str, kind: Literal["secondary", "tertiary"] = "secondary"
+) -> None:
     """The table is made only when it is asked for."""
     prefix = "simulated-" * session.current().dataset.manifest.simulated
     st.download_button(
@@ -83,16 +76,16 @@ def download(label: str, table: Callable[[], pd.DataFrame], name: str, kind: str
         key=f"download-{name}",
         on_click="ignore",
         icon=":material/download:",
-        type=kind,  # type: ignore[arg-type]
+        type=kind,
     )
 
 
 @st.cache_resource(max_entries=64, show_spinner=False)
-def _render(kind: str, spec: str, fingerprint: str, is_simulated: bool, _view: View) -> Rendered:
+def _render(kind: str, spec: str, fingerprint: str, label: str, _view: View) -> Rendered:
     return _view.render(session.current().subject)
 
 
-def _facts(facts: list[Fact]) -> None:
+def show_facts(facts: list[Fact]) -> None:
     for column, fact in zip(st.columns(len(facts)), facts, strict=True):
         note = plain(fact.note) if fact.note else None
         if fact.change:
@@ -106,9 +99,7 @@ def _facts(facts: list[Fact]) -> None:
                 height="stretch",
             )
         else:
-            column.metric(
-                fact.label, plain(fact.value), delta_description=note, border=True, height="stretch"
-            )
+            column.metric(fact.label, plain(fact.value), delta_description=note, border=True, height="stretch")
 
 
 def _legend(colors: dict[str, str]) -> None:

@@ -56,26 +56,16 @@ def title(words: str) -> dict[str, Any]:
     return {"title": {"text": words}}
 
 
-def line(
-    name: str, times: pd.Series, values: pd.Series, color: str, interval: int, **style: Any
-) -> dict[str, Any]:
+def line(name: str, times: pd.Series, values: pd.Series, color: str, interval: int, **style: Any) -> dict[str, Any]:
     """Broken wherever time skips, so that nights and absent days are not drawn over."""
     x, y = _broken(times, values, interval)
     trace = {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "hovertemplate": "%{y:,.0f}"}
     return trace | {"line": {"color": color, "width": 2} | style}
 
 
-def dots(
-    name: str, times: pd.Series, values: pd.Series, color: str, symbol: str = "circle"
-) -> dict[str, Any]:
+def dots(name: str, times: pd.Series, values: pd.Series, color: str, symbol: str = "circle") -> dict[str, Any]:
     marker = {"color": color, "size": 6, "symbol": symbol}
-    trace = {
-        "type": "scatter",
-        "mode": "markers",
-        "name": name,
-        "marker": marker,
-        "hovertemplate": "%{y:,.0f}",
-    }
+    trace = {"type": "scatter", "mode": "markers", "name": name, "marker": marker, "hovertemplate": "%{y:,.0f}"}
     return trace | {"x": _iso(times), "y": values.to_numpy()}
 
 
@@ -149,6 +139,11 @@ def heatmap(
     )
 
 
+def height_for(row_count: int) -> int:
+    """Of a heatmap with a row for each station."""
+    return int(np.clip(13 * row_count + 70, 260, 1300))
+
+
 def station_axis(count: int, **settings: Any) -> dict[str, Any]:
     """Names are categories even if they look like numbers or dates."""
     every = {"dtick": 1} if count <= 110 else {}
@@ -168,7 +163,7 @@ def line_stripes(network: Network | None, stations: Sequence[str], axes: str = "
     """Shapes that mark, beside each of those axes, the line under which its stations are listed."""
     if network is None:
         return []
-    lines = pd.Series([network.lines_at.get(station, [""])[0] for station in stations])
+    lines = pd.Series([network.first_line.get(station, "") for station in stations])
     shapes = []
     for _, run in lines.groupby((lines != lines.shift()).cumsum()):
         for axis in axes if run.iloc[0] else "":
@@ -182,9 +177,7 @@ def line_stripes(network: Network | None, stations: Sequence[str], axes: str = "
                 f"{other}1": -2,
             }
             shapes.append(
-                {"type": "rect", "fillcolor": network.colors[run.iloc[0]], "line": {"width": 0}}
-                | along
-                | across
+                {"type": "rect", "fillcolor": network.colors[run.iloc[0]], "line": {"width": 0}} | along | across
             )
     return shapes
 
@@ -196,6 +189,4 @@ def _iso(times: pd.Series) -> list[str]:
 def _broken(times: pd.Series, values: pd.Series, interval: int) -> tuple[list[str], np.ndarray]:
     skips = np.flatnonzero(times.diff() > pd.Timedelta(minutes=interval))
     stamps = np.array(_iso(times), object)
-    return np.insert(stamps, skips, stamps[skips - 1]).tolist(), np.insert(
-        values.to_numpy(float), skips, np.nan
-    )
+    return np.insert(stamps, skips, stamps[skips - 1]).tolist(), np.insert(values.to_numpy(float), skips, np.nan)

@@ -29,10 +29,16 @@ class FlowsView(View):
         """The figures, and a caption that says what they cover."""
         dataset = subject.dataset
         flows = Flows.of(dataset, self.days, self.start, self.end)
-        caption = f"{basis(dataset)} The mean of {words.plural(len(flows.dates), 'day')}, {words.span(flows.dates[0], flows.dates[-1])}"
+        caption = (
+            f"{basis(dataset, target='od')} The mean of {words.plural(len(flows.dates), 'day')}, "
+            f"{words.span(flows.dates[0], flows.dates[-1])}"
+        )
         caption += ", since the chosen period has no OD" * flows.is_other_period
         if not dataset.od.timeline.slots_between(self.start, self.end).all():
-            caption += f"; trips that {'end' if dataset.manifest.od_stamp == 'exit' else 'start'} at {words.clock_range(self.start, self.end)}"
+            caption += (
+                f"; trips that {'end' if dataset.manifest.od_stamp == 'exit' else 'start'} at "
+                f"{words.clock_range(self.start, self.end)}"
+            )
         return flows, caption + "."
 
 
@@ -46,20 +52,14 @@ class ODHeatmap(FlowsView):
             headline += f"; the most, {words.count(trips)}, go from {origin} to {destination}"
         names = charts.labels(stations)
         figure = charts.figure(
-            [
-                charts.heatmap(
-                    flows.matrix.to_numpy(), names, names, unit=self.unit.capitalize(), hover="%{y} to %{x}"
-                )
-            ],
+            [charts.heatmap(flows.matrix.to_numpy(), names, names, unit=self.unit.capitalize(), hover="%{y} to %{x}")],
             height=int(np.clip(11 * len(stations) + 190, 420, 1150)),
             x=charts.station_axis(len(stations), tickangle=-90, **charts.title("Destination")),
             y=charts.station_axis(len(stations), autorange="reversed", **charts.title("Origin")),
             shapes=charts.line_stripes(subject.dataset.network, stations, "xy"),
         )
         legend = subject.dataset.network.colors if subject.dataset.network else {}
-        return Rendered(
-            headline, pairs.round(2).rename(columns={"trips": self.unit}), figure, caption, legend=legend
-        )
+        return Rendered(headline, pairs.round(2).rename(columns={"trips": self.unit}), figure, caption, legend=legend)
 
 
 class StationFlows(FlowsView):
@@ -69,12 +69,7 @@ class StationFlows(FlowsView):
     def partners(self, subject: Subject) -> tuple[pd.Series, pd.DataFrame, str]:
         flows, caption = self.flows(subject)
         trips = flows.partners(self.station, leaving=self.leaving)
-        table = (
-            trips.round(2)
-            .rename(self.unit)
-            .rename_axis("destination" if self.leaving else "origin")
-            .reset_index()
-        )
+        table = trips.round(2).rename(self.unit).rename_axis("destination" if self.leaving else "origin").reset_index()
         return trips, table, caption
 
 
@@ -87,19 +82,16 @@ class Arcs(StationFlows):
         tips[self.station] = headline = f"{words.count(trips.sum())} {self.unit} {way} {self.station}"
         layers = [
             maps.arcs(dataset, self.station, trips[:MOST_ARCS], tips.index + "\n" + tips),
-            maps.stations(
-                dataset, trips, tips, largest=4 * trips.max() if len(trips) else 1, selected=self.station
-            ),
+            maps.stations(dataset, trips, tips, largest=4 * trips.max() if len(trips) else 1, selected=self.station),
             maps.names(dataset, [self.station, *trips.index[:6]]),
         ]
-        caption += f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips. Click a station to see its own."
+        caption += (
+            f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips. Click a station to "
+            "see its own."
+        )
         assert dataset.network
         return Rendered(
-            headline,
-            table,
-            maps.network_map(dataset, layers, muted=True),
-            caption,
-            legend=dataset.network.colors,
+            headline, table, maps.network_map(dataset, layers, muted=True), caption, legend=dataset.network.colors
         )
 
 
@@ -107,12 +99,7 @@ class TopPartners(StationFlows):
     def render(self, subject: Subject) -> Rendered:
         trips, table, _ = self.partners(subject)
         network, top = subject.dataset.network, trips[:MOST_BARS]
-        colors = [
-            network.colors[network.lines_at[name][0]]
-            if network and name in network.lines_at
-            else charts.MEASURED
-            for name in top.index
-        ]
+        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
         bars = {
             "type": "bar",
             "orientation": "h",
@@ -122,15 +109,15 @@ class TopPartners(StationFlows):
         }
         bars["hovertemplate"] = f"%{{y}}<br>%{{x:,.1~f}} {self.unit}<extra></extra>"
         x = charts.title(self.unit.capitalize()) | {"tickformat": ",", "showgrid": True}
-        figure = charts.figure(
-            [bars], height=maps.HEIGHT, x=x, y=charts.station_axis(len(top), autorange="reversed")
-        )
+        figure = charts.figure([bars], height=maps.HEIGHT, x=x, y=charts.station_axis(len(top), autorange="reversed"))
         headline = "No trips at these times"
         if len(top):
-            headline = f"{words.percent(top.iloc[0] / trips.sum())} {'go to' if self.leaving else 'come from'} {top.index[0]}"
+            headline = (
+                f"{words.percent(top.iloc[0] / trips.sum())} {'go to' if self.leaving else 'come from'} {top.index[0]}"
+            )
         return Rendered(
             headline,
             table,
             figure,
-            f"{basis(subject.dataset)} The top {len(top)} of {words.plural(len(trips), 'station')}.",
+            f"{basis(subject.dataset, target='od')} The top {len(top)} of {words.plural(len(trips), 'station')}.",
         )

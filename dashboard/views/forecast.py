@@ -34,10 +34,12 @@ class ForecastChart(View):
         peak = ahead.loc[ahead["forecast"].idxmax()]
         headline = (
             f"{name_of(self.series)}: {'a peak of ' * (len(ahead) > 1)}{words.count(peak['forecast'])} {riders} on "
-            f"{words.moment(peak['time'], interval)}, likely {words.count(peak['lower'])} to {words.count(peak['upper'])}"
+            f"{words.moment(peak['time'], interval)}, likely {words.count(peak['lower'])} to "
+            f"{words.count(peak['upper'])}"
         )
         caption = (
-            f"{basis(dataset, 'Modelled')} Model: {self.run.model}. Over the whole network it expects "
+            f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}. Over the whole "
+            "network it expects "
             f"{words.count(everything['forecast'].sum())} {riders} in this time."
         )
         return Rendered(
@@ -56,15 +58,9 @@ class TrackRecord(View):
         per = words.per(subject.dataset.timeline(self.run.target).interval)
         facts = [
             Fact("Typical error", words.percent(scores.wmape), note=f"of {riders} (WMAPE)"),
+            Fact("Average miss", words.count(scores.mae), note=f"{riders} {per}; RMSE {words.count(scores.rmse)}"),
             Fact(
-                "Average miss",
-                words.count(scores.mae),
-                note=f"{riders} {per}; RMSE {words.count(scores.rmse)}",
-            ),
-            Fact(
-                "Against last week's counts",
-                words.percent(abs(gain)),
-                note="less error" if gain >= 0 else "more error",
+                "Against last week's counts", words.percent(abs(gain)), note="less error" if gain >= 0 else "more error"
             ),
             Fact(
                 "Inside the 90% interval",
@@ -78,8 +74,14 @@ class TrackRecord(View):
                 for step, rows in table[["step", "actual", "forecast"]].groupby("step")
             ]
         )
-        headline = f"On the last {words.plural(self.run.test_days, 'day')}, {self.run.model} was typically within {words.percent(scores.wmape)}"
-        caption = f"{basis(subject.dataset, 'Modelled')} Over every station and step ahead, each forecast using only what was known when it was made."
+        headline = (
+            f"On the last {words.plural(self.run.test_days, 'day')}, {self.run.model} was typically within "
+            f"{words.percent(scores.wmape)}"
+        )
+        caption = (
+            f"{basis(subject.dataset, 'Modelled')} Over every station and step ahead, each forecast using only what "
+            "was known when it was made."
+        )
         return Rendered(headline, by_step.round(4), None, caption, facts)
 
 
@@ -96,15 +98,11 @@ class BacktestChart(View):
         rows = rows[rows["step"] == self.step]
         traces = [
             charts.line("Counted", rows["time"], rows["actual"], charts.MEASURED, interval),
-            charts.line(
-                "Forecast", rows["time"], rows["forecast"], charts.MODELLED, interval, dash="dash", width=1.5
-            ),
+            charts.line("Forecast", rows["time"], rows["forecast"], charts.MODELLED, interval, dash="dash", width=1.5),
             charts.band(rows["time"], rows["lower"], rows["upper"], interval),
         ]
         error = words.percent(Scores.of(rows["actual"], rows["forecast"]).wmape)
-        headline = (
-            f"{name_of(self.series)}: typical error {error}, {words.duration(self.step * interval)} ahead"
-        )
+        headline = f"{name_of(self.series)}: typical error {error}, {words.duration(self.step * interval)} ahead"
         unit = f"{words.riders(self.run.target).capitalize()} {words.per(interval)}"
         return Rendered(headline, rows, charts.over_time(traces, unit), basis(subject.dataset, "Modelled"))
 
@@ -112,10 +110,7 @@ class BacktestChart(View):
 def loss_curve(losses: tuple[tuple[float, float], ...]) -> go.Figure:
     """Each relative to its first round, since the two sets of days differ in difficulty."""
     relative = 100 * np.array(losses) / (np.array(losses[0]) + 1e-12)
-    styles = {
-        "Training days": {"color": charts.MEASURED},
-        "Held-out days": {"color": charts.MODELLED, "dash": "dash"},
-    }
+    styles = {"Training days": {"color": charts.MEASURED}, "Held-out days": {"color": charts.MODELLED, "dash": "dash"}}
     traces = [
         {
             "type": "scatter",

@@ -11,9 +11,9 @@ import pydeck as pdk
 from dashboard.views import charts
 from engine.data.dataset import Dataset
 
-HEIGHT = 500
+HEIGHT = 460
 NARROWEST_WIDTH = 520
-LARGEST_RADIUS = 19
+LARGEST_RADIUS = 15
 STATION_LAYER = "stations"
 # Given no style, Streamlit fetches its own.
 BLANK_STYLE = 'data:application/json,{"version":8,"sources":{},"layers":[]}'
@@ -48,12 +48,7 @@ def network_map(dataset: Dataset, layers: Sequence[pdk.Layer], *, muted: bool = 
         joint_rounded=True,
         cap_rounded=True,
     )
-    deck = Map(
-        [lines, *layers],
-        initial_view_state=_whole_network(dataset),
-        map_style=None,
-        tooltip={"text": "{tip}"},
-    )
+    deck = Map([lines, *layers], initial_view_state=_whole_network(dataset), map_style=None, tooltip={"text": "{tip}"})
     if not has_base_map(dataset):
         deck.map_style = BLANK_STYLE
     return deck
@@ -62,14 +57,15 @@ def network_map(dataset: Dataset, layers: Sequence[pdk.Layer], *, muted: bool = 
 def stations(
     dataset: Dataset, values: pd.Series, tips: pd.Series, *, largest: float, selected: str | None
 ) -> pdk.Layer:
-    """Circles whose area shows `values`, in their line's colour; an interchange is white, no data is hollow."""
+    """Circles whose area shows `values`, in their line's colour; a junction is white, no data is hollow."""
     assert dataset.network
     places = dataset.geometry.stations
     radii = LARGEST_RADIUS * np.sqrt(values.reindex(places.index) / (largest or 1))
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, radius, x, y in zip(places.index, radii, places.x, places.y, strict=True):
-        lines = dataset.network.lines_at[name]
-        color = rgb(dataset.network.colors[lines[0]]) if len(lines) == 1 else PAPER
+        is_junction = name in dataset.network.junctions
+        color = PAPER if is_junction else rgb(dataset.network.color_at(name) or charts.MEASURED)
+        edge = rgb(charts.REFERENCE) if np.isnan(radius) else INK if is_junction else PAPER
         rows.append(
             {
                 "at": [x, y],
@@ -77,23 +73,12 @@ def stations(
                 "tip": _plain(f"{name}\n{tips.get(name, 'No counts')}"),
                 "radius": 3 if np.isnan(radius) else round(max(radius, 3), 1),
                 "fill": [*color, 0 if np.isnan(radius) else 215],
-                "edge": rgb(charts.MODELLED)
-                if name == selected
-                else INK
-                if len(lines) > 1
-                else [*PAPER, 230]
-                if radius >= 0
-                else rgb(charts.REFERENCE),
+                "edge": rgb(charts.MODELLED) if name == selected else edge,
                 "edge_width": 3.5 if name == selected else 1.2,
             }
         )
-    rows.sort(key=lambda row: -row["radius"])  # Small circles on top, where they can be clicked.
-    style = {
-        "get_fill_color": "fill",
-        "get_line_color": "edge",
-        "get_line_width": "edge_width",
-        "stroked": True,
-    }
+    rows.sort(key=lambda row: (row["edge_width"], -row["radius"]))  # Small circles on top, where they can be clicked.
+    style = {"get_fill_color": "fill", "get_line_color": "edge", "get_line_width": "edge_width", "stroked": True}
     return _layer(
         "ScatterplotLayer",
         STATION_LAYER,
@@ -116,9 +101,7 @@ def arcs(dataset: Dataset, station: str, trips: pd.Series, tips: pd.Series) -> p
         start, end = np.array(places[station].coords[0]), np.array(places[other].coords[0])
         bow = (end - start)[::-1] * [-0.8, 0.8] * along * (1 - along)
         path = (start + (end - start) * along + bow).round(5).tolist()
-        rows.append(
-            {"path": path, "width": round(max(10 * value / trips.max(), 1), 1), "tip": _plain(tips[other])}
-        )
+        rows.append({"path": path, "width": round(max(10 * value / trips.max(), 1), 1), "tip": _plain(tips[other])})
     return _layer(
         "PathLayer",
         "arcs",
@@ -149,14 +132,7 @@ def names(dataset: Dataset, wanted: Sequence[str]) -> pdk.Layer:
     }
     font = {"character_set": "'auto'", "font_family": "'Source Sans, sans-serif'", "font_weight": 600}
     return pdk.Layer(
-        "TextLayer",
-        rows,
-        id="names",
-        get_position="at",
-        get_text="text",
-        get_pixel_offset=[0, -22],
-        **style,
-        **font,
+        "TextLayer", rows, id="names", get_position="at", get_text="text", get_pixel_offset=[0, -24], **style, **font
     )
 
 
@@ -180,7 +156,5 @@ def _whole_network(dataset: Dataset) -> pdk.ViewState:
         (east - west) / NARROWEST_WIDTH, (north - south) / np.cos(np.radians(latitude)) / (HEIGHT - 80), 1e-5
     )
     return pdk.ViewState(
-        longitude=(west + east) / 2,
-        latitude=latitude,
-        zoom=round(float(np.log2(360 / 512 / degrees_per_pixel)), 2),
+        longitude=(west + east) / 2, latitude=latitude, zoom=round(float(np.log2(360 / 512 / degrees_per_pixel)), 2)
     )

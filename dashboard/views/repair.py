@@ -10,11 +10,7 @@ from engine.data.metrics import Scores
 from engine.explore.days import Days
 from engine.runs.specs import RepairTrial
 
-LOSS_WORDS = {
-    "random": "at random",
-    "station-day": "in whole station-days",
-    "blackout": "in network blackouts",
-}
+LOSS_WORDS = {"random": "at random", "station-day": "in whole station-days", "blackout": "in network blackouts"}
 
 
 class Leaderboard(View):
@@ -22,10 +18,7 @@ class Leaderboard(View):
     """One scenario, by several models."""
 
     def render(self, subject: Subject) -> Rendered:
-        scores = {
-            run.model: Scores.of(*subject.result(run)[["actual", "repaired"]].to_numpy().T)
-            for run in self.runs
-        }
+        scores = {run.model: Scores.of(*subject.result(run)[["actual", "repaired"]].to_numpy().T) for run in self.runs}
         ranked = sorted(scores.items(), key=lambda item: item[1].mae)
         table = pd.DataFrame(
             [[name, 100 * score.wmape, score.mae, score.rmse, 100 * score.mape] for name, score in ranked],
@@ -36,7 +29,10 @@ class Leaderboard(View):
             f"With {scenario.rate:.0%} of counts lost {LOSS_WORDS[scenario.shape]}, "
             f"{best} typically gets within {words.percent(score.wmape)} of the truth"
         )
-        caption = f"{basis(subject.dataset, 'Repaired')} Scored on {words.plural(score.cells, 'count')} that were hidden on purpose. Misses are in riders."
+        caption = (
+            f"{basis(subject.dataset, 'Repaired')} Scored on {words.plural(score.cells, 'count')} that were hidden on "
+            "purpose. Misses are in riders."
+        )
         return Rendered(headline, table, None, caption)
 
 
@@ -48,9 +44,7 @@ class TruthAgainstRepair(View):
     def render(self, subject: Subject) -> Rendered:
         dataset, timeline = subject.dataset, subject.dataset.timeline(self.run.target)
         hidden = rows_of(subject.result(self.run), self.series)
-        table = counts_of(dataset, self.run.target, self.series).merge(
-            hidden[["time", "repaired"]], how="left"
-        )
+        table = counts_of(dataset, self.run.target, self.series).merge(hidden[["time", "repaired"]], how="left")
         table = table[self.days.spans(timeline.service_days(table["time"].to_numpy()))]
         filled = table.dropna(subset="repaired")
         traces = [

@@ -9,10 +9,11 @@ from engine.data import words
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.explore.days import Days
+from engine.explore.revenue import sales_per_day
 from engine.explore.ridership import Ridership
 
 DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off"}
-COMPARABLE = "Comparable days are the nearest four of the same weekday outside the period, with no holiday and the same stations open."
+COMPARABLE = "Each is compared with the four nearest ordinary days of its weekday."
 
 
 class RidershipView(View):
@@ -36,48 +37,32 @@ class RidershipView(View):
 class Headline(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
-        stations = ridership.average_day.sum(axis=1).sort_values(ascending=False)
+        stations = ridership.per_day
         dates, change = ridership.panel.timeline.days[ridership.chosen], ridership.change()
         facts = [
             Fact(
                 f"{self.riders.capitalize()} per {self.day}",
-                words.count(ridership.per_day()),
+                words.count(ridership.network_per_day),
                 _signed(change),
-                "against comparable days",
+                "on comparable days",
             ),
-            Fact(
-                "Busiest station",
-                stations.index[0],
-                note=f"{words.count(stations.iloc[0])} {self.riders} per {self.day}",
-            ),
+            Fact("At the busiest station", words.count(stations.iloc[0]), note=charts.shorten(stations.index[0])),
         ]
         if ridership.panel.timeline.is_daily:
             totals = ridership.by_day().sum()
             facts.append(
-                Fact(
-                    "Busiest day",
-                    words.day(totals.idxmax()),
-                    note=f"{words.count(totals.max())} {self.riders}",
-                )
+                Fact("Busiest day", words.day(totals.idxmax()), note=f"{words.count(totals.max())} {self.riders}")
             )
         else:
             hours = ridership.by_hour.sum()
             peak = words.clock_range(hours.idxmax(), hours.idxmax() + ridership.hour_length)
             facts.append(Fact("Busiest time", peak, note=f"{words.count(hours.max())} {self.riders}"))
         facts.append(
-            Fact(
-                "Counts missing",
-                words.percent(ridership.share(State.MISSING)),
-                note="of intervals in service",
-            )
+            Fact("Counts missing", words.percent(ridership.share(State.MISSING)), note="of intervals in service")
         )
-        headline = f"{words.count(ridership.per_day())} {self.riders} per {self.day}{_against(change)}"
-        table = pd.DataFrame(
-            {"station": stations.index, f"{self.riders} per {self.day}": stations.to_numpy().round(1)}
-        )
-        table["change on comparable days, %"] = np.round(
-            [100 * ridership.change(name) for name in stations.index], 1
-        )
+        headline = f"{words.count(ridership.network_per_day)} {self.riders} per {self.day}{_against(change)}"
+        table = pd.DataFrame({"station": stations.index, f"{self.riders} per {self.day}": stations.to_numpy().round(1)})
+        table["change on comparable days, %"] = np.round([100 * ridership.change(name) for name in stations.index], 1)
         period = f"{words.span(dates[0], dates[-1])}, {words.plural(len(dates), 'day')}."
         comparison = "There are no comparable days outside this period." if np.isnan(change) else COMPARABLE
         return Rendered(headline, table, None, f"{source} {period} {comparison}", facts)
@@ -92,7 +77,7 @@ class StationMap(RidershipView):
         dataset = subject.dataset
         ridership, source = self.ridership(subject)
         if self.hour is None:
-            values, when = ridership.by_hour.sum(axis=1, min_count=1), f"per {self.day}"
+            values, when = ridership.per_day, f"per {self.day}"
             largest = values.max()
         else:
             values, when = (
@@ -107,19 +92,15 @@ class StationMap(RidershipView):
             maps.names(dataset, [*filter(None, [self.selected]), *busiest.index[:7]]),
         ]
         headline = (
-            f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}"
-            if busiest.any()
-            else f"No {self.riders} {when}"
+            f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if busiest.any() else f"No {self.riders} {when}"
         )
-        caption = f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}. Click one to see its station."
-        caption += (
-            " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        caption = (
+            f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}. Click one to see its station."
         )
+        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
         assert dataset.network
         table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
-        return Rendered(
-            headline, table, maps.network_map(dataset, layers), caption, legend=dataset.network.colors
-        )
+        return Rendered(headline, table, maps.network_map(dataset, layers), caption, legend=dataset.network.colors)
 
 
 class StationHeatmap(RidershipView):
@@ -132,7 +113,9 @@ class StationHeatmap(RidershipView):
             table = ridership.average_day.rename(columns=words.clock)
         station, time = np.unravel_index(table.fillna(0).to_numpy().argmax(), table.shape)
         unit = f"{self.riders} {words.per(timeline.interval)}"
-        headline = f"The peak is {words.count(table.iat[station, time])} {unit}: {table.index[station]}, {table.columns[time]}"
+        headline = (
+            f"The peak is {words.count(table.iat[station, time])} {unit}: {table.index[station]}, {table.columns[time]}"
+        )
         figure = charts.figure(
             [
                 charts.heatmap(
@@ -143,7 +126,7 @@ class StationHeatmap(RidershipView):
                     hover="%{y}, %{x}",
                 )
             ],
-            height=int(np.clip(13 * len(table) + 70, 260, 1300)),
+            height=charts.height_for(len(table)),
             x={"type": "category", "side": "top", "nticks": 8 if timeline.is_daily else 25, "tickangle": 0},
             y=charts.station_axis(len(table), autorange="reversed"),
             shapes=charts.line_stripes(subject.dataset.network, table.index),
@@ -163,29 +146,37 @@ class StationDetail(RidershipView):
         missing, repaired = (table[table["state"] == state] for state in ("missing", "repaired"))
         traces = [
             charts.line(
-                "Comparable days",
-                table["time"],
-                table["usual"],
-                charts.REFERENCE,
-                interval,
-                dash="dot",
-                width=1.5,
+                "Comparable days", table["time"], table["usual"], charts.REFERENCE, interval, dash="dot", width=1.5
             ),
             charts.line(self.riders.capitalize(), table["time"], table["value"], charts.MEASURED, interval),
             charts.dots("Repaired", repaired["time"], repaired["value"], charts.MODELLED, "diamond"),
             charts.dots("Missing", missing["time"], missing["value"].fillna(0), charts.MODELLED, "x")
             | {"hovertemplate": "no count"},
         ]
-        per_day = words.count(ridership.per_day(self.station))
+        per_day = words.count(ridership.per_day[self.station])
         headline = f"{self.station}: {per_day} {self.riders} per {self.day}{_against(ridership.change(self.station))}"
-        figure = charts.over_time(
-            traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT
-        )
+        figure = charts.over_time(traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT)
         return Rendered(
             headline,
             table.rename(columns={"usual": "comparable days"}).round({"value": 2, "comparable days": 1}),
             figure,
             source,
+        )
+
+
+class Tickets(RidershipView):
+    def render(self, subject: Subject) -> Rendered:
+        sales = sales_per_day(subject.dataset, self.target, self.days)
+        headline = (
+            f"{words.count(sales['revenue'].sum())} in fares per {self.day}"
+            if sales["revenue"].any()
+            else "Riders by ticket"
+        )
+        table = sales.round(1).set_axis(
+            ["Ticket", f"{self.riders.capitalize()} per {self.day}", f"Fares per {self.day}"], axis=1
+        )
+        return Rendered(
+            headline, table, None, f"{basis(subject.dataset)} Fares are in the taps' own unit, and leave out buses."
         )
 
 

@@ -12,9 +12,7 @@ Series = tuple[str, ...]
 
 def rows_of(table: pd.DataFrame, series: Series) -> pd.DataFrame:
     columns = ["station"] if len(series) == 1 else ["origin", "destination"]
-    return table[
-        np.all([table[column] == name for column, name in zip(columns, series, strict=True)], axis=0)
-    ]
+    return table[np.all([table[column] == name for column, name in zip(columns, series, strict=True)], axis=0)]
 
 
 def name_of(series: Series) -> str:

@@ -47,8 +47,11 @@ class View(Record):
     def render(self, subject: Subject) -> Rendered: ...
 
 
-def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = False) -> str:
+def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = False, target: str = "") -> str:
     """`made` is "Repaired" or "Modelled", or None for the counts themselves."""
     source = "simulated" if dataset.manifest.simulated else "measured"
     source += " and repaired" * has_repairs
-    return f"{made} from {source} data." if made else f"{source.capitalize()}."
+    label = f"{made} from {source} data." if made else f"{source.capitalize()}."
+    return label + " Destinations are inferred from riders' next entries." * (
+        target == "od" and dataset.manifest.od_inferred
+    )

@@ -37,3 +37,10 @@ def first_known(*choices: Floats | float) -> Floats:
     for choice in choices[1:]:
         result = np.where(np.isnan(result), choice, result)
     return result
+
+
+def stretches(flags: Mask) -> tuple[Ints, Ints, Ints]:
+    """The row, first column and end column (exclusive) of each unbroken stretch of True in a matrix."""
+    edges = np.diff(np.pad(flags, ((0, 0), (1, 1))).astype(np.int8), axis=1)
+    rows, starts = np.nonzero(edges == 1)
+    return rows, starts, np.nonzero(edges == -1)[1]

@@ -42,9 +42,7 @@ class Dataset:
         self._panels: dict[Target, Panel] = {}
 
     @classmethod
-    def from_tables(
-        cls, tables: Mapping[str, pd.DataFrame], intervals: Mapping[str, int], **details: Any
-    ) -> "Dataset":
+    def from_tables(cls, tables: Mapping[str, pd.DataFrame], intervals: Mapping[str, int], **details: Any) -> "Dataset":
         """`details` are further fields of the manifest."""
         parts = {
             name: Part(hash=_content_hash(table), rows=len(table), interval=intervals.get(name))
@@ -73,9 +71,7 @@ class Dataset:
         wanted = set(parts)
         if "entries" in wanted and not self.has("entries"):
             wanted.add("od")
-        subset = self.amended(
-            parts={name: part for name, part in self.manifest.parts.items() if name in wanted}
-        )
+        subset = self.amended(parts={name: part for name, part in self.manifest.parts.items() if name in wanted})
         subset._panels = {target: panel for target, panel in self._panels.items() if target in wanted}
         return subset
 
@@ -145,6 +141,10 @@ class Dataset:
         from engine.data.geometry import Geometry  # GeoPandas is slow to import, and only maps need it.
 
         return Geometry.of(self.network or Network(self.table("network")))
+
+    @cached_property
+    def tickets(self) -> list[str]:
+        return sorted(self.table("tickets")["ticket"].unique()) if self.has("tickets") else []
 
     @cached_property
     def calendar(self) -> Calendar:

@@ -1,5 +1,6 @@
 """Every error that a user can cause. Its text is a sentence for them, with the cause and the remedy."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -22,6 +23,12 @@ class Ambiguous(BadFile):
         super().__init__(file, problem)
         self.option = option
         self.choices = tuple(choices)
+
+    @property
+    def without_remedy(self) -> str:
+        """For a page, which asks with controls, not with the command's options."""
+        cause = re.split(r"(?<=\.) (?=[A-Z][^.]*--[a-z])", str(self))[0]
+        return f"{cause} Please answer below."
 
 
 class BadRequest(FaregateError):

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT = 1
 
@@ -28,7 +28,7 @@ class Part(Record):
 
 
 class LedgerLine(Record):
-    """Rows of one file that were not used, for one reason."""
+    """Rows of one file that met the same fate."""
 
     reason: str
     rows: int
@@ -44,9 +44,13 @@ class Reading(Record):
     """In words, such as "entries every 15 minutes"."""
     columns: dict[str, str]
     """The column that played each role."""
+    signature: str
+    """Of the header, to know next month's file by."""
     rows_read: int
     rows_used: int
     ledger: tuple[LedgerLine, ...] = ()
+    uses: tuple[LedgerLine, ...] = ()
+    """For taps, what the rows that were used turned out to be."""
     notes: tuple[str, ...] = ()
 
 
@@ -58,7 +62,13 @@ class Manifest(Record):
     """Minutes after midnight."""
     timezone: str | None = None
     od_stamp: Stamp = "entry"
+    od_inferred: bool = False
+    """Its destinations were inferred from riders' next entries."""
     simulated: bool = False
+    choices: dict[str, Any] = Field(default_factory=dict)
+    """The import options that the user gave."""
+    lookalikes: dict[str, str] = Field(default_factory=dict)
+    """Station names that may be one station's, and were kept apart."""
     readings: tuple[Reading, ...] = ()
     notes: tuple[str, ...] = ()
 

@@ -38,6 +38,4 @@ class Scores:
 def coverage(truth: ArrayLike, lower: ArrayLike, upper: ArrayLike) -> float:
     """The share of known truths that lie within their interval."""
     truth = np.asarray(truth, float)
-    return float(
-        divide(((truth >= np.asarray(lower)) & (truth <= np.asarray(upper))).sum(), np.isfinite(truth).sum())
-    )
+    return float(divide(((truth >= np.asarray(lower)) & (truth <= np.asarray(upper))).sum(), np.isfinite(truth).sum()))

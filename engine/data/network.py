@@ -2,6 +2,7 @@
 
 import colorsys
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -32,13 +33,13 @@ NAMED_COLORS = {
 @dataclass(frozen=True, eq=False)
 class Network:
     stops: pd.DataFrame
-    """One row per stop, in line order: `line, seq, station, lat, lon, minutes, headway_min,
-    train_capacity, color, hub`. All but the first three may be empty."""
+    """One row per stop, in line order: `line, seq, station, lat, lon, minutes, headway_min, train_capacity,
+    color, hub`. All but the first three may be empty, and a station on no line has an empty name for it."""
 
     @cached_property
     def lines(self) -> dict[str, list[str]]:
         """Each line's stations in order. A ring repeats its first."""
-        return {line: list(stops["station"]) for line, stops in self.stops.groupby("line", sort=False)}
+        return {line: list(stops["station"]) for line, stops in self.stops.groupby("line", sort=False) if line}
 
     @cached_property
     def stations(self) -> list[str]:
@@ -46,8 +47,15 @@ class Network:
         return list(self.stops["station"].unique())
 
     @cached_property
-    def lines_at(self) -> dict[str, list[str]]:
-        return self.stops.groupby("station")["line"].unique().map(list).to_dict()
+    def first_line(self) -> dict[str, str]:
+        """The line under which each station is listed. A station with only coordinates has none."""
+        return {station: line for line, stations in reversed(self.lines.items()) for station in stations}
+
+    @cached_property
+    def junctions(self) -> set[str]:
+        """Stations where lines meet or part."""
+        neighbours = Counter(station for link in self.links + self.walks for station in link)
+        return {station for station, count in neighbours.items() if count > 2}
 
     @cached_property
     def colors(self) -> dict[str, str]:
@@ -70,6 +78,9 @@ class Network:
         hubs = self.stops.groupby("hub")["station"].unique()
         return [(hub[0], other) for hub in hubs for other in hub[1:]]
 
+    def color_at(self, station: str) -> str | None:
+        return self.colors.get(self.first_line.get(station, ""))
+
     def in_line_order(self, stations: Iterable[str]) -> list[str]:
         """Those that are not on the network come last."""
         rank = {station: position for position, station in enumerate(self.stations)}
@@ -77,9 +88,7 @@ class Network:
 
 
 def _color_named_in(line: str) -> str | None:
-    return next(
-        (NAMED_COLORS[word] for word in re.findall(r"\w+", line.lower()) if word in NAMED_COLORS), None
-    )
+    return next((NAMED_COLORS[word] for word in re.findall(r"\w+", line.lower()) if word in NAMED_COLORS), None)
 
 
 def _palette_color(position: int) -> str:

@@ -24,9 +24,7 @@ FORMULA_START = r"^(?=[=@\t\r]|[+-](?![\d.,]*$))"
 def check_destination(path: Path) -> None:
     """Fail before the work is done, not after."""
     if path.suffix.lower() not in FORMATS:
-        raise BadFile(
-            str(path), "its ending does not say which format to write. Use .csv, .parquet or .xlsx."
-        )
+        raise BadFile(str(path), "its ending does not say which format to write. Use .csv, .parquet or .xlsx.")
     if not path.parent.is_dir():
         raise BadFile(str(path), "its folder does not exist. Create the folder, or choose another.")
 

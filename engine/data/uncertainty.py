@@ -30,9 +30,7 @@ class Spread:
         return cls(np.array([np.log1p(np.median(estimate[band])) for band in bands]), np.array(tails))
 
     def around(self, estimate: Floats) -> tuple[Floats, Floats]:
-        low, high = (
-            np.interp(np.log1p(estimate), self.sizes, tail) * _noise(estimate) for tail in self.tails.T
-        )
+        low, high = (np.interp(np.log1p(estimate), self.sizes, tail) * _noise(estimate) for tail in self.tails.T)
         return (estimate + low.clip(max=0)).clip(0), estimate + high.clip(0)
 
 

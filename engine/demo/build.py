@@ -12,6 +12,7 @@ from engine.data.panel import Panel, State
 from engine.data.timeline import Timeline
 from engine.demo import city, happenings
 from engine.demo.riders import simulate
+from engine.demo.taps import as_taps
 
 INTERVAL, DAY_START = 15, 180
 
@@ -44,9 +45,7 @@ def demo_dataset(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, see
         "holidays": pd.DataFrame(happenings.HOLIDAYS.items(), columns=["date", "name"]),
         "events": pd.DataFrame(happenings.EVENTS).rename(columns={"riders": "attendance"}),
     }
-    return Dataset.from_tables(
-        counted | context, dict.fromkeys(counted, INTERVAL), day_start=DAY_START, simulated=True
-    )
+    return Dataset.from_tables(counted | context, dict.fromkeys(counted, INTERVAL), day_start=DAY_START, simulated=True)
 
 
 def write_sample_data(folder: Path) -> None:
@@ -70,20 +69,13 @@ def _tally(times: pd.Series, stations: pd.Series, like: pd.Series | None = None)
     )
     cell = np.searchsorted(timeline.times, _starts(times).to_numpy().astype("M8[m]"))
     names = stations.cat.categories
-    values = np.bincount(
-        stations.cat.codes.to_numpy(int) * timeline.size + cell, minlength=len(names) * timeline.size
-    )
-    values = values.reshape(-1, *timeline.shape).astype(float)
-    return Panel(
-        pd.DataFrame({"station": names}), timeline, values, np.full(values.shape, State.OBSERVED, np.uint8)
-    )
+    counts = np.bincount(stations.cat.codes.to_numpy(int) * timeline.size + cell, minlength=len(names) * timeline.size)
+    values = counts.reshape(-1, *timeline.shape).astype(float)
+    return Panel(pd.DataFrame({"station": names}), timeline, values, np.full(values.shape, State.OBSERVED, np.uint8))
 
 
 def _left_empty(entries: Panel) -> np.ndarray:
-    times, empty = (
-        entries.timeline.times.reshape(entries.timeline.shape),
-        np.zeros(entries.values.shape, bool),
-    )
+    times, empty = (entries.timeline.times.reshape(entries.timeline.shape), np.zeros(entries.values.shape, bool))
     for outage in happenings.OUTAGES:
         if outage.shows_as == "empty":
             empty[entries.names.get_loc(outage.station)] |= (times >= outage.start) & (times < outage.end)
@@ -98,8 +90,37 @@ def _examples(demo: Dataset) -> dict[str, pd.DataFrame]:
         return table.groupby([table["time"].dt.floor("h"), *series])["value"].sum(skipna=False).rename(target)
 
     counts = pd.concat([hourly("entries", 14), hourly("exits", 14)], axis=1, join="inner").reset_index()
+    first_day = counts[counts["time"] < happenings.FIRST_DAY + 1]
+    across = counts.assign(date=counts["time"].dt.strftime("%Y-%m-%d"), hour=counts["time"].dt.strftime("%H:%M"))
+    trips = next(simulate(1, scale=0.02))
+    matrix = hourly("od", 1).groupby(["origin", "destination"]).sum().unstack(fill_value=0).reset_index()
+    matrix.insert(0, "date", str(happenings.FIRST_DAY))
+    running = first_day.groupby("station")[["entries", "exits"]].cumsum() - first_day[["entries", "exits"]] + 1_000_000
+    incident = {
+        "start": "2026-05-06 08:10",
+        "end": "2026-05-06 08:40",
+        "line": "Red",
+        "from": "Market",
+        "to": "Central",
+        "level": 9,
+        "description": "An example, with no effect on the counts",
+    }
     return {
         "counts.csv": counts,
+        "counts-with-hours-across.xlsx": across.pivot(
+            index=["date", "station"], columns="hour", values="entries"
+        ).reset_index(),
+        "counters.csv": first_day.assign(**running),
         "od.parquet": hourly("od", 3).rename("trips").reset_index(),
+        "od-matrix.csv": matrix,
+        "taps.csv": as_taps(trips),
+        "trips.csv": trips[["card", "entered", "origin", "exited", "destination", "ticket"]].rename(
+            columns={"entered": "entry_time", "exited": "exit_time"}
+        ),
         "network.csv": demo.table("network").dropna(axis=1, how="all"),
+        "weather.csv": demo.table("weather").head(14 * 24),
+        "station-attributes.csv": demo.table("attributes"),
+        "events.csv": demo.table("events"),
+        "holidays.csv": demo.table("holidays").set_axis(["date", "holiday"], axis=1).astype("str"),
+        "incidents.csv": pd.DataFrame([incident]),
     }

@@ -34,21 +34,9 @@ class Event:
 
 
 EVENTS = [
-    Event(
-        "Football match",
-        "Stadium",
-        np.datetime64("2026-05-16T15:00"),
-        np.datetime64("2026-05-16T17:00"),
-        6000,
-    ),
+    Event("Football match", "Stadium", np.datetime64("2026-05-16T15:00"), np.datetime64("2026-05-16T17:00"), 6000),
     Event("Concert", "Stadium", np.datetime64("2026-06-10T19:30"), np.datetime64("2026-06-10T22:00"), 8000),
-    Event(
-        "Football match",
-        "Stadium",
-        np.datetime64("2026-06-27T15:00"),
-        np.datetime64("2026-06-27T17:00"),
-        7000,
-    ),
+    Event("Football match", "Stadium", np.datetime64("2026-06-27T15:00"), np.datetime64("2026-06-27T17:00"), 7000),
 ]
 
 

@@ -22,9 +22,7 @@ GATE_MINUTES = 2.0
 CARDS_PER_DAY = 10**8
 
 
-def simulate(
-    day_count: int = happenings.DAY_COUNT, *, scale: float = 1, seed: int = 0
-) -> Iterator[pd.DataFrame]:
+def simulate(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, seed: int = 0) -> Iterator[pd.DataFrame]:
     """A table of trips for each day. `scale` multiplies the number of riders.
 
     Columns: `card, ticket, origin, destination, choice` (of route), `entered, exited, bus` (NaT if the rider
@@ -64,34 +62,19 @@ def _journeys(day: np.datetime64, scale: float, random: np.random.Generator) -> 
 
     home, place = between(homes * OUTINGS[weekday], np.sqrt(jobs * residents) + jobs / 2, 6)
     out = np.where(
-        random.random(len(home)) < 0.72,
-        random.normal(12.2, 2.4, len(home)),
-        random.normal(18.6, 1.2, len(home)),
+        random.random(len(home)) < 0.72, random.normal(12.2, 2.4, len(home)), random.normal(18.6, 1.2, len(home))
     )
     journeys.append((home, place, out, out + random.gamma(5, 0.6, len(home))))
 
     for event in happenings.EVENTS:
         if event.start.astype("M8[D]") == day:
-            home, place = between(
-                homes / homes.sum() * event.riders * scale, stations.index == event.station, 50
-            )
+            home, place = between(homes / homes.sum() * event.riders * scale, stations.index == event.station, 50)
             start, end = ((moment - day) / np.timedelta64(1, "h") for moment in (event.start, event.end))
             journeys.append(
-                (
-                    home,
-                    place,
-                    random.normal(start - 1.1, 0.4, len(home)),
-                    end + random.gamma(2, 0.15, len(home)),
-                )
+                (home, place, random.normal(start - 1.1, 0.4, len(home)), end + random.gamma(2, 0.15, len(home)))
             )
     return pd.DataFrame(
-        dict(
-            zip(
-                ["home", "place", "out", "back"],
-                map(np.concatenate, zip(*journeys, strict=True)),
-                strict=True,
-            )
-        )
+        dict(zip(["home", "place", "out", "back"], map(np.concatenate, zip(*journeys, strict=True)), strict=True))
     )
 
 
@@ -104,13 +87,9 @@ def _legs(journeys: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
     }
     next_door = np.argsort(_distances(), axis=1)[journeys["place"], 1]
     leaves_from = np.where(random.random(count) < RETURNS_FROM_NEXT_DOOR, next_door, journeys["place"])
-    out = pd.DataFrame(
-        rider | {"origin": journeys["home"], "destination": journeys["place"], "hour": journeys["out"]}
-    )
+    out = pd.DataFrame(rider | {"origin": journeys["home"], "destination": journeys["place"], "hour": journeys["out"]})
     back = out.assign(
-        origin=leaves_from,
-        destination=journeys["home"],
-        hour=np.maximum(journeys["back"], journeys["out"] + 1.2),
+        origin=leaves_from, destination=journeys["home"], hour=np.maximum(journeys["back"], journeys["out"] + 1.2)
     )
     legs = pd.concat([out, back[random.random(count) < RETURNS]], ignore_index=True)
     legs["second"] = (legs.pop("hour") * 3600).astype(int)
@@ -122,16 +101,12 @@ def _travel(trips: pd.DataFrame, day: np.datetime64, random: np.random.Generator
     origin, destination = trips["origin"].to_numpy(), trips["destination"].to_numpy()
     shares, ride, headways = _route_table()
     choice = (random.random((count, 1)) > shares.cumsum(axis=2)[origin, destination, :-1]).sum(axis=1)
-    minutes = ride[origin, destination, choice] + headways[origin, destination, choice] * random.beta(
-        2, 2, count
-    )
+    minutes = ride[origin, destination, choice] + headways[origin, destination, choice] * random.beta(2, 2, count)
     minutes += random.gamma(4, GATE_MINUTES / 4, count)
 
     entered = day + trips["second"].to_numpy().astype("m8[s]")
     exited = entered + (minutes * 60).astype("m8[s]")
-    bus_chance = (
-        happenings.TRANSFER_CHANCE_PER_BUS_ROUTE * city.stations()["bus_routes"].to_numpy()[destination]
-    )
+    bus_chance = happenings.TRANSFER_CHANCE_PER_BUS_ROUTE * city.stations()["bus_routes"].to_numpy()[destination]
     bus = exited + random.integers(90, 900, count).astype("m8[s]")
     recorded = np.ones(count, bool)
     for outage in happenings.OUTAGES:

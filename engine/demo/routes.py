@@ -44,9 +44,7 @@ def routes() -> pd.DataFrame:
     pair = [table["origin"], table["destination"]]
     table["choice"] = table.groupby(pair).cumcount()
     extra = table["felt"] - table.groupby(pair)["felt"].transform("min")
-    table["share"] = (
-        np.exp(-extra / MINUTES_PER_E_FOLD) * (extra <= MOST_EXTRA_MINUTES) * (table["choice"] < CHOICES)
-    )
+    table["share"] = np.exp(-extra / MINUTES_PER_E_FOLD) * (extra <= MOST_EXTRA_MINUTES) * (table["choice"] < CHOICES)
     table["share"] /= table.groupby(pair)["share"].transform("sum")
     return (
         table[table["share"] > 0]
@@ -59,9 +57,7 @@ def _extend(route: Route) -> Iterator[Route]:
     """Every way on that visits no station, and boards no line, twice."""
     for neighbour, line, minutes in _rides()[route.stations[-1]]:
         boards = route.lines[-1:] != (line,)
-        if neighbour in route.stations or (
-            boards and (line in route.lines or len(route.lines) > MOST_CHANGES)
-        ):
+        if neighbour in route.stations or (boards and (line in route.lines or len(route.lines) > MOST_CHANGES)):
             continue
         longer = Route(
             (*route.stations, neighbour),
@@ -77,9 +73,7 @@ def _extend(route: Route) -> Iterator[Route]:
 def _rides() -> dict[str, list[tuple[str, str, float]]]:
     rides: dict[str, list[tuple[str, str, float]]] = {station: [] for station in city.stations().index}
     stops = city.network().stops
-    for stop in (
-        stops.assign(previous=stops.groupby("line")["station"].shift()).dropna(subset="previous").itertuples()
-    ):
+    for stop in stops.assign(previous=stops.groupby("line")["station"].shift()).dropna(subset="previous").itertuples():
         rides[stop.station].append((stop.previous, stop.line, stop.minutes))
         rides[stop.previous].append((stop.station, stop.line, stop.minutes))
     return rides

@@ -36,9 +36,7 @@ def write_taps(path: Path, day_count: int, *, scale: float = 1, seed: int = 0) -
     if path.suffix == ".parquet":
         writer = pyarrow.parquet.ParquetWriter(path, first.schema)
     else:
-        writer = pyarrow.csv.CSVWriter(
-            path, first.schema, write_options=pyarrow.csv.WriteOptions(quoting_style="none")
-        )
+        writer = pyarrow.csv.CSVWriter(path, first.schema, write_options=pyarrow.csv.WriteOptions(quoting_style="none"))
     written = 0
     with writer:
         for day in chain([first], days):

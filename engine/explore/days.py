@@ -47,7 +47,7 @@ def comparable_days(panel: Panel, calendar: Calendar, chosen: Mask) -> dict[int,
     dates = panel.timeline.days
     open_count = is_open(panel).sum(axis=0)
     ordinary = panel.whole_days & ~calendar.is_holiday(dates) & ~chosen
-    found = {}
+    found: dict[int, Ints] = {}
     for day in np.flatnonzero(chosen):
         apart = np.abs(dates - dates[day])
         alike = (weekdays(dates) == weekdays(dates[day])) & (open_count == open_count[day])

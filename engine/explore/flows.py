@@ -18,7 +18,7 @@ class Flows:
     dates: Times
     """The days averaged."""
     is_other_period: bool
-    """The period asked for has no OD, so every day that has some was used."""
+    """The period asked for has no OD, so the last week that has some was used."""
 
     @classmethod
     def of(cls, dataset: Dataset, days: Days, start: int, end: int) -> "Flows":
@@ -26,15 +26,14 @@ class Flows:
         od, dates = dataset.od, dataset.od.timeline.days
         is_other_period = not (days.spans(dates) & od.whole_days).any()
         if is_other_period:
-            days = Days(first=dates[0].item(), last=dates[-1].item(), kind=days.kind)
+            last = dates[od.whole_days | ~od.whole_days.any()][-1]
+            days = Days(first=(last - 6).item(), last=last.item(), kind=days.kind)
         chosen = days.whole(dates, od.whole_days, dataset.calendar)
         if not chosen.any():
             raise NotEnoughData(f"There are no {days.kind} with trips in this period. Choose other days.")
         trips = od.matrix(chosen, od.timeline.slots_between(start, end)) / chosen.sum()
         order = dataset.in_line_order(od.stations)
-        return cls(
-            pd.DataFrame(trips, od.stations, od.stations).loc[order, order], dates[chosen], is_other_period
-        )
+        return cls(pd.DataFrame(trips, od.stations, od.stations).loc[order, order], dates[chosen], is_other_period)
 
     def pairs(self) -> pd.DataFrame:
         """`origin, destination, trips` for the pairs with any, busiest first."""

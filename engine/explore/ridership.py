@@ -39,9 +39,7 @@ class Ridership:
         chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
         if not chosen.any():
             kind = "days" if days.kind == "all" else days.kind
-            raise NotEnoughData(
-                f"There are no {kind} with {words.riders(target)} in this period. Choose other days."
-            )
+            raise NotEnoughData(f"There are no {kind} with {words.riders(target)} in this period. Choose other days.")
         return cls(dataset, panel, chosen)
 
     @cached_property
@@ -53,9 +51,7 @@ class Ridership:
     def usual(self) -> Floats:
         """(S, chosen days, T) the mean of each day's comparable days; NaN where it has none."""
         comparable = comparable_days(self.panel, self.dataset.calendar, self.chosen)
-        return np.stack(
-            [mean_of_known(self.panel.values[:, days], axis=1) for days in comparable.values()], axis=1
-        )
+        return np.stack([mean_of_known(self.panel.values[:, days], axis=1) for days in comparable.values()], axis=1)
 
     @cached_property
     def average_day(self) -> pd.DataFrame:
@@ -75,8 +71,17 @@ class Ridership:
         """Minutes in each column of `by_hour`."""
         return 60 if 60 % self.panel.timeline.interval == 0 else self.panel.timeline.interval
 
-    def per_day(self, station: str | None = None) -> float:
-        return float(np.nansum(self.counts[self._rows(station)]) / self.chosen.sum())
+    @cached_property
+    def per_day(self) -> pd.Series:
+        """Riders counted at each station, over the days on which it was open and counted. Busiest first."""
+        totals = self.by_day().where(
+            pd.DataFrame(is_open(self.panel)[:, self.chosen], self.panel.names, self.by_day().columns)
+        )
+        return totals.mean(axis=1).sort_values(ascending=False)
+
+    @property
+    def network_per_day(self) -> float:
+        return float(np.nansum(self.counts) / self.chosen.sum())
 
     def change(self, station: str | None = None) -> float:
         """Against comparable days, over the cells that both have, so that an outage is not a fall."""
@@ -87,9 +92,7 @@ class Ridership:
     def share(self, state: State) -> float:
         """Of the cells in service."""
         states = self.panel.state[:, self.chosen]
-        return float(
-            divide((states == state).sum(), ((states != State.CLOSED) & (states != State.ABSENT)).sum(), 0)
-        )
+        return float(divide((states == state).sum(), ((states != State.CLOSED) & (states != State.ABSENT)).sum(), 0))
 
     def over_time(self, station: str) -> pd.DataFrame:
         """One station's `time, value, usual, state`, interval by interval."""
@@ -97,19 +100,13 @@ class Ridership:
         times = self.panel.timeline.times.reshape(self.panel.timeline.shape)[self.chosen].ravel()
         state = self.panel.state[row, self.chosen].ravel()
         table = pd.DataFrame(
-            {
-                "time": times.astype("M8[us]"),
-                "value": self.counts[row].ravel(),
-                "usual": self.usual[row].ravel(),
-            }
+            {"time": times.astype("M8[us]"), "value": self.counts[row].ravel(), "usual": self.usual[row].ravel()}
         )
-        return table.assign(state=[State(code).name.lower() for code in state])[state != State.ABSENT]
+        return table.assign(state=[State(int(code)).name.lower() for code in state])[state != State.ABSENT]
 
     def by_day(self) -> pd.DataFrame:
         """Stations in line order by dates: riders in the day."""
-        totals = pd.DataFrame(
-            np.nansum(self.counts, axis=2), self.panel.names, self.panel.timeline.days[self.chosen]
-        )
+        totals = pd.DataFrame(np.nansum(self.counts, axis=2), self.panel.names, self.panel.timeline.days[self.chosen])
         return totals.where(np.isfinite(self.counts).any(axis=2)).loc[self.average_day.index]
 
     def _rows(self, station: str | None) -> int | slice:

@@ -14,10 +14,7 @@ class Auto(Forecaster):
     """The mix of boosted trees, the typical day and last week that did best on the latest days."""
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
-        members = [
-            FORECASTERS.create(name).fit(training, validation, seed=seed, progress=progress)
-            for name in MEMBERS
-        ]
+        members = [FORECASTERS.create(name).fit(training, validation, seed=seed, progress=progress) for name in MEMBERS]
         tried = np.array([predict(validation.cases) for predict in members])
         # Each round gives a tenth of the weight to the member that most lowers the error of the mix.
         votes = np.zeros(len(members))

@@ -20,12 +20,7 @@ from engine.forecast.signal import Signal, ratio
 
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
-RELATED: dict[Target, Target] = {
-    "entries": "exits",
-    "exits": "entries",
-    "transfers": "exits",
-    "od": "entries",
-}
+RELATED: dict[Target, Target] = {"entries": "exits", "exits": "entries", "transfers": "exits", "od": "entries"}
 WEEKS_TO_LOOK_BACK = 8
 
 
@@ -95,9 +90,7 @@ class Recent:
 
     def latest_count(self) -> Floats:
         """Looking back over any gap."""
-        return replace(
-            self, last=np.minimum(self.signal.last_counted[self.row, self.last], self.last)
-        ).count()
+        return replace(self, last=np.minimum(self.signal.last_counted[self.row, self.last], self.last)).count()
 
     def _read(self, array: Floats, lag: int = 0) -> Floats:
         assert lag >= 0, "that would be the future"
@@ -130,7 +123,7 @@ class Cases:
 
     @cached_property
     def related(self) -> Recent | None:
-        return self._history.related and self._recent(self._history.related)
+        return self._recent(self._history.related) if self._history.related else None
 
     @cached_property
     def typical(self) -> Floats:
@@ -153,9 +146,7 @@ class Cases:
     def last_week(self) -> Floats:
         """The count at this clock time in the latest week that has one, by the calendar."""
         timeline, counts = self.own.signal.timeline, np.full(len(self), np.nan, np.float32)
-        for weeks in range(
-            1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1
-        ):
+        for weeks in range(1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1):
             day = timeline.find_days(timeline.days - 7 * weeks)[self._day]
             counts = first_known(counts, self._at_this_time(self.own.signal.counts, day))
             if not np.isnan(counts).any():

@@ -15,8 +15,7 @@ def mood(cases: Cases) -> dict[str, Floats]:
     ratios["this time last week"] = cases.last_week_ratio()
     if cases.related:
         ratios |= {
-            f"related running ratio {at}": running
-            for at, running in enumerate(cases.related.running_ratios()[:3:2])
+            f"related running ratio {at}": running for at, running in enumerate(cases.related.running_ratios()[:3:2])
         }
     return ratios
 

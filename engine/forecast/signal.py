@@ -27,9 +27,7 @@ class Signal:
         self.weekdays = calendar.weekdays(self.timeline.days)
         # Repairs are left out: they were made with hindsight.
         counts = panel.measured().astype(np.float32)
-        self.typical = TypicalDays(
-            counts, panel.whole_days, self.weekdays, calendar.day_types(self.timeline.days)
-        )
+        self.typical = TypicalDays(counts, panel.whole_days, self.weekdays, calendar.day_types(self.timeline.days))
         self.counts = counts.reshape(len(counts), -1)
         self.expected = self.typical.expected.reshape(self.counts.shape)
         self._running: dict[float, Floats] = {}
@@ -61,18 +59,14 @@ class Signal:
         """Over roughly the last `span` intervals, the busy ones counting for more."""
         if span not in self._running:
             feedback = np.array([1, 1 / span - 1], np.float32)
-            self._running[span] = ratio(
-                *(lfilter(np.ones(1, np.float32), feedback, part) for part in self._paired())
-            )
+            self._running[span] = ratio(*(lfilter(np.ones(1, np.float32), feedback, part) for part in self._paired()))
         return self._running[span]
 
     @property
     def spans(self) -> tuple[float, ...]:
         """From a moment's mood to the level of the last week."""
         slots = len(self.timeline.slots)
-        return (
-            (3, 8, 30) if self.timeline.interval == DAY else (3, 8, max(slots * 0.7, 12), max(slots * 4, 40))
-        )
+        return (3, 8, 30) if self.timeline.interval == DAY else (3, 8, max(slots * 0.7, 12), max(slots * 4, 40))
 
     def _paired(self) -> tuple[Floats, Floats]:
         both = np.isfinite(self.ratios)

@@ -39,30 +39,18 @@ def backtest(
             f"Testing on {words.plural(test_days, 'day')} needs {test_days + LEAST_DAYS} whole days of {target}, "
             f"and the dataset has {len(whole)}. Ask for fewer test days, or import more."
         )
-    cells = np.flatnonzero(
-        panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None]
-    )
+    cells = np.flatnonzero(panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None])
     _check_rows(panel, len(cells) * horizon)
     history = History.of(dataset, target, panel)
     origin = max(int(cells[0]) - horizon + 1, 0)
-    trained = train(
-        model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9)
-    )
+    trained = train(model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9))
     steps = np.tile(np.arange(1, horizon + 1), len(cells))
     table = trained.table(cells.repeat(horizon), steps, share_of(progress, 0.9, 1))
-    return table.assign(
-        actual=panel.measured().reshape(len(panel.series), -1)[:, cells.repeat(horizon)].T.ravel()
-    )
+    return table.assign(actual=panel.measured().reshape(len(panel.series), -1)[:, cells.repeat(horizon)].T.ravel())
 
 
 def forecast(
-    dataset: Dataset,
-    target: Target,
-    model: Forecaster,
-    *,
-    horizon: int,
-    seed: int = 0,
-    progress: Progress = quiet,
+    dataset: Dataset, target: Target, model: Forecaster, *, horizon: int, seed: int = 0, progress: Progress = quiet
 ) -> pd.DataFrame:
     """The `horizon` intervals in service after the data ends, with `backtest`'s columns less `actual`."""
     progress(Update(0, "Working out typical days"))
@@ -76,9 +64,7 @@ def forecast(
     check_size(len(panel.series), panel.timeline.extended(days_ahead))
     origin = int(np.flatnonzero(panel.covered)[-1]) + 1
     history = History.of(dataset, target, panel.extended(days_ahead))
-    trained = train(
-        model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9)
-    )
+    trained = train(model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9))
     return trained.table(origin + np.arange(horizon), np.arange(1, horizon + 1), share_of(progress, 0.9, 1))
 
 

@@ -39,14 +39,10 @@ class Trained:
         forecast = np.concatenate(chunks)
         lower, upper = self.intervals.around(forecast, _reach(cases.step))
         table = self.history.panel.label(cases.series, cases.cell)
-        return table.assign(
-            step=cases.step, forecast=forecast.round(2), lower=lower.round(2), upper=upper.round(2)
-        )
+        return table.assign(step=cases.step, forecast=forecast.round(2), lower=lower.round(2), upper=upper.round(2))
 
 
-def train(
-    model: Forecaster, history: History, *, origin: int, horizon: int, seed: int, progress: Progress
-) -> Trained:
+def train(model: Forecaster, history: History, *, origin: int, horizon: int, seed: int, progress: Progress) -> Trained:
     """Learns from the cells that were known when cell `origin` began, holding the latest days out."""
     signal, slot_count = history.own.signal, len(history.panel.timeline.slots)
     end = history.own.known[origin] + 1
@@ -70,26 +66,20 @@ def train(
         chosen = np.sort(chosen).repeat(np.clip(most // len(chosen), 1, horizon))
         series, cell = np.divmod(chosen, end)
         # Near steps are drawn as often as far ones, since each of them differs more from the next.
-        step = np.exp(
-            random.uniform(0, np.log(np.minimum(horizon, cell - slot_count + 1).clip(1) + 1))
-        ).astype(int)
+        step = np.exp(random.uniform(0, np.log(np.minimum(horizon, cell - slot_count + 1).clip(1) + 1))).astype(int)
         return Examples(Cases(history, series, cell, step), counts[series, cell])
 
     validation = examples(days[days >= held_out], MOST_VALIDATION_CASES)
     training = examples(days[days < held_out], MOST_TRAINING_CASES) if days[0] < held_out else validation
     predict = model.fit(training, validation, seed=seed, progress=progress)
-    intervals = Intervals.of(
-        _riders(predict, validation.cases), validation.actual, _reach(validation.cases.step)
-    )
+    intervals = Intervals.of(_riders(predict, validation.cases), validation.actual, _reach(validation.cases.step))
     return Trained(history, predict, intervals)
 
 
 def _riders(predict: Predictor, cases: Cases) -> Floats:
     forecast = np.asarray(predict(cases), float)
     if not np.isfinite(forecast).all():
-        raise FaregateError(
-            "The model's training diverged. Try another seed, other settings or another model."
-        )
+        raise FaregateError("The model's training diverged. Try another seed, other settings or another model.")
     return forecast.clip(0)
 
 

@@ -32,9 +32,7 @@ class RunningMean:
         self.weight[:, day] = old + known
         self.mean[:, day] = divide(total, old + known)
 
-    def look_up(
-        self, series: Ints, day: Ints, slot: Ints, days_known: Ints, opened: Ints
-    ) -> tuple[Floats, Floats]:
+    def look_up(self, series: Ints, day: Ints, slot: Ints, days_known: Ints, opened: Ints) -> tuple[Floats, Floats]:
         """The mean for that day's group, from the first `days_known` days alone, and its weight."""
         source = self.latest[days_known, self.groups[day]]
         is_current = source >= opened

@@ -16,9 +16,7 @@ IMPLAUSIBLE = 50
 """A rise this many times a counter's busy rate is a replaced counter, not riders."""
 
 
-def are_cumulative(
-    records: pd.DataFrame, details: pd.DataFrame, table: Table, options: ImportOptions
-) -> bool:
+def are_cumulative(records: pd.DataFrame, details: pd.DataFrame, table: Table, options: ImportOptions) -> bool:
     """As the user said. Counts that only ever creep upwards are asked about."""
     if options.cumulative is not None or "station" not in records or records["value"].median() < 1000:
         return bool(options.cumulative)
@@ -40,17 +38,13 @@ def differences(records: pd.DataFrame, details: pd.DataFrame, ledger: Ledger) ->
     readings["second"] = readings["time"].to_numpy().astype("M8[s]").astype(np.int64)
     gaps = readings.groupby("counter")["second"].diff().dropna()
     if gaps.empty:
-        raise ledger.table.error(
-            "no counter in it is read twice, so it says nothing of riders. Add later readings."
-        )
+        raise ledger.table.error("no counter in it is read twice, so it says nothing of riders. Add later readings.")
     sizes = [size for size in range(MIN_INTERVAL, DAY + 1) if DAY % size == 0]
     step = 60 * min(sizes, key=lambda size: abs(size * 60 - gaps.median()))
     phase = int((readings["second"].add(30) // 60 * 60 % step).mode()[0])
 
     counted = [_count(counter, step, phase) for _, counter in readings.groupby("counter") if len(counter) > 1]
-    cells = sum_cells(
-        pd.concat([records for records, _ in counted]).astype({"station": records["station"].dtype})
-    )
+    cells = sum_cells(pd.concat([records for records, _ in counted]).astype({"station": records["station"].dtype}))
     if step == DAY * 60:
         cells["time"] = (cells["time"] + pd.Timedelta(hours=12)).dt.normalize()
     cells.loc[cells["state"] == State.MISSING, "value"] = np.nan
@@ -67,9 +61,7 @@ def _by_counter(records: pd.DataFrame, details: pd.DataFrame, columns: list[str]
         details[name].reindex(records.index).array for name in columns
     ]
     return (
-        records.assign(counter=records.groupby(labels).ngroup())
-        .dropna(subset="value")
-        .sort_values(["counter", "time"])
+        records.assign(counter=records.groupby(labels).ngroup()).dropna(subset="value").sort_values(["counter", "time"])
     )
 
 
@@ -119,9 +111,7 @@ def _count(readings: pd.DataFrame, step: int, phase: int) -> tuple[pd.DataFrame,
         "time": edges[:-1].astype("M8[s]"),
         "station": readings["station"].iloc[0],
         "value": per_interval(riders),
-        "state": np.select([is_unknown, is_spread], [State.MISSING, State.REPAIRED], State.OBSERVED).astype(
-            np.uint8
-        ),
+        "state": np.select([is_unknown, is_spread], [State.MISSING, State.REPAIRED], State.OBSERVED).astype(np.uint8),
     }
     lines = readings.index[np.searchsorted(seconds, at[:-1], side="right") - 1]
     return pd.DataFrame(records, lines), int(broken.sum())

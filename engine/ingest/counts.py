@@ -70,9 +70,7 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
         intervals.check_dates(records["time"], table)
         found.append(Counts(target, records, interval, ledger))
     targets = words.listing("OD trips" if counts.target == "od" else counts.target for counts in found)
-    ledger.holds = f"{targets} {words.per(found[0].interval)}" + f", with {layout.across} across" * bool(
-        layout.across
-    )
+    ledger.holds = f"{targets} {words.per(found[0].interval)}" + f", with {layout.across} across" * bool(layout.across)
     return found
 
 
@@ -88,9 +86,7 @@ def station_names(table: Table, column: pd.Series) -> pd.Series:
         [unicodedata.normalize("NFC", " ".join(name.split())) for name in column.cat.categories], dtype="str"
     )
     codes, distinct = pd.factorize(names.str.replace("^'" + FORMULA_START[1:], "", regex=True))
-    return pd.Series(
-        pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name
-    )
+    return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name)
 
 
 def _state_code(text: str) -> int:
@@ -174,9 +170,7 @@ def _copies(
     for zone in zones_to_try(options.timezone):
         twice = repeated_by_clock_change(shared["time"].to_numpy(), zone)
         if twice.all() or (options.timezone and twice.any()):
-            ledger.notes.append(
-                "The hour that happened twice when the clocks went back holds the riders of both."
-            )
+            ledger.notes.append("The hour that happened twice when the clocks went back holds the riders of both.")
             shared = shared[~twice]
             break
     repeats = pd.concat([shared, values.loc[shared.index]], axis=1, ignore_index=True).duplicated()
@@ -201,8 +195,7 @@ def _melt(
         role_of = {column: role for role, column in layout.roles.items()}
         is_bare = {column: layout.target == "od" or role_of[column] == "count" for column in layout.counts}
         tables = {
-            layout.target if is_bare[name] else role_of[name]: keys.assign(value=values[name])
-            for name in layout.counts
+            layout.target if is_bare[name] else role_of[name]: keys.assign(value=values[name]) for name in layout.counts
         }
     else:
         tables = {layout.target: _melt_wide(table, keys, values[layout.counts], layout, options)}
@@ -246,9 +239,7 @@ def _sum_breakdown(records: pd.DataFrame, details: list[str], ledger: Ledger) ->
     summed = intervals.sum_cells(records)
     partial = int(((summed["state"] == State.MISSING) & summed["value"].notna()).sum())
     summed.loc[(summed["state"] == State.MISSING) & summed["value"].notna(), "state"] = State.OBSERVED
-    notes = (
-        [f"Rows for the same time and place were summed over {words.listing(details)}."] if details else []
-    )
+    notes = [f"Rows for the same time and place were summed over {words.listing(details)}."] if details else []
     notes += [f"In {words.plural(partial, 'sum')}, some of those rows had no count."] if partial else []
     ledger.notes += [note for note in notes if note not in ledger.notes]
     return summed

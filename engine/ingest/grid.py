@@ -22,9 +22,7 @@ def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]
     interval = lcm(*(part.interval for part in parts))
     if options.interval and options.interval > interval:
         interval = lcm(interval, options.interval)
-    return [
-        part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts
-    ]
+    return [part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts]
 
 
 def without_overlap(parts: list[Counts]) -> pd.DataFrame:
@@ -35,8 +33,7 @@ def without_overlap(parts: list[Counts]) -> pd.DataFrame:
     )
     frames = [
         part.records.assign(
-            part=np.int16(at),
-            **{end: part.records[end].cat.set_categories(stations.categories) for end in series},
+            part=np.int16(at), **{end: part.records[end].cat.set_categories(stations.categories) for end in series}
         )
         for at, part in enumerate(parts)
     ]
@@ -47,9 +44,7 @@ def without_overlap(parts: list[Counts]) -> pd.DataFrame:
     cell = ["time", *series]
     replaced = records.duplicated(cell, keep="last").to_numpy()
     differs = (
-        replaced
-        & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
-        & records["value"].notna().to_numpy()
+        replaced & ~records.duplicated([*cell, "value"], keep="last").to_numpy() & records["value"].notna().to_numpy()
     )
     for at, count in records["part"][differs].value_counts().items():
         parts[at].ledger.notes.append(
@@ -77,17 +72,16 @@ def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) 
     state = np.full(values.shape, State.ABSENT, np.uint8)
     values[stations.codes, cell], state[stations.codes, cell] = records["value"], records["state"]
     shape = (-1, *timeline.shape)
-    panel = Panel(
-        pd.DataFrame({"station": stations.categories}), timeline, values.reshape(shape), state.reshape(shape)
-    )
+    panel = Panel(pd.DataFrame({"station": stations.categories}), timeline, values.reshape(shape), state.reshape(shape))
 
     has_row = panel.state != State.ABSENT
     in_hours = _since_first(has_row.any(axis=1)) & _since_first(has_row.any(axis=1)[:, ::-1])[:, ::-1]
     opened = _since_first(has_row.any(axis=2)) & is_open(panel)
     gap = np.where(opened[:, :, None] & in_hours[:, None, :], State.MISSING, State.CLOSED).astype(np.uint8)
     state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
-    state[(state == State.MISSING) & _never_happened(panel, options.timezone)] = State.CLOSED
-    return replace(panel, state=state)
+    is_empty = (state == State.MISSING) | ((panel.values == 0) & bool(options.timezone))
+    state[is_empty & _never_happened(panel, options.timezone)] = State.CLOSED
+    return replace(panel, values=np.where(state == State.CLOSED, np.nan, panel.values), state=state)
 
 
 def _since_first(flags: Mask) -> Mask:
@@ -112,9 +106,7 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
     if part.target != "od":
         options = ImportOptions(day_start=day_start if interval == DAY else 0)
         cells = station_panel(without_overlap([part]), part.interval, options)
-        cells = replace(
-            cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state)
-        )
+        cells = replace(cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state))
         gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
         gaps["time"] = interval_starts(gaps["time"], interval, day_start)
         gaps = gaps[gaps["time"].isin(coarse["time"].unique())]

@@ -1,142 +1,123 @@
 """The one path from files to a Dataset, for the browser, the command and Python alike."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 
-from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
-from engine.data.model import Progress, Update, quiet
-from engine.ingest import grid
-from engine.ingest.counts import Counts, read_counts
+from engine.data.model import Progress, Update, quiet, share_of
+from engine.ingest.assembly import assemble, findings_of
+from engine.ingest.context import read_context
+from engine.ingest.counts import read_counts
+from engine.ingest.findings import Findings
+from engine.ingest.gtfs import is_gtfs, read_gtfs
+from engine.ingest.kinds import ROLES, is_cover_page, kind_of
 from engine.ingest.layout import find_layout
-from engine.ingest.ledger import Ledger
-from engine.ingest.networks import NETWORK_ROLES, read_network
+from engine.ingest.memory import Memory
+from engine.ingest.networks import read_links, read_network
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import WHEN, propose, what_it_holds
 from engine.ingest.sources import Source, as_file, frame_table, open_tables
-from engine.ingest.stamp import find_stamp
 from engine.ingest.table import Table
-from engine.ingest.vocabulary import RIDERSHIP_ROLES
+from engine.ingest.taps.columns import tap_roles
 
 
-@dataclass
-class Findings:
-    """What the tables held, before it is joined."""
+@dataclass(frozen=True)
+class Opened:
+    name: str
+    tables: list[Table]
+    said: str | None
+    """What the user said that it is: `network`, `weather` and so on."""
 
-    counts: list[Counts] = field(default_factory=list)
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-    ledgers: list[Ledger] = field(default_factory=list)
+    @property
+    def is_gtfs(self) -> bool:
+        return is_gtfs([table.name for table in self.tables])
 
 
 def read_files(
     sources: Sequence[Source],
     options: ImportOptions,
     *,
-    network: Source | None = None,
+    named: Mapping[str, Source | None] | None = None,
+    memory: Memory | None = None,
+    onto: Dataset | None = None,
     progress: Progress = quiet,
 ) -> Dataset:
-    """Nothing is stored, and no copy of a file outlives the call."""
-    findings = Findings()
-    with opened([*sources, *([] if network is None else [network])], options) as groups:
-        _check_mapped_columns([table for group in groups for table in group], options)
-        for at, group in enumerate(groups):
-            for table in group:
-                progress(Update(0.8 * at / len(groups), f"Reading {table.name}"))
-                if at == len(sources) or _is_network(table, options):
-                    findings.tables["network"], ledger = read_network(table, options)
-                else:
-                    counts = read_counts(table, find_layout(table, options), options)
-                    findings.counts += counts
-                    ledger = counts[0].ledger
-                findings.ledgers.append(ledger)
-    progress(Update(0.8, "Joining the files"))
+    """Nothing is stored, and no copy of a file outlives the call.
+
+    `named` are the files whose kind the user gave, and `onto` is a dataset to add them all to.
+    """
+    with opened(sources, options, named) as files:
+        tables = [table for file in files for table in file.tables]
+        _check_mapped_columns(tables, options)
+        options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
+        new = _read(files, options, share_of(progress, 0, 0.85))
+    progress(Update(0.85, "Joining the files"))
+    new.notes += recalled
+    findings = findings_of(onto, new) if onto else new
     return assemble(findings, options)
 
 
 @contextmanager
-def opened(sources: Sequence[Source], options: ImportOptions) -> Iterator[list[list[Table]]]:
+def opened(
+    sources: Sequence[Source], options: ImportOptions, named: Mapping[str, Source | None] | None = None
+) -> Iterator[list[Opened]]:
+    given = [(source, None) for source in sources] + [
+        (source, kind) for kind, source in (named or {}).items() if source is not None
+    ]
     with TemporaryDirectory(prefix="faregate-") as scratch:
-        yield [
-            [frame_table(source, f"DataFrame {at}")]
-            if isinstance(source, pd.DataFrame)
-            else open_tables(as_file(source, Path(scratch)), Path(scratch), options.encoding)
-            for at, source in enumerate(sources, start=1)
-        ]
+        files = []
+        for number, (source, said) in enumerate(given, start=1):
+            if isinstance(source, pd.DataFrame):
+                files.append(Opened(f"DataFrame {number}", [frame_table(source, f"DataFrame {number}")], said))
+            else:
+                file = as_file(source, Path(scratch))
+                files.append(Opened(file.name, open_tables(file, Path(scratch), options.encoding), said))
+        yield files
 
 
-def assemble(findings: Findings, options: ImportOptions) -> Dataset:
-    if not findings.counts:
-        raise BadRequest("None of the files holds counts or OD. Add one that does.")
-    tables, intervals = dict(findings.tables), {}
-    lines_used = defaultdict(list)
-    for target in dict.fromkeys(counts.target for counts in findings.counts):
-        parts = grid.to_one_interval(
-            [counts for counts in findings.counts if counts.target == target], options
-        )
-        records, intervals[target] = grid.without_overlap(parts), parts[0].interval
-        if target == "od":
-            tables[target] = grid.od_table(records)
-        else:
-            tables[target] = grid.station_panel(records, intervals[target], options).to_frame()
-        for at, part in enumerate(parts):
-            lines_used[id(part.ledger)].append((part.records.index, records.index[records["part"] == at]))
-    for ledger in findings.ledgers:
-        if any(len(offered) > len(kept) for offered, kept in lines_used[id(ledger)]):
-            offered, kept = (np.concatenate(lines) for lines in zip(*lines_used[id(ledger)], strict=True))
-            ledger.record(pd.Index(np.setdiff1d(offered, kept)), "also in another file")
+def _read(files: list[Opened], options: ImportOptions, progress: Progress) -> Findings:
+    findings, taps = Findings(), []
+    for at, file in enumerate(files):
+        progress(Update(at / len(files), f"Reading {file.name}"))
+        if file.is_gtfs:
+            network, ledger = read_gtfs(file.name, file.tables, options)
+            findings.extend(Findings(tables={"network": network}, ledgers=[ledger]))
+            continue
+        for table in file.tables:
+            if len(file.tables) > 1 and is_cover_page(table):
+                findings.notes.append(f"{table.name} has no counts, and was left out.")
+            elif (kind := kind_of(table, options, file.said)) == "taps":
+                taps.append((table, tap_roles(table, options) or {}))
+            else:
+                findings.extend(_read_table(table, kind, options))
+    if taps:
+        from engine.ingest.taps.results import read_taps  # DuckDB is slow to import.
 
-    details = {
-        "day_start": options.day_start,
-        "timezone": options.timezone,
-        "simulated": options.simulated
-        or any("simulated" in ledger.table.name.lower() for ledger in findings.ledgers),
-        "readings": [ledger.reading() for ledger in findings.ledgers],
-    }
-    dataset = Dataset.from_tables(tables, intervals, **details)
-    notes = _off_the_network(dataset)
-    if dataset.has("od"):
-        stamp, evidence = (options.od_stamp, "") if options.od_stamp else find_stamp(dataset)
-        return dataset.amended(
-            od_stamp=stamp, notes=(evidence or f"OD is stamped by {stamp} time, as you said.", *notes)
-        )
-    return dataset.amended(notes=tuple(notes))
+        findings.extend(read_taps(taps, options, progress))
+    return findings
 
 
-def _is_network(table: Table, options: ImportOptions) -> bool:
-    roles = propose(table, NETWORK_ROLES, options)
-    has_dates = any(
-        what_it_holds(table.sample[column]) & WHEN for column in table.columns if column not in roles.values()
-    )
-    return (
-        {"line", "station"} <= set(roles)
-        and not has_dates
-        and ("seq" in roles or len(roles) == len(table.columns))
-    )
+def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
+    if kind == "counts":
+        counts = read_counts(table, find_layout(table, options), options)
+        return Findings(counts=counts, ledgers=[counts[0].ledger])
+    if kind in ("network", "links"):
+        stops, ledger = (read_network if kind == "network" else read_links)(table, options)
+        return Findings(tables={"network": stops}, ledgers=[ledger])
+    part, ledger = read_context(kind, table, options)
+    return Findings(tables={kind: part}, ledgers=[ledger])
 
 
 def _check_mapped_columns(tables: list[Table], options: ImportOptions) -> None:
-    known_roles = [*RIDERSHIP_ROLES, *NETWORK_ROLES]
-    columns = {column.casefold() for table in tables for column in table.columns}
+    known_roles = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
+    columns = {"", *(column.casefold() for table in tables for column in table.columns)}
     for role, column in options.columns.items():
         if role not in known_roles:
-            raise BadRequest(
-                f"--map has no role '{role}'. Choose from {', '.join(dict.fromkeys(known_roles))}."
-            )
-        if " ".join(column.split()).casefold() not in columns:
+            raise BadRequest(f"--map has no role '{role}'. Choose from {', '.join(known_roles)}.")
+        if tables and " ".join(column.split()).casefold() not in columns:
             raise tables[0].error(f"there is no column '{column}' for --map {role}. Check its spelling.")
-
-
-def _off_the_network(dataset: Dataset) -> list[str]:
-    if dataset.network is None:
-        return []
-    counted = {name for target in dataset.station_targets for name in dataset.panel(target).names}
-    strays = sorted(counted - set(dataset.network.stations))
-    return [f"Not on the network, and so not on the map: {words.listing(strays)}."] if strays else []

@@ -74,26 +74,24 @@ def check_dates(times: pd.Series, table: Table) -> None:
             f"line {line} is dated {words.day(dates[stray][0], year=True)}, far from the other rows "
             f"({words.span(dates[~stray][0], dates[~stray][-1])}). Correct its date, or delete it."
         )
+    check_span(dates, table)
+
+
+def check_span(dates: np.ndarray, table: Table) -> None:
     if dates[-1] - dates[0] > np.timedelta64(MAX_YEARS * 366, "D"):
         span = words.span(dates[0], dates[-1])
-        raise TooLarge(
-            f"{table.name}: it runs from {span}, and the limit is {MAX_YEARS} years. Check its dates."
-        )
+        raise TooLarge(f"{table.name}: it runs from {span}, and the limit is {MAX_YEARS} years. Check its dates.")
 
 
 def sum_cells(records: pd.DataFrame) -> pd.DataFrame:
     """One record for each time and series. It is missing if any term was, and keeps the sum of the rest."""
     terms = records.assign(
-        line=records.index,
-        missing=records["state"] == State.MISSING,
-        repaired=records["state"] == State.REPAIRED,
+        line=records.index, missing=records["state"] == State.MISSING, repaired=records["state"] == State.REPAIRED
     )
     groups = terms.groupby(["time", *series_of(records)], sort=False)
     summed = groups[["line", "missing", "repaired"]].max().assign(value=groups["value"].sum(min_count=1))
     cases = [summed["missing"], summed["repaired"], summed["value"].isna()]
-    summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(
-        np.uint8
-    )
+    summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(np.uint8)
     return summed.reset_index().set_index("line").rename_axis(None)[records.columns]
 
 

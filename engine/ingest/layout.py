@@ -6,33 +6,14 @@ from typing import Literal
 
 from engine.data.panel import STATE_NAMES
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import (
-    Holds,
-    is_total,
-    is_unnamed,
-    plain,
-    propose,
-    require,
-    what_it_holds,
-    which_column,
-)
+from engine.ingest.roles import Holds, is_total, is_unnamed, plain, propose, require, what_it_holds, which_column
 from engine.ingest.spelling import find_date, parse_clock, parse_moment
 from engine.ingest.table import Table, texts_in
-from engine.ingest.vocabulary import (
-    ENTRY,
-    EXIT,
-    PLACE,
-    RIDERS,
-    RIDERSHIP_ROLES,
-    known_action,
-    names_direction,
-)
+from engine.ingest.vocabulary import ENTRY, EXIT, PLACE, RIDERS, RIDERSHIP_ROLES, known_action, names_direction
 
 Across = Literal["hours", "dates", "stations", "destinations"]
 COUNT_ROLES = ("entries", "exits", "transfers", "count")
-NEVER_A_STATION = re.compile(
-    rf"({PLACE})( .*)?(id|no|code|number|name)?|{ENTRY}|{EXIT}|{RIDERS}|origin|destination"
-)
+NEVER_A_STATION = re.compile(rf"({PLACE})( .*)?(id|no|code|number|name)?|{ENTRY}|{EXIT}|{RIDERS}|origin|destination")
 DERIVED_FROM_DATE = re.compile(r"year|month|week|day|weekday|day of week|dow|hours?|minutes?")
 
 
@@ -70,9 +51,7 @@ def find_layout(table: Table, options: ImportOptions) -> Layout:
     if wide:
         roles = {role: column for role, column in roles.items() if role not in COUNT_ROLES}
 
-    is_od = across == "destinations" or (
-        ("origin" in roles or "destination" in roles) and "station" not in roles
-    )
+    is_od = across == "destinations" or (("origin" in roles or "destination" in roles) and "station" not in roles)
     is_od |= "origin" in roles and "destination" in roles
     needed = ["origin", "destination"] if is_od else ["station"]
     needed = needed[:-1] if across in ("stations", "destinations") else needed
@@ -89,9 +68,7 @@ def find_layout(table: Table, options: ImportOptions) -> Layout:
 
 def _columns_across(table: Table, options: ImportOptions) -> tuple[Across | None, list[str]]:
     said = {column.casefold() for column in options.columns.values()}
-    columns = [
-        name for name in table.columns if not (is_total(name) or is_unnamed(name) or name.casefold() in said)
-    ]
+    columns = [name for name in table.columns if not (is_total(name) or is_unnamed(name) or name.casefold() in said)]
     holds = {column: what_it_holds(table.sample[column]) for column in table.columns}
     numeric = [column for column in columns if holds[column] & Holds.NUMBER]
     labels = [column for column in table.columns if column not in numeric and not is_total(column)]
@@ -100,9 +77,7 @@ def _columns_across(table: Table, options: ImportOptions) -> tuple[Across | None
     if dates:
         return "dates", dates
     candidates = [column for column in numeric if not DERIVED_FROM_DATE.fullmatch(plain(column))]
-    keys = [
-        column for column in table.columns if column in labels or NEVER_A_STATION.fullmatch(plain(column))
-    ]
+    keys = [column for column in table.columns if column in labels or NEVER_A_STATION.fullmatch(plain(column))]
     for key in keys:
         origins = set(texts_in(table.sample[key])) - {key}
         is_row_number = is_unnamed(key) and len(origins) == len(table.sample) and holds[key] & Holds.NUMBER
@@ -152,10 +127,7 @@ def _propose_from_values(
         take(needed[0], [column for column in columns if holds[column] & Holds.TEXT])
     if needs_count and not any(role in roles for role in COUNT_ROLES):
         numeric = [column for column in columns if holds[column] & Holds.NUMBER]
-        take(
-            "count",
-            [name for name in numeric if not (is_unnamed(name) or DERIVED_FROM_DATE.fullmatch(plain(name)))],
-        )
+        take("count", [name for name in numeric if not (is_unnamed(name) or DERIVED_FROM_DATE.fullmatch(plain(name)))])
 
 
 def _count_columns(table: Table, roles: dict[str, str], is_od: bool) -> list[str]:

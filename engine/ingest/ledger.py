@@ -20,6 +20,7 @@ class Ledger:
     rows_read: int
     holds: str = ""
     lines: list[LedgerLine] = field(default_factory=list)
+    uses: list[LedgerLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def set_aside(self, rows: pd.DataFrame, marked: "pd.Series | np.ndarray", reason: str) -> pd.DataFrame:
@@ -30,7 +31,13 @@ class Ledger:
 
     def record(self, lines: pd.Index, reason: str) -> None:
         if len(lines):
-            self.lines.append(LedgerLine(reason=reason, rows=len(lines), examples=tuple(lines[:EXAMPLES])))
+            self.add(reason, len(lines), tuple(lines[:EXAMPLES]))
+
+    def add(self, reason: str, rows: int, examples: tuple[int, ...]) -> None:
+        earlier = next((line for line in self.lines if line.reason == reason), LedgerLine(reason=reason, rows=0))
+        self.lines = [line for line in self.lines if line is not earlier]
+        examples = tuple(sorted([*earlier.examples, *examples])[:EXAMPLES])
+        self.lines.append(LedgerLine(reason=reason, rows=earlier.rows + rows, examples=examples))
 
     def reading(self) -> Reading:
         encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
@@ -39,6 +46,8 @@ class Ledger:
             file=self.table.name,
             holds=self.holds,
             columns=self.columns,
+            signature=self.table.signature,
+            uses=tuple(self.uses),
             rows_read=self.rows_read,
             rows_used=self.rows_read - sum(line.rows for line in self.lines),
             ledger=tuple(self.lines),

@@ -9,24 +9,7 @@ import pandas as pd
 from engine.data.errors import Ambiguous
 from engine.ingest.table import Table, convert, first_line, texts_in
 
-NO_VALUE = {
-    "",
-    "-",
-    "--",
-    "–",
-    "—",
-    ".",
-    "?",
-    "na",
-    "n/a",
-    "n.a.",
-    "#n/a",
-    "nan",
-    "null",
-    "none",
-    "<na>",
-    "\\n",
-}
+NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "\\n"}
 SPACING = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
@@ -47,7 +30,7 @@ def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, ride
     """
     texts = {text for name in cells for text in texts_in(cells[name]) if not is_blank(text)}
     mark = decimal or _decimal_mark(table, cells, texts, riders)
-    parsed = {text: _parse(text, mark) for text in texts}
+    parsed = {text: parse_number(text, mark) for text in texts}
     bad = {text for text, value in parsed.items() if not np.isfinite(value) or (riders and value < 0)}
     if bad:
         line, column, text = _first_of(cells, bad)
@@ -59,7 +42,7 @@ def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, ride
     return pd.DataFrame({name: convert(cells[name], parsed.get, "float64") for name in cells})
 
 
-def _parse(text: str, mark: str) -> float:
+def parse_number(text: str, mark: str) -> float:
     text, grouping = SPACING.sub("", text), "," if mark == "." else "."
     if grouping in text and not re.fullmatch(
         rf"[-+]?\d{{1,3}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}([{mark}]\d*)?", text
@@ -71,10 +54,16 @@ def _parse(text: str, mark: str) -> float:
         return np.nan
 
 
+def likeliest_decimal_mark(texts: Iterable[str]) -> str:
+    """The one with which more of them are numbers."""
+    texts = list(texts)
+    return max(".,", key=lambda mark: sum(not np.isnan(parse_number(text, mark)) for text in texts))
+
+
 def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bool) -> str:
     marked = [text for text in texts if "," in text or "." in text]
     unclear = {text for text in marked if GROUPED_OR_DECIMAL.fullmatch(text)}
-    fits = {mark: sum(not np.isnan(_parse(text, mark)) for text in marked) for mark in ".,"}
+    fits = {mark: sum(not np.isnan(parse_number(text, mark)) for text in marked) for mark in ".,"}
     if not unclear or fits["."] != fits[","]:
         return max(fits, key=fits.__getitem__)
     used = {text[-4] for text in unclear}
@@ -84,12 +73,13 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
             return used.pop()
         # Beside whole counts under a thousand, the mark that files of this kind group by is grouping.
         usual_grouping = "." if separator == ";" else ","
-        plain = [_parse(text, ".") for text in texts - unclear]
+        plain = [parse_number(text, ".") for text in texts - unclear]
         if used == {usual_grouping} and (plain or separator == ",") and all(value < 1000 for value in plain):
             return "," if usual_grouping == "." else "."
     line, _, text = _first_of(cells, unclear)
     problem = (
-        f"line {line}: '{text}' could be {_parse(text, text[-4]):g} or {_parse(text, text[-4]) * 1000:.0f}. "
+        f"line {line}: '{text}' could be {parse_number(text, text[-4]):g} or "
+        f"{parse_number(text, text[-4]) * 1000:.0f}. "
         "Say which mark is the decimal one, with --decimal . or --decimal ,"
     )
     raise Ambiguous(table.name, problem, option="decimal", choices=".,")

@@ -44,6 +44,23 @@ def _known_encoding(name: str) -> str:
     return name
 
 
+def _known_country(code: str) -> str:
+    from holidays import list_supported_countries
+
+    country, _, region = code.upper().partition("-")
+    if region not in ["", *list_supported_countries().get(country, [])] or country not in list_supported_countries():
+        raise ValueError("give a country's ISO code, such as IN, or a region's, such as US-MA")
+    return code.upper()
+
+
+def _known_actions(values: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+    if not set(values) <= {"entry", "exit", "bus", "other"}:
+        raise ValueError("name codes for entry, exit, bus or other")
+    if set(values.get("entry", ())) & set(values.get("exit", ())):
+        raise ValueError("one code cannot be both an entry and an exit")
+    return values
+
+
 def _trips_as_count(columns: dict[str, str]) -> dict[str, str]:
     """OD's plain layout calls its bare count `trips`."""
     return {"count" if role == "trips" else role: column for role, column in columns.items()}
@@ -56,7 +73,9 @@ class ImportOptions(Record):
     """Role to column, for every file that has the column."""
     layouts: dict[str, dict[str, str]] = Field(default_factory=dict)
     """All the roles of one header, by its `Table.signature`: corrected on a preview, or remembered."""
-    values: dict[str, tuple[str, ...]] = Field(default_factory=dict)
+    kinds: dict[str, str] = Field(default_factory=dict)
+    """What a table is, by its signature, where the user corrected that."""
+    values: Annotated[dict[str, tuple[str, ...]], AfterValidator(_known_actions)] = Field(default_factory=dict)
     """The codes that stand for `entry`, `exit`, `bus` and `other` in the action column."""
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None
@@ -66,11 +85,25 @@ class ImportOptions(Record):
     day_start: Annotated[int, BeforeValidator(_as_minute_of_day), Field(ge=0, lt=DAY)] = 180
     od_stamp: Stamp | None = None
     simulated: bool = False
+    country: Annotated[str, AfterValidator(_known_country)] | None = None
+    """For public holidays: `IN`, or with a region, `IN-KA`."""
+    transfer_window: int = Field(30, ge=1, le=240)
+    """Minutes from an exit within which a bus tap is a transfer."""
+    longest_trip: int = Field(240, ge=10, le=DAY)
+    """Minutes. An entry and an exit further apart are both counted, but make no trip."""
+    same_stations: dict[str, str] = Field(default_factory=dict)
+    """A name in the files to the name to keep."""
+    match_names: bool | None = None
+    """Whether every proposed match of station names is accepted."""
+    all_routes: bool = False
+    """Take a GTFS feed's buses and ferries too."""
+    engine: Literal["duckdb", "spark"] = "duckdb"
+    master: str = "local[*]"
 
     @classmethod
     def create(cls, **given: Any) -> "ImportOptions":
-        """Options that are None keep their default."""
+        """Options that are None or empty keep their default."""
         try:
-            return cls(**{name: value for name, value in given.items() if value is not None})
+            return cls(**{name: value for name, value in given.items() if value not in (None, {})})
         except ValidationError as error:
             raise BadRequest(explain(error)) from None

@@ -42,9 +42,7 @@ class Role:
 
 
 Roles = Mapping[str, Role]
-TOTAL = re.compile(
-    r"(grand |sub ?)?totals?\b.*|.* totals?|sum|all( stations| lines)?|gesamt|summe|[合总小]计"
-)
+TOTAL = re.compile(r"(grand |sub ?)?totals?\b.*|.* totals?|sum|all( stations| lines)?|gesamt|summe|[合总小]计")
 
 
 def plain(name: str) -> str:
@@ -63,9 +61,7 @@ def is_total(text: str) -> bool:
 
 
 def is_unnamed(column: str) -> bool:
-    return bool(
-        re.fullmatch(r"unnamed \d+|index( level \d)?|row( number| id| no)?|(s[lr]? )?no|id|", plain(column))
-    )
+    return bool(re.fullmatch(r"unnamed \d+|index( level \d)?|row( number| id| no)?|(s[lr]? )?no|id|", plain(column)))
 
 
 def what_it_holds(column: pd.Series) -> Holds:
@@ -89,9 +85,7 @@ def what_it_holds(column: pd.Series) -> Holds:
     return holds
 
 
-def propose(
-    table: Table, roles: Roles, options: ImportOptions, columns: Sequence[str] | None = None
-) -> dict[str, str]:
+def propose(table: Table, roles: Roles, options: ImportOptions, columns: Sequence[str] | None = None) -> dict[str, str]:
     """Role to column, among `columns`. What the user said comes first, and then the order of `roles`."""
     columns = table.columns if columns is None else columns
     found = chosen_by_user(table, roles, options)
@@ -100,9 +94,7 @@ def propose(
     free = {column: what_it_holds(table.sample[column]) for column in columns if column not in found.values()}
     for name, role in roles.items():
         fitting = [column for column, holds in free.items() if holds & role.holds]
-        matches = (
-            [column for column in fitting if re.fullmatch(pattern, plain(column))] for pattern in role.names
-        )
+        matches = ([column for column in fitting if re.fullmatch(pattern, plain(column))] for pattern in role.names)
         if name in found or not (best := next(filter(None, matches), None)):
             continue
         if role.must_be_sure and len(best) > 1:

@@ -5,10 +5,11 @@ import re
 import shutil
 import zipfile
 import zlib
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
@@ -21,7 +22,10 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError, CalamineWorkbook
 
 from engine.data.errors import Ambiguous, BadFile, TooLarge
-from engine.ingest.table import SAMPLE_ROWS, Dialect, Table, as_text, cell_text, column_names, find_header
+from engine.ingest.gtfs import GTFS_FILES, is_gtfs
+from engine.ingest.places import read_places
+from engine.ingest.streams import parquet_chunks, text_chunks
+from engine.ingest.table import SAMPLE_ROWS, Dialect, Stream, Table, as_text, cell_text, column_names, find_header
 
 GB = 10**9
 MAX_UNPACKED_BYTES = 50 * GB
@@ -36,21 +40,12 @@ MAX_COLUMNS = 5000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 TEXTS = (".csv", ".tsv", ".txt", ".dat", "")
 PARQUET = (".parquet", ".pq")
+SHAPEFILE_PART = re.compile(r"\.(shp|shx|dbf|prj|cpg)$", re.I)
+PLACES = (".geojson", ".json", ".shp")
 SEPARATORS = ",;\t|"
 # What spreadsheets save. A few station names are too little text to choose among every encoding.
-ENCODINGS = [
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "cp1252",
-    "cp1251",
-    "gb18030",
-    "cp932",
-    "cp949",
-]
-ENCODING_SAMPLE_BYTES = 50_000_000
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+ENCODING_SAMPLE_BYTES = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -78,7 +73,7 @@ class File:
 def as_file(source: str | Path | Upload, scratch: Path) -> File:
     if isinstance(source, Upload):
         source.content.seek(0)
-        return _copy(source.name, source.content, scratch)
+        return _copy(source.name, source.content, Path(mkdtemp(dir=scratch)))
     path = Path(source)
     if not path.is_file():
         raise BadFile(str(source), "there is no such file. Check its name and folder.")
@@ -92,23 +87,23 @@ def open_tables(file: File, scratch: Path, encoding: str | None) -> list[Table]:
     with reading(file.name):
         if file.ending == ".zip":
             members = [
-                member for member in unpack(file, scratch) if member.ending in TEXTS + PARQUET + WORKBOOKS
+                member for member in unpack(file, scratch) if member.ending in TEXTS + PARQUET + WORKBOOKS + PLACES
             ]
+            if is_gtfs([member.name for member in members]):
+                members = [member for member in members if _stem(member) in GTFS_FILES and member.path.stat().st_size]
             tables = [table for member in members for table in open_tables(member, scratch, encoding)]
         elif file.ending in WORKBOOKS:
             tables = list(_sheets(file))
         elif file.ending in PARQUET:
             tables = [_parquet(file)]
+        elif file.ending in PLACES:
+            tables = [frame_table(read_places(file.name, file.path), file.name)]
         elif file.ending in TEXTS:
             tables = [_text(file, encoding)]
         else:
-            raise BadFile(
-                file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx or zip."
-            )
+            raise BadFile(file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx or zip.")
     if not tables:
-        raise BadFile(
-            file.name, "it holds no table. Give a header row with at least one row of data under it."
-        )
+        raise BadFile(file.name, "it holds no table. Give a header row with at least one row of data under it.")
     return tables
 
 
@@ -123,16 +118,20 @@ def unpack(file: File, scratch: Path) -> list[File]:
         members = [
             member
             for member in archive.infolist()
-            if not member.is_dir()
-            and not re.search(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)", member.filename, re.I)
+            if not member.is_dir() and not re.search(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)", member.filename, re.I)
         ]
         _check_unpacked_size(file, members, MAX_UNPACKED_BYTES)
         if any(member.flag_bits & 1 for member in members):
             raise BadFile(file.name, "it has a password. Unpack it, and import the files inside.")
         files = []
+        folders: dict[object, Path] = defaultdict(lambda: Path(mkdtemp(dir=scratch)))
         for member in sorted(members, key=lambda member: member.filename):
             with archive.open(member) as content:
-                files.append(_copy(f"{file.name}/{member.filename}", content, scratch))
+                # A shapefile's parts must lie side by side.
+                folder = folders[
+                    member.filename.rpartition(".")[0] if SHAPEFILE_PART.search(member.filename) else member
+                ]
+                files.append(_copy(f"{file.name}/{member.filename}", content, folder))
         return files
 
 
@@ -142,9 +141,7 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        problem = (
-            "some of its text cannot be decoded. Save it as UTF-8, or name its encoding with --encoding."
-        )
+        problem = "some of its text cannot be decoded. Save it as UTF-8, or name its encoding with --encoding."
         raise Ambiguous(name, problem, option="encoding") from None
     except (pd.errors.ParserError, csv.Error) as error:
         where = re.search(r"in (line \d+)", str(error))
@@ -154,10 +151,10 @@ def reading(name: str) -> Iterator[None]:
         raise BadFile(name, "it is damaged, or is not what its ending says. Export it again.") from None
 
 
-def _copy(name: str, content: IO[bytes], scratch: Path) -> File:
+def _copy(name: str, content: IO[bytes], folder: Path) -> File:
     """Under a name of our own: the user's never becomes a path."""
     ending = PurePosixPath(name).suffix.lower()
-    path = Path(mkdtemp(dir=scratch), "file" + (ending if ending[1:].isalnum() else ""))
+    path = Path(folder, "file" + (ending if ending[1:].isalnum() else ""))
     with path.open("wb") as copy:
         shutil.copyfileobj(content, copy)
     return File(name, path)
@@ -193,6 +190,14 @@ def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.reset_index(allow_duplicates=True) if is_data else frame
 
 
+def _stream(file: File, chunks: Stream) -> Stream:
+    def stream(columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
+        with reading(file.name):
+            yield from chunks(columns, unique)
+
+    return stream
+
+
 def _parquet(file: File) -> Table:
     with pq.ParquetFile(file.path) as parquet:
         names, row_count = column_names(parquet.schema_arrow.names), parquet.metadata.num_rows
@@ -208,7 +213,9 @@ def _parquet(file: File) -> Table:
             return as_text(whole.to_pandas(ignore_metadata=True), names, first_line=1)
 
     sample = as_text(head.to_pandas(ignore_metadata=True), names, first_line=1)
-    return Table(file.name, sample, load, (_stem(file),), file.path)
+    return Table(
+        file.name, sample, load, (_stem(file),), stream=_stream(file, partial(parquet_chunks, file.path, names))
+    )
 
 
 def _sheets(file: File) -> Iterator[Table]:
@@ -235,9 +242,7 @@ def _text(file: File, encoding: str | None) -> Table:
     separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
     top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     if (header := find_header(top)) is None:
-        raise BadFile(
-            file.name, "it has no header with columns. Separate them by commas, semicolons or tabs."
-        )
+        raise BadFile(file.name, "it has no header with columns. Separate them by commas, semicolons or tabs.")
     names = column_names([cell.lstrip("\ufeff") for cell in top[header]])
     # Some exports end every row of data, but not the header, with a separator.
     width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[header:])
@@ -265,7 +270,9 @@ def _text(file: File, encoding: str | None) -> Table:
 
     captions = (_stem(file), *_titles(top[:header]))
     dialect = Dialect(encoding, separator, header + 1)
-    return Table(file.name, load(SAMPLE_ROWS), load, captions, file.path, dialect)
+    stream = _stream(file, partial(text_chunks, file.path, dialect, [*names, ""][:width]))
+    ends_lines_usually = lines[0].endswith("\n")
+    return Table(file.name, load(SAMPLE_ROWS), load, captions, dialect, stream if ends_lines_usually else None)
 
 
 def _encoding_of(file: File) -> str:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from engine.data.output import SPREADSHEET_EPOCH
 
-MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 ORDINAL = r"(?:st|nd|rd|th)?"
 DATES = [
@@ -48,7 +48,7 @@ class Moment:
 
     def on_clock(self, order: str) -> datetime | None:
         day = self.day_first if order == "dmy" else self.month_first
-        return day and datetime(day.year, day.month, day.day) + timedelta(seconds=self.seconds)
+        return datetime(day.year, day.month, day.day) + timedelta(seconds=self.seconds) if day else None
 
 
 def parse_moment(text: str, *, serials: bool = True) -> Moment | None:

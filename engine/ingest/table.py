@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from engine.data.arrays import Mask
 from engine.data.errors import BadFile
 from engine.data.manifest import digest
 
 SAMPLE_ROWS = 2000
 HEADER_SEARCH_ROWS = 60
+
+Stream = Callable[[Sequence[str], str | None], Iterator[pd.DataFrame]]
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,13 @@ class Table:
     """All the rows."""
     captions: tuple[str, ...] = ()
     """What the table is called, most specific first: its sheet, its file, the titles above its header."""
-    path: Path | None = None
-    """Set where the table is a whole CSV or Parquet file, which can be read without loading it."""
     dialect: Dialect | None = None
+    stream: Stream | None = None
+    """See `chunks`. Set where the file may not fit in memory."""
+
+    def chunks(self, columns: Sequence[str], unique: str | None = None) -> Iterator[pd.DataFrame]:
+        """Those columns, a bounded number of rows at a time. Column `unique` may be plain text."""
+        return self.stream(columns, unique) if self.stream else iter([self.load()[list(columns)]])
 
     @property
     def columns(self) -> list[str]:
@@ -94,9 +101,15 @@ def as_text(frame: pd.DataFrame, names: Sequence[str], first_line: int) -> pd.Da
 
 
 def _text_column(column: pd.Series) -> pd.Categorical:
-    codes, distinct = pd.factorize(column)
-    texts = pd.Index([*map(cell_text, distinct), ""], dtype="str")  # An empty cell's code is -1.
-    merged, categories = pd.factorize(texts)
+    is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if is_coded else pd.factorize(column)
+    if isinstance(distinct.dtype, pd.StringDtype) or distinct.dtype.kind in "Miu":
+        texts = pd.Index(pa.array(distinct).cast(pa.string()), dtype="str").str.strip()
+    else:
+        texts = pd.Index(map(cell_text, distinct), dtype="str")
+    if is_coded and texts.equals(distinct) and codes.min(initial=0) >= 0:
+        return column.array
+    merged, categories = pd.factorize(texts.append(pd.Index([""], dtype="str")))  # An empty cell's code is -1.
     return pd.Categorical.from_codes(merged.astype(np.int32)[codes], categories, validate=False)
 
 
@@ -109,19 +122,22 @@ def cell_text(cell: object) -> str:
     return str(cell).strip()
 
 
+def in_use(column: pd.Series) -> Mask:
+    """Which of a column's categories its rows hold, less the empty one."""
+    cells = column.array
+    return (np.bincount(cells.codes, minlength=len(cells.categories)) > 0) & (cells.categories != "")
+
+
 def texts_in(column: pd.Series) -> pd.Index:
-    """The distinct texts that a column's rows hold, less the empty one."""
-    used = np.bincount(column.cat.codes, minlength=len(column.cat.categories)) > 0
-    texts = column.cat.categories[used]
-    return texts[texts != ""]
+    return column.cat.categories[in_use(column)]
 
 
 def convert(column: pd.Series, parse: Callable[[str], object], dtype: str, empty: object = None) -> pd.Series:
     """Each cell through `parse`, which is called once for each distinct text."""
-    results = np.full(len(column.cat.categories), empty, dtype)
-    texts = texts_in(column)
-    results[column.cat.categories.get_indexer(texts)] = np.array([parse(text) for text in texts], dtype)
-    return pd.Series(results[column.cat.codes], column.index)
+    cells, used = column.array, in_use(column)
+    results = np.full(len(used), empty, dtype)
+    results[used] = np.array([parse(text) for text in cells.categories[used].tolist()], dtype)
+    return pd.Series(results[cells.codes], column.index, copy=False)
 
 
 def first_line(rows: pd.Series) -> int:

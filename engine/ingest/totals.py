@@ -11,13 +11,9 @@ from engine.ingest.table import convert
 ROUNDING = 0.51
 
 
-def set_aside_total_rows(
-    rows: pd.DataFrame, values: pd.DataFrame, labels: list[str], ledger: Ledger
-) -> pd.DataFrame:
+def set_aside_total_rows(rows: pd.DataFrame, values: pd.DataFrame, labels: list[str], ledger: Ledger) -> pd.DataFrame:
     """`labels` are the columns that say what a row is about."""
-    says_total = pd.DataFrame(
-        {name: convert(rows[name], is_total, "bool", False) for name in labels}, rows.index
-    )
+    says_total = pd.DataFrame({name: convert(rows[name], is_total, "bool", False) for name in labels}, rows.index)
     says_total = says_total.loc[:, ~says_total.all() | (len(rows) == 1)]  # "All" on every row splits nothing.
     marked = says_total.any(axis=1)
     if not marked.any():
@@ -40,11 +36,7 @@ def set_aside_total_rows(
 def check_total_columns(values: pd.DataFrame, counts: list[str], totals: list[str], ledger: Ledger) -> None:
     if totals:
         stated = values[totals[-1]].dropna()
-        _note(
-            ledger,
-            (stated - values.loc[stated.index, counts].sum(axis=1)).abs() < ROUNDING,
-            f"'{totals[-1]}' cell",
-        )
+        _note(ledger, (stated - values.loc[stated.index, counts].sum(axis=1)).abs() < ROUNDING, f"'{totals[-1]}' cell")
 
 
 def _same(stated: pd.DataFrame, summed: "pd.DataFrame | pd.Series") -> pd.Series:

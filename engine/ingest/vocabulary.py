@@ -8,14 +8,20 @@ from engine.ingest.options import ImportOptions
 from engine.ingest.roles import WHEN, Holds, Role, containing, plain
 from engine.ingest.table import Table
 
-PLACE = "stations?|stops?|stn|stationname|stationid|gare|estaci[oó]n|estação|stazione|bahnhof|haltestelle|.*站点?|站名|駅名?|역명?"
-ENTRY = "entry|entries|enter(ed|ing)?|entrances?|in|inflow|tap ?ins?|check ?ins?|boardings?|entr[ée]es?|entradas?|einsteiger|.*[进入]站.*|승차"
-EXIT = "exits?|exit(ed|ing)|out|outflow|tap ?outs?|check ?outs?|alightings?|sorties?|salidas?|aussteiger|.*出站.*|하차"
+PLACE = (
+    "stations?|stops?|stn|stationname|stationid|gare|estaci[oó]n|estação|stazione|bahnhof|haltestelle|.*站点?|站名|駅名?|"
+    "역명?"
+)
+ENTRIES = (
+    "entry|entries|enter(ed|ing)?|entrances?|inflow|tap ?ins?|check ?ins?|boardings?|entr[ée]es?|entradas?|einsteiger|"
+    ".*[进入]站.*|승차"
+)
+EXITS = "exits?|exit(ed|ing)|outflow|tap ?outs?|check ?outs?|alightings?|sorties?|salidas?|aussteiger|.*出站.*|하차"
+# Too common in other phrases to say, by themselves, what a file holds.
+ENTRY, EXIT = f"{ENTRIES}|in", f"{EXITS}|out"
 FROM = f"origin|orig|from|o|source|start|board(ing)?|{ENTRY}"
 TO = f"destination|dest|to|d|target|end|alight(ing)?|{EXIT}"
-RIDERS = (
-    "ridership|riders|passengers?|pax|counts?|trips|journeys|flow|volume|validations|taps|value|客流量?|人数"
-)
+RIDERS = "ridership|riders|passengers?|pax|counts?|trips|journeys|flow|volume|validations|taps|value|客流量?|人数"
 ACTIONS = {
     "bus": "bus|巴士|公交.*",
     "other": "top ?up|recharge|reload|refund|purchase|sale|add value|balance.*|充值",
@@ -24,7 +30,7 @@ ACTIONS = {
 }
 
 
-def _end_of_trip(side: str, bare: str) -> Role:
+def end_of_trip(side: str, bare: str) -> Role:
     place = rf"({side}) ({PLACE})|({PLACE}) ({side})"
     return Role([rf"(({place})|{bare}) name", bare, place, rf"(({place})|{bare}) .*"])
 
@@ -35,11 +41,7 @@ def _riders(direction: str) -> Role:
 
 
 TIME = Role(
-    [
-        r"(date ?)?time( ?stamp)?",
-        containing("start|from|begin"),
-        containing("time|timestamp|datetime|date|时间"),
-    ],
+    [r"(date ?)?time( ?stamp)?", containing("start|from|begin"), containing("time|timestamp|datetime|date|时间")],
     Holds.MOMENT,
     must_be_sure=True,
 )
@@ -58,14 +60,12 @@ RIDERSHIP_ROLES = WHEN_ROLES | {
     "card": Role(
         [
             r"(smart ?)?card ?(id|no|num|number|hash|code|key|serial)?|卡号",
-            containing(
-                "(card|user|customer|passenger|rider|media|ticket|account) ?(id|no|number|hash)|uid|token|pan"
-            ),
+            containing("(card|user|customer|passenger|rider|media|ticket|account) ?(id|no|number|hash)|uid|token|pan"),
         ],
         Holds.ANYTHING,
     ),
-    "origin": _end_of_trip(FROM, "origin|orig|from|o|起点"),
-    "destination": _end_of_trip(TO, "destination|dest|to|d|终点"),
+    "origin": end_of_trip(FROM, "origin|orig|from|o|起点"),
+    "destination": end_of_trip(TO, "destination|dest|to|d|终点"),
     "hour": HOUR,
     "transfers": _riders("transfers?"),
     "entries": _riders(ENTRY),
@@ -86,11 +86,7 @@ RIDERSHIP_ROLES = WHEN_ROLES | {
 
 def names_direction(text: str) -> str | None:
     """`entries`, `exits` or `transfers`, if a file's or sheet's name says one and only one of them."""
-    patterns = {
-        "entries": ENTRY.replace("|in|", "|"),
-        "exits": EXIT.replace("|out|", "|"),
-        "transfers": "transfers?",
-    }
+    patterns = {"entries": ENTRIES, "exits": EXITS, "transfers": "transfers?"}
     name = {"in": "entries", "out": "exits"}.get(plain(text), plain(text))
     named = [target for target, pattern in patterns.items() if re.fullmatch(containing(pattern), name)]
     return named[0] if len(named) == 1 else None

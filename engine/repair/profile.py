@@ -39,14 +39,10 @@ def typical_days(evidence: Evidence) -> Floats:
         # A clock time that a series never shows follows the network's day, at the series' own size.
         network_day = mean_of_known(evidence.counts, axis=(0, 1))
         size = divide(
-            np.nansum(evidence.counts, axis=(1, 2)),
-            np.nansum(np.isfinite(evidence.counts) * network_day, axis=(1, 2)),
+            np.nansum(evidence.counts, axis=(1, 2)), np.nansum(np.isfinite(evidence.counts) * network_day, axis=(1, 2))
         )
         typical = first_known(
-            typical,
-            size[:, None, None] * network_day,
-            mean_of_known(evidence.counts, axis=(1, 2))[:, None, None],
-            0.0,
+            typical, size[:, None, None] * network_day, mean_of_known(evidence.counts, axis=(1, 2))[:, None, None], 0.0
         )
     return typical
 

@@ -20,7 +20,7 @@ class Scenario(Record):
 
     def mask(self, panel: Panel) -> Mask:
         """(S, D, T) the observed cells to hide. A higher rate hides the same cells, and more."""
-        series_count, day_count, slot_count = panel.values.shape
+        series_count, day_count, _ = panel.values.shape
         random = np.random.default_rng(self.seed)
         if self.shape == "random":
             draws = random.random(panel.values.shape, np.float32)

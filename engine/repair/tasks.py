@@ -32,33 +32,23 @@ def repair(
 
 
 def trial(
-    dataset: Dataset,
-    target: Target,
-    model: Imputer,
-    scenario: Scenario,
-    *,
-    seed: int = 0,
-    progress: Progress = quiet,
+    dataset: Dataset, target: Target, model: Imputer, scenario: Scenario, *, seed: int = 0, progress: Progress = quiet
 ) -> pd.DataFrame:
     """A row for each hidden count: `time`, the series' own columns, `actual` and `repaired`."""
     panel = dataset.panel(target)
     panel = panel.hide(suspect_counts(panel, dataset.calendar))
     hidden = scenario.mask(panel)
-    repaired = _fill(
-        panel.hide(hidden), hidden, Evidence(panel.hide(hidden), dataset.calendar), model, seed, progress
-    )
+    repaired = _fill(panel.hide(hidden), hidden, Evidence(panel.hide(hidden), dataset.calendar), model, seed, progress)
     series, cell = np.nonzero(hidden.reshape(len(hidden), -1))
     return panel.label(series, cell).assign(actual=panel.values[hidden], repaired=repaired.values[hidden])
 
 
-def _fill(
-    panel: Panel, gaps: np.ndarray, evidence: Evidence, model: Imputer, seed: int, progress: Progress
-) -> Panel:
+def _fill(panel: Panel, gaps: np.ndarray, evidence: Evidence, model: Imputer, seed: int, progress: Progress) -> Panel:
     """A series with no count at all stays missing: there is nothing to say how busy it is."""
     has_data = np.isfinite(evidence.counts).any(axis=(1, 2))
     if not has_data.any():
         raise NotEnoughData("There is no count left to learn from. Import more data, or hide less of it.")
-    gaps = gaps & has_data[:, None, None]
+    gaps = gaps & np.reshape(has_data, (-1, 1, 1))
     if not gaps.any():
         return panel
     estimate = model.estimate(evidence, seed=seed, progress=progress).clip(0).round(2)

@@ -32,14 +32,9 @@ class TRMF(Imputer):
         # On the scale of its own noise, a small station's pattern matters as much as a large one's.
         scale = np.sqrt(first_known(mean_of_known(counts, axis=1), 0.0) + 1)[:, None]
         scale *= np.sqrt(np.nanmean((counts / scale) ** 2)) or 1
-        known, values = (
-            np.isfinite(counts).astype(np.float32),
-            np.nan_to_num(counts / scale).astype(np.float32),
-        )
+        known, values = (np.isfinite(counts).astype(np.float32), np.nan_to_num(counts / scale).astype(np.float32))
         lags = _lagged_cells(evidence.panel.timeline)
-        in_time = _first_time_factors(
-            evidence.counts / scale[:, :, None], min(self.rank, *counts.shape), seed
-        )
+        in_time = _first_time_factors(evidence.counts / scale[:, :, None], min(self.rank, *counts.shape), seed)
         for done in range(self.rounds):
             progress(Update(done / self.rounds, f"Round {done + 1}"))
             by_station = _station_factors(values, known, in_time)
@@ -53,21 +48,15 @@ class TRMF(Imputer):
         has_past = np.all([lag.sum(axis=1) > 0 for lag in lags], axis=0)[:, None]
         past = np.stack([lag @ start for lag in lags]) * has_past
         gram = np.einsum("anr,bnr->rab", past, past, optimize=True) + 1e-3 * np.eye(len(lags))
-        weights = np.linalg.solve(gram, np.einsum("anr,nr->ra", past, start)[..., None])[..., 0].T.astype(
-            np.float32
-        )
+        weights = np.linalg.solve(gram, np.einsum("anr,nr->ra", past, start)[..., None])[..., 0].T.astype(np.float32)
 
         def normal_equations(flat: Floats) -> Floats:
             factors = flat.reshape(start.shape)
             surprise = (
                 factors - sum(lag @ factors * weight for lag, weight in zip(lags, weights, strict=True))
             ) * has_past
-            pull = surprise - sum(
-                lag.T @ surprise * weight for lag, weight in zip(lags, weights, strict=True)
-            )
-            return (
-                (by_station @ factors.T * known).T @ by_station + self.smoothness * (pull + 0.01 * factors)
-            ).ravel()
+            pull = surprise - sum(lag.T @ surprise * weight for lag, weight in zip(lags, weights, strict=True))
+            return ((by_station @ factors.T * known).T @ by_station + self.smoothness * (pull + 0.01 * factors)).ravel()
 
         operator = LinearOperator((start.size,) * 2, normal_equations, dtype=np.float32)
         solution, _ = cg(operator, (values.T @ by_station).ravel(), start.ravel(), maxiter=SOLVER_STEPS)
@@ -78,9 +67,7 @@ def _station_factors(values: Floats, known: Floats, in_time: Floats) -> Floats:
     """(S, R) a ridge regression for each station, on the cells that it has."""
     rank = in_time.shape[1]
     gram = (known @ (in_time[:, :, None] * in_time[:, None, :]).reshape(-1, rank**2)).reshape(-1, rank, rank)
-    return np.linalg.solve(gram + RIDGE * np.eye(rank), (values @ in_time)[..., None])[..., 0].astype(
-        np.float32
-    )
+    return np.linalg.solve(gram + RIDGE * np.eye(rank), (values @ in_time)[..., None])[..., 0].astype(np.float32)
 
 
 def _first_time_factors(values: Floats, rank: int, seed: int) -> Floats:
@@ -105,8 +92,6 @@ def _lagged_cells(timeline: Timeline) -> list[sparse.csr_array]:
     elif len(timeline.days) > 2 and len(timeline.slots) > 2:
         sources.append(cells - len(timeline.slots))
     return [
-        sparse.csr_array(
-            ((source >= 0).astype(np.float32), (cells, source.clip(0))), shape=(timeline.size,) * 2
-        )
+        sparse.csr_array(((source >= 0).astype(np.float32), (cells, source.clip(0))), shape=(timeline.size,) * 2)
         for source in sources
     ]

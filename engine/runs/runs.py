@@ -188,9 +188,7 @@ class _Reporter:
 
     def report(self, update: Update) -> Report:
         seconds = time.monotonic() - self._started
-        return Report(
-            fraction=update.fraction, message=update.message, seconds=seconds, losses=tuple(self._losses)
-        )
+        return Report(fraction=update.fraction, message=update.message, seconds=seconds, losses=tuple(self._losses))
 
     def check_wanted(self) -> None:
         if not self._path.exists():

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,14 +14,16 @@ from engine.data.manifest import Manifest, Target
 from engine.data.model import Progress, quiet
 from engine.data.output import with_plain_text
 from engine.data.quality import suspect_counts
+from engine.ingest.context import CONTEXTS
 from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
 from engine.ingest.sources import Source
+from engine.runs.importing import prepare_import
 from engine.runs.runs import Run
 from engine.runs.specs import AnySpec, Backtest, Forecast, Repair
-from engine.runs.workspace import Workspace, check_name
+from engine.runs.workspace import Workspace
 
-Data = str | pd.DataFrame
+Data: TypeAlias = str | pd.DataFrame
 """A stored dataset's name (`name@2` for an earlier version), or a table in any layout that imports."""
 Settings = Mapping[str, Any] | None
 
@@ -29,7 +31,13 @@ Settings = Mapping[str, Any] | None
 def import_data(
     *files: Source,
     name: str,
+    add: bool = False,
     network: Source | None = None,
+    weather: Source | None = None,
+    events: Source | None = None,
+    incidents: Source | None = None,
+    holidays: Source | None = None,
+    attributes: Source | None = None,
     interval: str | None = None,
     columns: Mapping[str, str] | None = None,
     values: Mapping[str, str | Sequence[str]] | None = None,
@@ -39,29 +47,29 @@ def import_data(
     cumulative: bool | None = None,
     timezone: str | None = None,
     day_start: str | None = None,
+    country: str | None = None,
     od_stamp: str | None = None,
-    simulated: bool = False,
+    same_stations: Mapping[str, str] | None = None,
+    match_names: bool | None = None,
+    transfer_window: int | None = None,
+    longest_trip: int | None = None,
+    all_routes: bool | None = None,
+    simulated: bool | None = None,
+    engine: str | None = None,
+    master: str | None = None,
     progress: Progress = quiet,
 ) -> Manifest:
-    """Stores files or DataFrames as the next version of `name`, and returns how they were read."""
-    check_name(name)
-    options = ImportOptions.create(
-        interval=interval,
-        columns=columns,
-        values={
-            action: [codes] if isinstance(codes, str) else codes for action, codes in (values or {}).items()
-        },
-        date_order=date_order,
-        decimal=decimal,
-        encoding=encoding,
-        cumulative=cumulative,
-        timezone=timezone,
-        day_start=day_start,
-        od_stamp=od_stamp,
-        simulated=simulated,
-    )
-    dataset = read_files(files, options, network=network, progress=progress)
-    Workspace().store(name, dataset)
+    """Stores files or DataFrames as the next version of `name`, and returns how they were read.
+
+    With `add`, that version also has all that the last one had. `docs/data.md` explains the options.
+    """
+    given = dict(locals())
+    given["values"] = {action: [codes] if isinstance(codes, str) else codes for action, codes in (values or {}).items()}
+    options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})
+    workspace = Workspace()
+    named = {kind: given[kind] for kind in ("network", *CONTEXTS)}
+    dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
+    workspace.store(name, dataset)
     return dataset.manifest
 
 
@@ -93,14 +101,13 @@ def repair(
 ) -> pd.DataFrame:
     """`export`'s table with missing counts filled; and, with `accept_gaps`, suspect ones too."""
     _check_target(target)
-    spec = Repair.create(
-        target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps
-    )
+    spec = Repair.create(target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps)
     dataset = _open(data)
     table = _run(data, dataset, spec, progress)
     if not accept_gaps and (suspects := int(np.sum(suspect_counts(dataset.panel(target), dataset.calendar)))):
         _warn(
-            f"Kept {words.plural(suspects, 'suspect count')}, such as zeros at rush hour. --accept-gaps repairs them too."
+            f"Kept {words.plural(suspects, 'suspect count')}, such as zeros at rush hour. --accept-gaps repairs "
+            "them too."
         )
     if len(unfilled := table[table["state"] == "missing"]):
         names = unfilled.iloc[:, 1:-2].drop_duplicates().agg(" to ".join, axis=1)

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from uuid import uuid4
@@ -13,8 +14,9 @@ from platformdirs import user_data_path
 from engine.data import words
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
-from engine.data.errors import BadFile, BadRequest
-from engine.data.manifest import Record
+from engine.data.errors import BadFile, BadRequest, FaregateError
+from engine.data.manifest import Manifest, Record
+from engine.data.tickets import for_tickets
 from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
 
 FORMAT = 1
@@ -28,38 +30,34 @@ class Version(Record):
 
     name: str
     number: int
+    tickets: tuple[str, ...] = ()
+    """Only these tickets' riders; or everyone, if empty."""
 
     def __str__(self) -> str:
-        return self.name if self.name == DEMO else f"{self.name} (version {self.number})"
+        return (
+            self.name if self.name == DEMO else f"{self.name} ({', '.join([f'version {self.number}', *self.tickets])})"
+        )
 
 
 class Workspace:
     """A dataset's folder has a random name, so that the user's name for it never becomes a path."""
 
     def __init__(self, home: Path | None = None) -> None:
-        self.home = (
-            home or Path(os.environ.get("FAREGATE_HOME") or user_data_path("faregate", False))
-        ).absolute()
+        self.home = (home or Path(os.environ.get("FAREGATE_HOME") or user_data_path("faregate", False))).absolute()
         self._datasets = self.home / "datasets"
         marker = self.home / "workspace.json"
         if not marker.exists():
             self.home.mkdir(parents=True, exist_ok=True)
             replace_text(marker, json.dumps({"format": FORMAT}))
         if json.loads(marker.read_bytes())["format"] > FORMAT:
-            raise BadFile(
-                str(self.home), "a newer Faregate made this workspace. Upgrade Faregate to open it."
-            )
+            raise BadFile(str(self.home), "a newer Faregate made this workspace. Upgrade Faregate to open it.")
 
     def names(self) -> list[str]:
         return [DEMO, *sorted(self._folders(), key=str.casefold)]
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""
-        numbers = (
-            [1]
-            if name == DEMO
-            else sorted(int(folder.name) for folder in visible_folders(self._folder(name)))
-        )
+        numbers = [1] if name == DEMO else sorted(int(folder.name) for folder in visible_folders(self._folder(name)))
         return [Version(name=name, number=number) for number in numbers]
 
     def find(self, name: str) -> Version:
@@ -68,15 +66,24 @@ class Workspace:
             return self.versions(name)[-1]
         version = Version(name=match[1], number=int(match[2]))
         if version not in (versions := self.versions(version.name)):
-            raise BadRequest(
-                f"'{version.name}' has no version {version.number}; its latest is {versions[-1].number}."
-            )
+            raise BadRequest(f"'{version.name}' has no version {version.number}; its latest is {versions[-1].number}.")
         return version
 
     def open(self, version: Version) -> Dataset:
         if version.name == DEMO:
-            return _open(bundled("sample_data/demo"))
-        return _open(self._folder(version.name) / str(version.number))
+            return _open(bundled("sample_data/demo"), ())
+        return _open(self._folder(version.name) / str(version.number), version.tickets)
+
+    def manifest(self, version: Version) -> Manifest:
+        return Dataset.open(self._folder(version.name) / str(version.number)).manifest
+
+    def manifests(self) -> dict[str, Manifest]:
+        """Of each stored dataset's latest version. One that cannot be read does not hide the others."""
+        manifests = {}
+        for name in self._folders():
+            with suppress(FaregateError):
+                manifests[name] = self.manifest(self.versions(name)[-1])
+        return manifests
 
     def store(self, name: str, dataset: Dataset) -> Version:
         """As the next version of that name."""
@@ -92,11 +99,13 @@ class Workspace:
                     draft.rename(self._datasets / uuid4().hex[:12])
                 return self.versions(name)[-1]
 
-    def rename(self, name: str, new_name: str) -> None:
+    def rename(self, name: str, new_name: str) -> str:
+        """Returns the new name as it is stored."""
         with self.lock("datasets"):
             if (new_name := check_name(new_name)) in self._folders():
                 raise BadRequest(f"There is already a dataset called '{new_name}'. Choose another name.")
             replace_text(self._folder(check_name(name)) / "name.txt", new_name)
+        return new_name
 
     def delete(self, name: str) -> None:
         """With all its versions."""
@@ -109,9 +118,7 @@ class Workspace:
         return FileLock(self.home / "locks" / f"{name}.lock", timeout=timeout)
 
     def _folders(self) -> dict[str, Path]:
-        return {
-            (folder / "name.txt").read_text("utf-8"): folder for folder in visible_folders(self._datasets)
-        }
+        return {(folder / "name.txt").read_text("utf-8"): folder for folder in visible_folders(self._datasets)}
 
     def _folder(self, name: str) -> Path:
         if name not in (folders := self._folders()):
@@ -132,5 +139,5 @@ def check_name(name: str) -> str:
 
 
 @lru_cache(maxsize=DATASETS_KEPT_OPEN)
-def _open(folder: Path) -> Dataset:
-    return Dataset.open(folder)
+def _open(folder: Path, tickets: tuple[str, ...]) -> Dataset:
+    return for_tickets(_open(folder, ()), tickets) if tickets else Dataset.open(folder)

@@ -38,12 +38,7 @@ class SequenceNetwork(Forecaster):
             return Batch(self._inputs(examples.cases), ratio(examples.actual, base) - 1, base + CUSHION)
 
         network = train(
-            self.layers,
-            labelled(training),
-            labelled(validation),
-            epochs=self.epochs,
-            seed=seed,
-            progress=progress,
+            self.layers, labelled(training), labelled(validation), epochs=self.epochs, seed=seed, progress=progress
         )
         return lambda cases: (1 + network(self._inputs(cases))) * (self._base(cases) + CUSHION) - CUSHION
 

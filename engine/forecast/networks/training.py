@@ -53,20 +53,12 @@ class Layers:
 
 
 def train(
-    layers: Callable[..., Any],
-    training: Batch,
-    validation: Batch,
-    *,
-    epochs: int,
-    seed: int,
-    progress: Progress,
+    layers: Callable[..., Any], training: Batch, validation: Batch, *, epochs: int, seed: int, progress: Progress
 ) -> Callable[[list[Floats]], Floats]:
     """The network as it was after its best epoch, by weighted squared error."""
     inputs = [keras.Input(array.shape[1:]) for array in training.inputs]
     # Starting from zero, an untrained network forecasts the base that it is a multiple of.
-    network = keras.Model(
-        inputs, keras.layers.Dense(1, kernel_initializer="zeros")(layers(Layers(seed), *inputs))
-    )
+    network = keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="zeros")(layers(Layers(seed), *inputs)))
     batches = max(len(training.targets) // BATCH_SIZE, LEAST_BATCHES)
     optimizer = keras.optimizers.Adam(
         keras.optimizers.schedules.CosineDecay(LEARNING_RATE, epochs * batches), clipnorm=1
@@ -87,9 +79,7 @@ def train(
         total = tf.constant(0.0)
         for rows in order:
             total += step(
-                [tf.gather(array, rows) for array in arrays],
-                tf.gather(targets, rows),
-                tf.gather(weights, rows),
+                [tf.gather(array, rows) for array in arrays], tf.gather(targets, rows), tf.gather(weights, rows)
             )
         return total / batches
 
@@ -108,9 +98,7 @@ def train(
     for number in range(1, epochs + 1):
         order = np.resize(random.permutation(len(training.targets)), (batches, BATCH_SIZE))
         training_loss = float(epoch(order, *data))
-        loss = float(
-            np.average((predict(validation.inputs) - validation.targets) ** 2, weights=validation.weights)
-        )
+        loss = float(np.average((predict(validation.inputs) - validation.targets) ** 2, weights=validation.weights))
         progress(Update(number / epochs, f"Epoch {number}", training_loss, loss))
         if loss < best_loss:
             best_loss, best_epoch, best_weights = loss, number, network.get_weights()

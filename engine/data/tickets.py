@@ -1,0 +1,42 @@
+"""A dataset narrowed to the riders with some kinds of ticket."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.manifest import digest
+
+
+def for_tickets(dataset: Dataset, tickets: Sequence[str]) -> Dataset:
+    """A count that did not come from taps with tickets cannot be split, and becomes missing."""
+
+    @cache
+    def load(part: str) -> pd.DataFrame:
+        table = dataset.table(part)
+        if "ticket" in table:
+            return table[table["ticket"].isin(tickets)]
+        if part == "od":
+            keys, split = ["time", "origin", "destination"], dataset.table("od_tickets")
+        elif part in dataset.station_targets:
+            keys, split = ["time", "station"], dataset.table("tickets").rename(columns={part: "value"})
+        else:
+            return table
+        split = split[keys].assign(everyone=split["value"], chosen=split["value"] * split["ticket"].isin(tickets))
+        sums = split.astype(table.dtypes[keys].to_dict()).groupby(keys).sum()
+        sums = table[keys].join(sums, on=keys).fillna({"everyone": 0, "chosen": 0})
+        is_split = sums["everyone"] == table["value"]
+        narrowed = table.assign(value=np.where(is_split, sums["chosen"], np.nan))
+        if part != "od":
+            narrowed["state"] = table["state"].mask(~is_split & table["value"].notna(), "missing")
+        return narrowed
+
+    unsplit = {"travel_times"} | (set() if dataset.has("od_tickets") else {"od"})
+    parts = {
+        name: part.model_copy(update={"hash": digest([part.hash, dataset.fingerprint, sorted(tickets)])})
+        for name, part in dataset.manifest.parts.items()
+        if name not in unsplit
+    }
+    return Dataset(dataset.manifest.model_copy(update={"parts": parts}), load)

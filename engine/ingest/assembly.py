@@ -1,0 +1,202 @@
+"""Joins what the files held into one Dataset."""
+
+from collections import defaultdict
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.dataset import TARGETS, Dataset
+from engine.data.errors import Ambiguous, BadRequest
+from engine.data.panel import State
+from engine.ingest import grid, names
+from engine.ingest.context import public_holidays
+from engine.ingest.counts import Counts
+from engine.ingest.findings import Findings
+from engine.ingest.intervals import sum_cells
+from engine.ingest.ledger import Ledger
+from engine.ingest.memory import worth_remembering
+from engine.ingest.networks import as_stops
+from engine.ingest.options import ImportOptions
+from engine.ingest.sources import frame_table
+from engine.ingest.stamp import find_stamp
+
+YEARS_OF_HOLIDAYS_AHEAD = 2
+
+
+def findings_of(dataset: Dataset, new: Findings) -> Findings:
+    """A stored dataset as if it had just been read, followed by the new files. A new network replaces the old."""
+    ledger = Ledger(frame_table(pd.DataFrame(), "The earlier version"), {}, 0)
+    findings = Findings(od_inferred=dataset.manifest.od_inferred, earlier_readings=dataset.manifest.readings)
+    for name, part in dataset.manifest.parts.items():
+        if name in TARGETS and part.interval:
+            records = dataset.export(name)
+            records = records.assign(
+                time=records["time"].astype("M8[s]"), state=records["state"].cat.codes.astype(np.uint8)
+            )
+            findings.counts.append(Counts(name, records.set_axis(np.zeros(len(records), int)), part.interval, ledger))
+        elif name != "network" or name not in new.tables:
+            findings.tables[name] = dataset.table(name)
+    findings.extend(new)
+    return findings
+
+
+def assemble(findings: Findings, options: ImportOptions) -> Dataset:
+    if not findings.counts:
+        read_as = words.listing(f"{ledger.table.name} holds {ledger.holds}" for ledger in findings.ledgers)
+        raise BadRequest(
+            f"No file holds counts, OD or taps with their times: {read_as or 'there is none'}. "
+            "Add one that does, or use --add to add these to a stored dataset."
+        )
+    options, lookalikes = _match_names(findings, options)
+    tables, intervals = _join_counts(findings, options)
+    _place_stations(findings)
+    if options.country:
+        years = pd.concat([table["time"].iloc[[0, -1]] for table in tables.values()]).dt.year
+        own, findings.tables["holidays"] = (
+            findings.tables.get("holidays"),
+            public_holidays(options.country, years.min(), years.max() + YEARS_OF_HOLIDAYS_AHEAD),
+        )
+        if own is not None:
+            findings.add_table("holidays", own)
+
+    readings = [*findings.earlier_readings, *(ledger.reading() for ledger in findings.ledgers)]
+    dataset = Dataset.from_tables(
+        tables | findings.tables,
+        intervals,
+        day_start=options.day_start,
+        timezone=options.timezone,
+        od_inferred=findings.od_inferred,
+        simulated=options.simulated or any("simulated" in reading.file.lower() for reading in readings),
+        readings=readings,
+        choices=worth_remembering(options, readings),
+        lookalikes=lookalikes,
+    )
+    notes = [*findings.notes, *_notes_on_names(dataset)]
+    stamp = options.od_stamp or "entry"
+    if (
+        dataset.has("od")
+        and not options.od_stamp
+        and "travel_times" not in findings.tables
+        and not findings.od_inferred
+    ):
+        stamp, evidence = find_stamp(dataset)
+        notes.insert(0, evidence)
+    return dataset.amended(od_stamp=stamp, notes=tuple(notes))
+
+
+def _match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptions, dict[str, str]]:
+    """Renames the stations that the user confirmed. Returns the options with those, and the lookalikes left."""
+    _rename(findings, options.same_stations)
+    network = [findings.tables["network"]] if "network" in findings.tables else []
+    others = [table for part, table in findings.tables.items() if part in ("attributes", "events", "incidents")]
+    proposals = names.lookalikes(
+        [names.names_in(table) for table in (*network, *(counts.records for counts in findings.counts), *others)]
+    )
+    if options.match_names:
+        _rename(findings, proposals)
+        findings.notes += [f"Taken as one station: '{name}' and '{other}'." for name, other in proposals.items()]
+        return options.model_copy(update={"same_stations": options.same_stations | proposals}), {}
+    if options.match_names is None:
+        _check_not_counted_twice(findings, proposals)
+    return options, proposals if options.match_names is None else {}
+
+
+def _rename(findings: Findings, same: dict[str, str]) -> None:
+    if not same:
+        return
+    same = {name: same.get(other, other) for name, other in same.items()}
+    for counts in findings.counts:
+        counts.records = names.renamed(counts.records, same)
+        if counts.records.duplicated(["time", *counts.series]).any():  # One file had both names.
+            summed = sum_cells(counts.records)
+            counts.records = summed.assign(
+                state=summed["state"].mask(summed["value"].notna() & (summed["state"] == State.MISSING), State.OBSERVED)
+            )
+    findings.tables = {part: names.renamed(table, same) for part, table in findings.tables.items()}
+
+
+def _check_not_counted_twice(findings: Findings, proposals: dict[str, str]) -> None:
+    """Two files that give the same times under lookalike names would double the riders if kept apart."""
+    earlier: dict[tuple[str, str], list[pd.Index]] = defaultdict(list)
+    for counts in findings.counts if proposals else ():
+        station = counts.records[counts.series[0]]
+        involved = counts.records[station.isin([*proposals, *proposals.values()])]
+        times = {name: pd.Index(group.unique()) for name, group in involved["time"].groupby(involved[counts.series[0]])}
+        for name, when in times.items():
+            twins = [
+                other
+                for other in (*proposals, *proposals.values())
+                if other != name and proposals.get(other, other) == proposals.get(name, name)
+            ]
+            if twin := next(
+                (other for other in twins if any(when.isin(before).any() for before in earlier[counts.target, other])),
+                None,
+            ):
+                problem = (
+                    f"'{name}' may be the station that an earlier file calls '{twin}', and both have counts for the "
+                    f"same times. Accept all {len(proposals)} such matches with --match-names, name them one by one "
+                    "with --same 'NAME=OTHER', or keep them apart with --no-match-names."
+                )
+                raise Ambiguous(
+                    counts.ledger.table.name,
+                    problem,
+                    option="match_names",
+                    choices=[f"{a} = {b}" for a, b in proposals.items()],
+                )
+        for name, when in times.items():
+            earlier[counts.target, name].append(when)
+
+
+def _join_counts(findings: Findings, options: ImportOptions) -> tuple[dict[str, pd.DataFrame], dict[str, int]]:
+    """Each target's table and interval. A row none of whose counts survive goes into its ledger."""
+    tables: dict[str, pd.DataFrame] = {}
+    intervals: dict[str, int] = {}
+    lines: dict[int, list[tuple[pd.Index, pd.Index]]] = defaultdict(list)
+    for target in (target for target in TARGETS if any(counts.target == target for counts in findings.counts)):
+        parts = grid.to_one_interval([counts for counts in findings.counts if counts.target == target], options)
+        records, intervals[target] = grid.without_overlap(parts), parts[0].interval
+        tables[target] = (
+            grid.od_table(records)
+            if target == "od"
+            else grid.station_panel(records, intervals[target], options).to_frame()
+        )
+        for at, part in enumerate(parts):
+            lines[id(part.ledger)].append((part.records.index, records.index[records["part"] == at]))
+    for ledger in findings.ledgers:
+        if any(len(offered) > len(kept) for offered, kept in lines[id(ledger)]):
+            offered, kept = (np.concatenate(side) for side in zip(*lines[id(ledger)], strict=True))
+            ledger.record(pd.Index(np.setdiff1d(offered, [0, *kept])), "also in another file")
+    return tables, intervals
+
+
+def _place_stations(findings: Findings) -> None:
+    """Coordinates from a table of stations go to the network; with no lines, they are the network."""
+    facts = findings.tables.get("attributes")
+    if facts is None or not {"lat", "lon"} <= set(facts):
+        return
+    places = facts.set_index("station")[["lat", "lon"]].dropna()
+    stops = findings.tables.get("network")
+    if stops is None:
+        stops = as_stops(pd.DataFrame({"line": "", "seq": 0, "station": places.index}))
+    findings.tables["network"] = stops.assign(
+        **{axis: stops["station"].map(places[axis]).fillna(stops[axis]) for axis in places}
+    )
+    findings.tables["attributes"] = facts.drop(columns=["lat", "lon"])
+    if len(facts.columns) == 3:
+        del findings.tables["attributes"]
+
+
+def _notes_on_names(dataset: Dataset) -> list[str]:
+    notes, lookalikes = [], dataset.manifest.lookalikes
+    if lookalikes:
+        pairs = words.listing((f"'{name}' and '{other}'" for name, other in lookalikes.items()), 3)
+        notes.append(
+            f"Kept apart, though each pair may be one station: {pairs}. Accept them all with --match-names, "
+            "or name them one by one with --same 'NAME=OTHER'."
+        )
+    if dataset.network:
+        counted = {name for target in dataset.station_targets for name in dataset.panel(target).names}
+        if strays := sorted(counted - set(dataset.network.stations)):
+            notes.append(f"Not on the network, and so not on the map: {words.listing(strays)}.")
+    return notes

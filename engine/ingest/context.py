@@ -1,0 +1,214 @@
+"""Reads what surrounds the counts: weather, events, incidents, holidays, and facts about stations."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.ingest.counts import station_names
+from engine.ingest.ledger import Ledger, open_ledger
+from engine.ingest.networks import COORDINATES, read_measures
+from engine.ingest.options import ImportOptions
+from engine.ingest.roles import Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
+from engine.ingest.table import Table, first_line
+from engine.ingest.times import read_clocks, read_times
+from engine.ingest.vocabulary import DATE, HOUR, STATION, TIME
+
+START = Role([containing("start|starts|begin|from time|kickoff"), "time|datetime"], Holds.MOMENT | Holds.CLOCK)
+END = Role([containing("end|ends|finish|until|to time")], Holds.MOMENT | Holds.CLOCK | Holds.DATE)
+WHEN_IT_RAN = {"start": START, "end": END, "date": Role([*DATE.names, containing("start")], DATE.holds)}
+
+
+@dataclass(frozen=True)
+class Context:
+    roles: Roles
+    telltale: tuple[str, ...]
+    """A table with one of these roles is of this kind, even if the user does not say so."""
+    read: Callable[[Table, pd.DataFrame, dict[str, str], ImportOptions, Ledger], pd.DataFrame]
+
+
+def read_context(part: str, table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Ledger]:
+    roles = propose(table, CONTEXTS[part].roles, options)
+    rows, ledger = open_ledger(table, roles)
+    if len(roles) > 1:
+        rows = ledger.set_aside(
+            rows, (rows != "").sum(axis=1).eq(1) & rows.iloc[:, 0].str.contains("[A-Za-z]{3}.* "), "remark"
+        )
+    rows = ledger.set_aside(rows, rows.duplicated(), "duplicate")
+    result = CONTEXTS[part].read(table, rows, roles, options, ledger)
+    ledger.holds = ledger.holds or part
+    return result.reset_index(drop=True), ledger
+
+
+def public_holidays(country: str, first_year: int, last_year: int) -> pd.DataFrame:
+    from holidays import country_holidays
+
+    code, _, region = country.partition("-")
+    days = country_holidays(code, region or None, range(first_year, last_year + 1), language="en_US")
+    return pd.DataFrame(sorted(days.items()), columns=["date", "name"]).astype({"date": "M8[s]", "name": "str"})
+
+
+def _weather(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
+) -> pd.DataFrame:
+    measures: dict[str, str] = {role: roles[role] for role in ("temperature_c", "rain_mm") if role in roles}
+    require(table, roles, *([] if measures else ["temperature_c"]))
+    weather = read_measures(table, rows, measures, options)
+    if re.search(r"\b(f|fahrenheit)$", plain(roles.get("temperature_c", ""))):
+        weather["temperature_c"] = ((weather["temperature_c"] - 32) / 1.8).round(2)
+    if re.search(r"\b(in|inch|inches)$", plain(roles.get("rain_mm", ""))):
+        weather["rain_mm"] *= 25.4
+    weather.insert(0, "time", _moments(table, rows, roles, "time" if "time" in roles else "hour", options))
+    if weather["time"].duplicated().any():
+        ledger.notes.append("Several readings for one time were averaged.")
+    weather = weather.groupby("time").mean().reset_index()
+    ledger.holds = f"weather, {words.span(*weather['time'].iloc[[0, -1]].to_numpy())}"
+    return weather
+
+
+def _events(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
+) -> pd.DataFrame:
+    events = _texts(table, rows, roles, "name", "station").join(_span(table, rows, roles, options))
+    return events.join(_measures(table, rows, roles, options, "attendance"))
+
+
+def _incidents(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
+) -> pd.DataFrame:
+    """`level` is the share of capacity lost, in ninths; `score` is an expert's grade. They are never mixed."""
+    require(table, roles, *([] if {"line", "station", "from"} & set(roles) else ["line"]))
+    span, measures = (
+        _span(table, rows, roles, options),
+        _measures(table, rows, roles, options, "minutes", "level", "score"),
+    )
+    span["end"] = (span["start"] + pd.to_timedelta(measures.pop("minutes"), "min")).fillna(span["end"])
+    return span.join(_texts(table, rows, roles, "line", "from", "to", "station", "description")).join(measures)
+
+
+def _holidays(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
+) -> pd.DataFrame:
+    dates = _moments(table, rows, roles, "", options).dt.normalize().rename("date")
+    return dates.to_frame().join(_texts(table, rows, roles, "name").fillna("Holiday"))
+
+
+def _attributes(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
+) -> pd.DataFrame:
+    """Every column of numbers, under its own name."""
+    require(table, roles, "station")
+    spare = [name for name in rows if name not in roles.values() and not is_unnamed(name) and plain(name) != "station"]
+    columns = {name: name for name in spare if what_it_holds(rows[name]) & Holds.NUMBER and (rows[name] != "").any()}
+    columns = {role: roles[role] for role in COORDINATES if role in roles} | columns
+    if not columns:
+        raise table.error("it has stations, but no times and no numbers. Add a time and a count, or coordinates.")
+    rows = ledger.set_aside(rows, rows[roles["station"]] == "", "no station")
+    facts = _texts(table, rows, roles, "station").join(read_measures(table, rows, columns, options))
+    if set(COORDINATES) <= set(roles):  # Entrances and platforms are often mapped one by one.
+        facts = facts.groupby("station", sort=False).mean().reset_index()
+    if (twice := facts["station"].duplicated()).any():
+        raise table.error(
+            f"line {first_line(twice)} repeats a station, and no column gives a time. If these are counts, name "
+            "the column with --map time=COLUMN; if they are facts about stations, list each station once."
+        )
+    ledger.holds = f"{words.listing(columns)} for {words.plural(len(facts), 'station')}"
+    return facts
+
+
+def _moments(table: Table, rows: pd.DataFrame, roles: dict[str, str], role: str, options: ImportOptions) -> pd.Series:
+    """The times in the column of `role`, which may be clock times on the row's date; else the date itself."""
+    if role in roles and not what_it_holds(rows[roles[role]]) & Holds.CLOCK and (rows[roles[role]] != "").any():
+        times = read_times(table, rows[roles[role]], options)
+    else:
+        require(table, roles, "date")
+        times = read_times(table, rows[roles["date"]], options)
+        if role in roles:
+            times += read_clocks(table, rows[roles[role]]).fillna(pd.Timedelta(0))
+    if role != "end" and times.isna().any():
+        raise table.error(f"line {first_line(times.isna())} has no date. Fill it in, or delete the row.")
+    return times
+
+
+def _span(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions) -> pd.DataFrame:
+    """What has only a date lasts all day; what has only a start has no known end."""
+    start = _moments(table, rows, roles, "start", options)
+    has_start = rows[roles["start"]] != "" if "start" in roles else pd.Series(False, rows.index)
+    end = (start + pd.Timedelta(days=1)).mask(has_start)
+    if "end" in roles:
+        if what_it_holds(rows[roles["end"]]) & Holds.CLOCK:
+            stated = start.dt.normalize() + read_clocks(table, rows[roles["end"]])
+            stated = stated.mask(stated <= start, stated + pd.Timedelta(days=1))
+        else:
+            stated = read_times(table, rows[roles["end"]], options)
+            stated += pd.Timedelta(days=what_it_holds(rows[roles["end"]]) == Holds.DATE)
+        end = stated.fillna(end)
+    if (backwards := end < start).any():
+        raise table.error(f"line {first_line(backwards)} ends before it starts. Correct its times.")
+    return pd.DataFrame({"start": start, "end": end}).astype("M8[s]")
+
+
+def _texts(table: Table, rows: pd.DataFrame, roles: dict[str, str], *wanted: str) -> pd.DataFrame:
+    texts = {role: rows[roles[role]] if role in roles else pd.Series("", rows.index, "category") for role in wanted}
+    cleaned = {
+        role: column if role in ("name", "description") else station_names(table, column)
+        for role, column in texts.items()
+    }
+    return pd.DataFrame(cleaned).astype("str").replace("", np.nan)
+
+
+def _measures(
+    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, *wanted: str
+) -> pd.DataFrame:
+    return read_measures(table, rows, {role: roles[role] for role in wanted if role in roles}, options).reindex(
+        columns=wanted
+    )
+
+
+CONTEXTS = {
+    "weather": Context(
+        {
+            "time": TIME,
+            "date": DATE,
+            "hour": HOUR,
+            "temperature_c": Role(
+                [r"temp(erature)?( [cf])?|tavg|tmean", containing("temp|temperature"), "tmax"], Holds.NUMBER
+            ),
+            "rain_mm": Role([r"rain( mm)?|prcp", containing("rain|rainfall|precip|precipitation|prcp")], Holds.NUMBER),
+        },
+        ("temperature_c", "rain_mm"),
+        _weather,
+    ),
+    "incidents": Context(
+        WHEN_IT_RAN
+        | {
+            "minutes": Role([containing("minutes|duration")], Holds.NUMBER),
+            "score": Role([containing("score|severity|grade")], Holds.NUMBER),
+            "level": Role([containing("level")], Holds.NUMBER),
+            "line": Role([containing("line|route")]),
+            "from": Role(["from( station)?"]),
+            "to": Role(["to( station)?"]),
+            "station": Role(["station( name)?"]),
+            "description": Role([containing("description|cause|incident|notes?")], Holds.TEXT),
+        },
+        ("level", "score"),
+        _incidents,
+    ),
+    "events": Context(
+        WHEN_IT_RAN
+        | {
+            "attendance": Role([containing("attendance|crowd|spectators")], Holds.NUMBER),
+            "name": Role(["event( name)?|name|title", containing("event")], Holds.TEXT),
+            "station": Role([*STATION.names, containing("venue")]),
+        },
+        ("attendance",),
+        _events,
+    ),
+    "holidays": Context(
+        {"date": DATE, "name": Role([containing("holiday"), "name|description"], Holds.TEXT)}, (), _holidays
+    ),
+    "attributes": Context(COORDINATES | {"station": STATION}, (), _attributes),
+}

@@ -1,0 +1,69 @@
+"""What users said about earlier files, so that next month's needs no options."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from engine.data.manifest import Manifest, Reading
+from engine.ingest.options import ImportOptions
+from engine.ingest.table import Table
+
+ABOUT_THE_FILES = {"values", "date_order", "decimal", "cumulative", "od_stamp"}
+"""These hold for files with the same header."""
+ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfer_window", "longest_trip", "simulated"}
+
+
+@dataclass(frozen=True)
+class Memory:
+    same_name: Manifest | None = None
+    """The latest version of the dataset that is being imported."""
+    others: Sequence[Manifest] = ()
+    """Oldest first."""
+
+    def recall(self, tables: list[Table], given: ImportOptions, *, is_adding: bool) -> tuple[ImportOptions, list[str]]:
+        """The options with the gaps filled from memory, and a note if any was."""
+        signatures, recalled = {table.signature for table in tables}, dict[str, Any]()
+        for manifest in [*self.others, *filter(None, [self.same_name])]:
+            choices = manifest.choices
+            if corrected := signatures & set(choices.get("layouts", {})):
+                for name in ("layouts", "kinds"):
+                    known = {key: value for key, value in choices.get(name, {}).items() if key in corrected}
+                    recalled[name] = recalled.get(name, {}) | known
+                recalled |= _only(choices, {"values"})
+        if self.same_name:
+            has_same_header = bool(signatures & {reading.signature for reading in self.same_name.readings})
+            if has_same_header:
+                recalled |= _only(self.same_name.choices, ABOUT_THE_FILES | ABOUT_THE_METRO)
+            if is_adding:
+                recalled |= _only(self.same_name.choices, ABOUT_THE_METRO | {"interval", "od_stamp"})
+        said = given.model_dump(exclude_unset=True)
+        for name in ("layouts", "kinds", "same_stations"):
+            if recalled.get(name):
+                said[name] = recalled[name] | said.get(name, {})
+        options = ImportOptions.create(**recalled | said)
+        used = [
+            name
+            for name in ImportOptions.model_fields
+            if getattr(options, name) != getattr(given, name) and name != "kinds"
+        ]
+        names = ", ".join("column roles" if name == "layouts" else name.replace("_", " ") for name in used)
+        return options, [f"Remembered from an earlier import: {names}."] if used else []
+
+
+def worth_remembering(options: ImportOptions, readings: Sequence[Reading]) -> dict[str, Any]:
+    """As `Manifest.choices` holds them. A `--map` becomes the whole layout of each header that it touched."""
+    mapped = {column.casefold() for column in options.columns.values()}
+    layouts = {
+        reading.signature: reading.columns
+        for reading in readings
+        if reading.signature in options.layouts
+        or mapped & {"", *(column.casefold() for column in reading.columns.values())}
+    }
+    kept = options.model_dump(
+        mode="json", exclude_defaults=True, include=ABOUT_THE_FILES | ABOUT_THE_METRO | {"interval", "kinds"}
+    )
+    return kept | ({"layouts": layouts} if layouts else {})
+
+
+def _only(choices: dict[str, Any], names: set[str]) -> dict[str, Any]:
+    return {name: value for name, value in choices.items() if name in names}

@@ -1,0 +1,104 @@
+"""Large CSV and Parquet files, a chunk of rows at a time."""
+
+import csv
+import io
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet as pq
+
+from engine.ingest.table import Dialect, as_text
+
+THREADS = min(os.cpu_count() or 1, 4)
+MOST_LINES_IN_A_CELL = 100
+CHUNK_BYTES = 12_000_000
+CHUNK_ROWS = 500_000
+CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
+
+
+def parquet_chunks(path: Path, names: list[str], columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
+    stored = dict(zip(names, pq.read_schema(path).names, strict=True))
+    with pq.ParquetFile(path, read_dictionary=[stored[name] for name in columns if name != unique]) as parquet:
+        line = 1
+        for batch in parquet.iter_batches(CHUNK_ROWS, columns=[stored[name] for name in columns]):
+            yield _as_cells(pa.table([batch[stored[name]] for name in columns], list(columns)), unique, line)
+            line += len(batch)
+
+
+def text_chunks(
+    path: Path, dialect: Dialect, names: list[str], columns: Sequence[str], unique: str | None
+) -> Iterator[pd.DataFrame]:
+    """A row with the wrong number of cells is cut or padded to the header's."""
+    kinds = {name: pa.string() if name == unique else CODED_TEXT for name in columns}
+
+    def parse(block: bytes) -> pa.Table:
+        return pyarrow.csv.read_csv(
+            pa.BufferReader(block),
+            pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
+            pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=kinds, include_columns=columns),
+        )
+
+    def cells(block: bytes) -> pd.DataFrame:
+        try:
+            return _as_cells(parse(block), unique, 0)
+        except pa.ArrowInvalid:
+            return _as_cells(parse(_evened(block, dialect.separator, len(names))), unique, 0)
+
+    line = dialect.header_line + 1
+    for rows in _map_ahead(cells, _blocks(path, dialect)):
+        rows.index += line
+        line += len(rows)
+        yield rows
+
+
+def _map_ahead(work: Callable[[bytes], pd.DataFrame], blocks: Iterator[bytes]) -> Iterator[pd.DataFrame]:
+    """In order, on several threads, and never more than a few blocks ahead."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        ahead = deque(pool.submit(work, block) for block in islice(blocks, THREADS))
+        while ahead:
+            rows = ahead.popleft().result()
+            ahead.extend(pool.submit(work, block) for block in islice(blocks, 1))
+            yield rows
+
+
+def _blocks(path: Path, dialect: Dialect) -> Iterator[bytes]:
+    """UTF-8 blocks of whole rows, from below the header."""
+    with path.open("rb") as file:
+        is_utf8 = dialect.encoding.lower().startswith("utf-8")
+        text = file if is_utf8 else io.BufferedReader(pa.transcoding_input_stream(file, dialect.encoding, "utf-8"))
+        for _ in range(dialect.header_line):
+            text.readline()
+        while block := text.read(CHUNK_BYTES) + text.readline(CHUNK_BYTES):
+            is_inside_quotes = b'"' in block and block.count(b'"') % 2
+            rest_of_row = []
+            while is_inside_quotes and (line := text.readline(CHUNK_BYTES)):
+                rest_of_row.append(line)
+                is_inside_quotes ^= line.count(b'"') % 2
+                if len(rest_of_row) > MOST_LINES_IN_A_CELL:
+                    break
+            if is_inside_quotes:
+                raise csv.Error
+            yield b"".join([block, *rest_of_row]) if rest_of_row else block
+
+
+def _evened(block: bytes, separator: str, width: int) -> bytes:
+    evened = io.StringIO()
+    rows = csv.reader(io.StringIO(block.decode(), newline=""), delimiter=separator, strict=True)
+    csv.writer(evened, delimiter=separator).writerows((row + [""] * width)[:width] for row in rows)
+    return evened.getvalue().encode()
+
+
+def _as_cells(rows: pa.Table, unique: str | None, first_line: int) -> pd.DataFrame:
+    coded = [name for name in rows.column_names if name != unique]
+    cells = as_text(rows.select(coded).to_pandas(use_threads=False), coded, first_line)
+    if unique:
+        cells[unique] = pd.Series(pd.array(rows[unique].cast(pa.string()).fill_null(""), "str"), cells.index)
+    return cells

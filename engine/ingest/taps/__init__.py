@@ -1,0 +1,1 @@
+"""Raw taps to counts, trips and transfers, in bounded memory."""

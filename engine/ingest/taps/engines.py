@@ -1,0 +1,139 @@
+"""Runs the pairing SQL: in this process on DuckDB, or on a Spark cluster."""
+
+import secrets
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from engine.data.errors import BadRequest
+from engine.ingest.options import ImportOptions
+
+Tally = Callable[[str, list[str]], list[pd.DataFrame]]
+"""Runs the first SQL on a table called `taps`, and each of the others on its result, called `paired`.
+
+All are in DuckDB's dialect. None may relate one card to another, except to add up `AMOUNTS`.
+"""
+
+SHARD_COUNT = 32
+TAPS_AT_ONCE = 1_200_000
+MEMORY_LIMIT = "2GB"
+HASHED = pa.schema({"card": pa.int64(), "tap": pa.int64(), "fare": pa.int32(), "line": pa.int64()})
+AMOUNTS = {"taps": "CAST(sum(taps) AS BIGINT)", "fare": "CAST(sum(fare) AS BIGINT)", "line": "min(line)"}
+
+
+@contextmanager
+def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Iterator[Tally]:
+    """Reads all the batches. Cards go no further than here: from now on each is a hash with a throwaway salt."""
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="faregate-")))
+        settings = {"temp_directory": str(scratch), "memory_limit": MEMORY_LIMIT}
+        database = stack.enter_context(duckdb.connect(config=dict(settings)))
+        database.execute("SET enable_progress_bar = false")
+        hashed = _hashed(batches, database)
+        if options.engine == "spark":
+            yield _on_spark(stack.enter_context(_spark(options.master)), hashed, scratch)
+        else:
+            yield _on_duckdb(database, hashed, scratch)
+
+
+def _hashed(batches: Iterator[pa.RecordBatch], database: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
+    card = f"CAST(hash(trim(card), apart, {secrets.randbits(62)}) >> 1 AS BIGINT)"
+    for batch in batches:
+        cards = database.from_arrow(pa.table(batch.select(["card", "apart"]))).select(card).to_arrow_table()
+        yield pa.record_batch([cards.column(0).combine_chunks(), batch["tap"], batch["fare"], batch["line"]], HASHED)
+
+
+def _on_duckdb(database: duckdb.DuckDBPyConnection, batches: Iterator[pa.RecordBatch], scratch: Path) -> Tally:
+    """Cards are dealt into shards on disk and paired a few shards at a time: faster than one sort that spills."""
+    paths = [scratch / f"{shard}.arrow" for shard in range(SHARD_COUNT)]
+    with ExitStack() as stack:
+        writers = [
+            stack.enter_context(pa.ipc.new_stream(stack.enter_context(pa.OSFile(str(path), "wb")), HASHED))
+            for path in paths
+        ]
+        total = 0
+        for batch in batches:
+            shards = (batch["card"].to_numpy() % SHARD_COUNT).astype(np.uint8)
+            dealt, sizes = (batch.take(np.argsort(shards, kind="stable")), np.bincount(shards, minlength=SHARD_COUNT))
+            for writer, end, size in zip(writers, sizes.cumsum(), sizes, strict=True):
+                writer.write(dealt.slice(end - size, size))
+            total += len(batch)
+
+    def tally(pairing: str, queries: list[str]) -> list[pd.DataFrame]:
+        for at, group in enumerate(np.array_split(np.array(paths), min(total // TAPS_AT_ONCE + 1, SHARD_COUNT))):
+            database.register(
+                "taps", pa.concat_tables(pa.ipc.open_stream(pa.OSFile(str(path))).read_all() for path in group)
+            )
+            database.execute(f"CREATE OR REPLACE TABLE paired AS {pairing}")
+            for number, query in enumerate(queries):
+                database.execute(
+                    f"INSERT INTO partial_{number} {query}" if at else f"CREATE TABLE partial_{number} AS {query}"
+                )
+        database.unregister("taps")
+        database.execute("DROP TABLE paired")
+        return [added_up(database.table(f"partial_{number}")) for number in range(len(queries))]
+
+    def added_up(partial: duckdb.DuckDBPyRelation) -> pd.DataFrame:
+        columns = [f"{AMOUNTS[name]} AS {name}" if name in AMOUNTS else name for name in partial.columns]
+        return partial.aggregate(", ".join(columns)).df()
+
+    return tally
+
+
+def _on_spark(spark: Any, batches: Iterator[pa.RecordBatch], scratch: Path) -> Tally:
+    import sqlglot
+
+    path = scratch / "taps.parquet"
+    with pq.ParquetWriter(path, HASHED) as writer:
+        for batch in batches:
+            writer.write(batch)
+    spark.read.parquet(f"file:{path.as_posix()}").createOrReplaceTempView("taps")
+
+    def run(sql: str) -> Any:
+        return spark.sql(sqlglot.transpile(sql, "duckdb", "spark")[0])
+
+    def tally(pairing: str, queries: list[str]) -> list[pd.DataFrame]:
+        run(pairing).cache().createOrReplaceTempView("paired")
+        return [run(query).toArrow().to_pandas() for query in queries]
+
+    return tally
+
+
+@contextmanager
+def _spark(master: str) -> Iterator[Any]:
+    try:
+        from py4j.protocol import Py4JError
+        from pyspark.errors import PySparkException
+        from pyspark.sql import SparkSession
+    except ImportError:
+        raise BadRequest("--engine spark needs the spark extra: run `uv run --extra spark faregate ...`.") from None
+    settings: Mapping[str, str] = {
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.log.level": "ERROR",
+        "spark.driver.maxResultSize": "0",
+    }
+    if master.startswith("local"):
+        settings = {
+            **settings,
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.memory": "4g",
+            "spark.sql.shuffle.partitions": "16",
+        }
+    try:
+        with SparkSession.builder.master(master).appName("faregate").config(map=dict(settings)).getOrCreate() as spark:
+            yield spark
+    except (PySparkException, Py4JError) as error:
+        cause = " ".join(str(error).split("\n\tat ")[0].split())[:300]
+        raise BadRequest(
+            f"Spark failed at {master}: {cause} Check that Java 17 or later is installed, that the master is up, "
+            "and that its workers can read this machine's temporary folder (TMPDIR)."
+        ) from None

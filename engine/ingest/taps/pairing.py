@@ -1,0 +1,89 @@
+"""Pairs each entry with its exit, and tallies the results."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from pathlib import Path
+from string import Template
+
+import pandas as pd
+import pyarrow as pa
+
+from engine.data.model import Progress, Update
+from engine.data.timeline import DAY
+from engine.ingest.options import ImportOptions
+from engine.ingest.taps.engines import tap_engine
+from engine.ingest.taps.staging import Action, Stager
+
+TAP_INTERVAL = 15
+DOUBLE_TAP_SECONDS = 60
+
+CELLS = """
+    SELECT CAST(line >> 40 AS SMALLINT) AS source, outcome, action, slot, station, ticket,
+        count(*) AS taps, CAST(sum(fare) AS BIGINT) AS fare, min(line) AS line
+    FROM paired GROUP BY ALL"""
+TRIPS = "SELECT slot, station, destination, ticket, count(*) AS taps FROM paired WHERE outcome = $TRIP GROUP BY ALL"
+TRAVEL_TIMES = (
+    "SELECT day, station, destination, minutes, count(*) AS taps FROM paired WHERE outcome = $TRIP GROUP BY ALL"
+)
+
+
+class Outcome(IntEnum):
+    TRIP = auto()
+    NO_EXIT = auto()
+    TOO_LONG = auto()
+    LEFT = auto()
+    TRANSFER = auto()
+    BOARDING = auto()
+    DUPLICATE = auto()
+    NO_STATION = auto()
+    STRAY_DATE = auto()
+
+
+@dataclass(frozen=True)
+class Tallies:
+    """Stations and tickets are the stager's codes. `time` is an interval's start, and `taps` a count."""
+
+    interval: int
+    cells: pd.DataFrame
+    """`source, outcome, action, time, station, ticket, taps, fare`, and the first `line`."""
+    od: pd.DataFrame
+    """`time, station, destination, ticket, taps`"""
+    travel_times: pd.DataFrame
+    """`time` (the service date), `station, destination, minutes, taps`"""
+    is_inferred: bool
+
+
+def pair_taps(stager: Stager, options: ImportOptions, progress: Progress) -> Tallies:
+    interval, day_start = options.interval or TAP_INTERVAL, options.day_start * 60
+    constants = {member.name: member.value for member in (*Action, *Outcome)} | {
+        "double_tap_seconds": DOUBLE_TAP_SECONDS,
+        "longest_trip_seconds": options.longest_trip * 60,
+        "transfer_seconds": options.transfer_window * 60,
+        "interval_seconds": interval * 60,
+        "interval_origin": day_start if interval == DAY else 0,
+        "day_start_seconds": day_start,
+    }
+
+    def sql(text: str) -> str:
+        return Template(text).substitute(constants)
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        read = 0
+        for batch in stager.batches():
+            read += len(batch)
+            progress(Update(0.6 * read / (read + 10**7), f"Read {read:,} taps"))
+            yield batch
+        progress(Update(0.6, f"Pairing {read:,} taps"))
+
+    with tap_engine(batches(), options) as tally:
+        is_inferred = not stager.has_exits
+        queries = [CELLS, _read("chaining") if is_inferred else TRIPS, TRAVEL_TIMES]
+        cells, od, travel_times = tally(sql(_read("pairing")), [sql(query) for query in queries])
+    for table, column, minutes in ((cells, "slot", interval), (od, "slot", interval), (travel_times, "day", DAY)):
+        table["time"] = (table.pop(column).to_numpy("int64") * minutes * 60).astype("M8[s]")
+    return Tallies(interval, cells, od, travel_times, is_inferred and len(od) > 0)
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(f"{name}.sql").read_text("utf-8")

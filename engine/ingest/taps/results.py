@@ -1,0 +1,175 @@
+"""Tallies of taps as the counts, further tables and ledgers of an import."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.manifest import LedgerLine
+from engine.data.model import Progress
+from engine.data.panel import Panel, State, check_size
+from engine.data.quality import is_open
+from engine.data.timeline import Timeline
+from engine.ingest.counts import Counts, station_names
+from engine.ingest.findings import Findings
+from engine.ingest.intervals import check_span, stray_dates
+from engine.ingest.ledger import EXAMPLES, Ledger
+from engine.ingest.options import ImportOptions
+from engine.ingest.table import Table
+from engine.ingest.taps.pairing import Outcome, Tallies, pair_taps
+from engine.ingest.taps.staging import FARE_UNITS, LINES_PER_TABLE, Action, Stager
+
+NO_TICKET = "Not given"
+USES = {
+    Outcome.TRIP: "entry, paired with its exit",
+    Outcome.NO_EXIT: "entry with no exit",
+    Outcome.TOO_LONG: "entry whose exit came too late for one trip",
+    Outcome.LEFT: "exit",
+    Outcome.TRANSFER: "exit followed by a bus",
+    Outcome.BOARDING: "bus boarding",
+}
+REASONS = {
+    Outcome.DUPLICATE: "duplicate",
+    Outcome.NO_STATION: "{} with no station",
+    Outcome.STRAY_DATE: "dated far from the other taps",
+}
+
+
+def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions, progress: Progress) -> Findings:
+    """All the tables together, since a trip may begin in one file and end in another."""
+    stager = Stager(tables, options)
+    tallies = pair_taps(stager, options, progress)
+    if not tallies.cells["outcome"].isin(set(USES) - {Outcome.BOARDING}).any():
+        raise tables[0][0].error(
+            "no row has a readable time, a station and an entry or exit. Check the columns with --map."
+        )
+    tallies = _without_strays(tallies, tables[0][0])
+    _write_ledgers(stager.ledgers, tallies)
+
+    stations = pd.Categorical(station_names(tables[0][0], stager.stations.names).astype("str").replace("", None))
+    tickets = pd.Categorical([name or NO_TICKET for name in stager.tickets.names])
+    cells = _by_target(tallies.cells)
+    cells = cells.assign(station=stations.take(cells["station"]), ticket=tickets.take(cells["ticket"]))
+    od, travel = (
+        table.assign(origin=stations.take(table["station"]), destination=stations.take(table["destination"]))
+        for table in (tallies.od, tallies.travel_times)
+    )
+    findings, ledger = Findings(ledgers=stager.ledgers, od_inferred=tallies.is_inferred), stager.ledgers[0]
+    has_buses = (tallies.cells["outcome"] == Outcome.BOARDING).any()
+    for target, clock in {"entries": "entries", "exits": "exits", "transfers": "exits"}.items():
+        if cells[clock].any() and (target != "transfers" or has_buses):
+            records = _with_zeros(cells, target, clock, tallies.interval, options.day_start)
+            findings.counts.append(Counts(target, records, tallies.interval, ledger))
+    if len(od):
+        od = od.assign(ticket=tickets.take(od["ticket"]), value=od["taps"].astype(float))
+        records = _summed(od, ["time", "origin", "destination"], ["value"]).assign(state=np.uint8(State.OBSERVED))
+        findings.counts.append(Counts("od", records.set_axis(np.zeros(len(records), int)), tallies.interval, ledger))
+    if len(travel):
+        findings.tables["travel_times"] = _summed(
+            travel.rename(columns={"taps": "trips"}), ["time", "origin", "destination", "minutes"], ["trips"]
+        )
+    if len(tickets) > 1 or cells["revenue"].any():
+        sales = _summed(cells, ["time", "station", "ticket"], ["entries", "exits", "transfers", "revenue"])
+        findings.tables["tickets"] = sales.assign(revenue=sales["revenue"] / FARE_UNITS)
+    if len(od) and od["ticket"].nunique() > 1:
+        findings.tables["od_tickets"] = _summed(od, ["time", "origin", "destination", "ticket"], ["value"])
+    findings.notes.append(_summary(cells, od, tallies, options))
+    return findings
+
+
+def _without_strays(tallies: Tallies, table: Table) -> Tallies:
+    """A gate whose clock has been reset writes 1970."""
+    cells, dates = tallies.cells, tallies.cells["time"].dt.normalize()
+    per_date = cells["taps"].groupby(dates).sum()
+    is_stray = stray_dates(per_date.index.to_numpy(), per_date.to_numpy())
+    check_span(per_date.index[~is_stray].to_numpy(), table)
+    if not is_stray.any():
+        return tallies
+    strays = per_date.index[is_stray]
+    return replace(
+        tallies,
+        cells=cells.assign(outcome=cells["outcome"].mask(dates.isin(strays), Outcome.STRAY_DATE)),
+        od=tallies.od[~tallies.od["time"].dt.normalize().isin(strays)],
+        travel_times=tallies.travel_times[
+            ~tallies.travel_times["time"].isin(strays.union(strays - pd.Timedelta(days=1)))
+        ],
+    )
+
+
+def _write_ledgers(ledgers: list[Ledger], tallies: Tallies) -> None:
+    cells = tallies.cells[tallies.cells["source"] >= 0]
+    for (source, outcome, action), group in cells.groupby(["source", "outcome", "action"]):
+        ledger, rows = ledgers[source], int(group["taps"].sum())
+        examples = tuple(np.sort(group["line"])[:EXAMPLES] % LINES_PER_TABLE)
+        if outcome in USES:
+            ledger.uses.append(LedgerLine(reason=USES[outcome], rows=rows, examples=examples))
+        else:
+            ledger.add(REASONS[outcome].format(Action(action).name.lower()), rows, examples)
+    for ledger in ledgers:
+        ledger.holds = f"{'trips' if 'entry_time' in ledger.columns else 'taps'}, counted {words.per(tallies.interval)}"
+
+
+def _by_target(cells: pd.DataFrame) -> pd.DataFrame:
+    """`time, station, ticket`, a column for each target, and `revenue`."""
+    cells = cells[cells["outcome"].isin(set(USES) - {Outcome.BOARDING})]
+    return cells[["time", "station", "ticket"]].assign(
+        entries=cells["taps"] * (cells["action"] == Action.ENTRY),
+        exits=cells["taps"] * (cells["action"] == Action.EXIT),
+        transfers=cells["taps"] * (cells["outcome"] == Outcome.TRANSFER),
+        revenue=cells["fare"],
+    )
+
+
+def _summed(table: pd.DataFrame, keys: list[str], amounts: list[str]) -> pd.DataFrame:
+    """Sorted by `keys`, with names in alphabetical order, so that no order of taps or engine shows in it."""
+    key = np.zeros(len(table), np.int64)
+    for name in keys:
+        codes, distinct = (
+            (table[name].array.codes, table[name].cat.categories)
+            if table[name].dtype == "category"
+            else pd.factorize(table[name], sort=True)
+        )
+        key = key * len(distinct) + codes
+    order = np.argsort(key)
+    starts = np.flatnonzero(np.diff(key[order], prepend=-1))
+    sums = {name: np.add.reduceat(table[name].to_numpy()[order], starts) for name in amounts}
+    return table[keys].take(order[starts]).reset_index(drop=True).assign(**sums)
+
+
+def _with_zeros(cells: pd.DataFrame, target: str, clock: str, interval: int, day_start: int) -> pd.DataFrame:
+    """No tap is a count of zero, from the day's first tap of kind `clock` to its last, once a station is open."""
+    stations = cells["station"].cat.remove_unused_categories().cat
+    is_timed = (cells[clock] > 0).to_numpy()
+    times = cells["time"].to_numpy()[is_timed]
+    seen, _ = Timeline.of(times, interval=interval, day_start=day_start)
+    timeline = replace(seen, slots=np.arange(seen.slots[0], seen.slots[-1] + 1, interval))
+    check_size(len(stations.categories), timeline)
+    cell = np.searchsorted(timeline.times, times.astype("M8[m]"))
+    values = np.zeros((len(stations.categories), *timeline.shape))
+    np.add.at(values.reshape(len(values), -1), (stations.codes[is_timed], cell), cells[target].to_numpy()[is_timed])
+    panel = Panel(
+        pd.DataFrame({"station": stations.categories}),
+        timeline,
+        values,
+        np.full(values.shape, State.OBSERVED, np.uint8),
+    )
+    records = panel.to_frame((values > 0) | (is_open(panel)[:, :, None] & timeline.covered_by(cell)))
+    return records.assign(time=records["time"].astype("M8[s]"), state=np.uint8(State.OBSERVED)).set_axis(
+        np.zeros(len(records), int)
+    )
+
+
+def _summary(cells: pd.DataFrame, od: pd.DataFrame, tallies: Tallies, options: ImportOptions) -> str:
+    trips, entries = int(od["taps"].sum()), int(cells["entries"].sum())
+    if tallies.is_inferred:
+        return (
+            f"There are no exit taps, so destinations are inferred from where each card next enters: for {trips:,} "
+            f"of {entries:,} entries ({words.percent(trips / entries)}). The rest are not in the OD."
+        )
+    same = int(od["taps"][od["origin"] == od["destination"]].sum())
+    return (
+        f"The taps make {words.plural(trips, 'trip')}, {same:,} of them back to the same station, and "
+        f"{words.plural(int(cells['transfers'].sum()), 'bus transfer')} within "
+        f"{words.duration(options.transfer_window)}."
+    )

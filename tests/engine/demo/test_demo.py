@@ -1,0 +1,60 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.demo import happenings
+from engine.demo.build import demo_dataset
+from engine.demo.riders import simulate
+from engine.demo.routes import routes
+from engine.demo.taps import write_taps
+from tests.helpers import read
+
+
+def test_the_city_follows_from_its_seed():
+    first, again, other = (demo_dataset(2, scale=0.05, seed=seed).fingerprint for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_entries_exits_and_od_are_the_same_riders(demo):
+    np.testing.assert_array_equal(demo.od.station_sums(by_origin=True).values, demo.panel("entries").values)
+    has_outage = np.isin(demo.whole_days, [outage.start.astype("M8[D]") for outage in happenings.OUTAGES])
+    entries, exits = (demo.panel(target).daily_totals.sum(axis=0) for target in ("entries", "exits"))
+    assert ((entries == exits) == ~has_outage).all()
+    assert (demo.panel("transfers").values <= demo.panel("exits").values).all()
+
+
+def test_homes_peak_in_the_morning_offices_in_the_evening_and_a_holiday_is_quiet(demo):
+    panel = demo.panel("entries")
+    peak_hour = dict(
+        zip(panel.names, panel.timeline.slots[np.nansum(panel.values, axis=1).argmax(axis=1)] // 60, strict=True)
+    )
+    assert peak_hour["Meadows"] in (7, 8)
+    assert peak_hour["Exchange"] in (16, 17)
+    totals = pd.Series(panel.daily_totals.sum(axis=0), panel.timeline.days)
+    assert totals["2026-05-25"] < 0.6 * totals["2026-05-18"]
+
+
+def test_rain_has_its_stated_effect(demo):
+    entries = demo.export("entries")
+    hourly = entries.groupby(entries["time"].dt.floor("h"))["value"].sum()
+    hourly = hourly[
+        (hourly.index.weekday < 4) & hourly.index.hour.isin(range(7, 19)) & (hourly.index.normalize() != "2026-05-25")
+    ]
+    surprise = np.log(hourly) - np.log(hourly).groupby([hourly.index.weekday, hourly.index.hour]).transform("mean")
+    rain = demo.table("weather").set_index("time")["rain_mm"][hourly.index]
+    assert np.polyfit(rain, surprise, 1)[0] == pytest.approx(happenings.RAIN_EFFECT, abs=0.01)
+
+
+def test_riders_choose_between_routes_at_the_stated_shares():
+    trips = next(simulate(1)).astype({"origin": str, "destination": str})
+    chosen = trips.merge(routes().query("choice == 0 and share < 0.9"), on=["origin", "destination"])
+    assert len(chosen) > 10_000
+    assert (chosen["choice_x"] == 0).mean() == pytest.approx(chosen["share"].mean(), abs=0.01)
+
+
+@pytest.mark.parametrize("name", ["taps.csv", "taps.parquet"])
+def test_written_taps_import_as_the_demo_dataset(tmp_path, name):
+    written = write_taps(tmp_path / name, 2, scale=0.05)
+    dataset = read(tmp_path / name)
+    assert dataset.manifest.readings[0].rows_used == written
+    assert dataset.manifest.parts["od"].rows == demo_dataset(2, scale=0.05).manifest.parts["od"].rows

@@ -1,0 +1,67 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from engine.explore import checks
+from engine.explore.days import Days, comparable_days
+from engine.explore.flows import Flows
+from engine.explore.ridership import Ridership
+from tests.helpers import commuters, read
+
+LAST_WEEK = Days(first="2026-03-16", last="2026-03-22")
+
+
+def test_a_rise_is_measured_against_the_same_weekdays_and_an_outage_is_not_a_fall():
+    frame = commuters(noise=False)
+    frame.loc[frame["time"] >= "2026-03-16", "entries"] *= 1.1
+    frame.loc[frame["time"].dt.day.eq(17) & frame["station"].eq("D"), "entries"] = np.nan
+    ridership = Ridership.of(read(frame), "entries", LAST_WEEK)
+    assert ridership.change() == pytest.approx(0.1)
+    assert ridership.network_per_day == pytest.approx(frame["entries"][frame["time"] >= "2026-03-16"].sum() / 7)
+
+
+def test_the_average_workday_leaves_out_weekends():
+    workdays = Ridership.of(read(commuters(noise=False)), "entries", LAST_WEEK.model_copy(update={"kind": "workdays"}))
+    assert workdays.average_day.at["B", 8 * 60] == 2 * (40 + 200 + 40)
+
+
+def test_bengalurus_holiday_compares_with_fridays_on_the_same_network(real):
+    dataset = read(real / "bengaluru/station-hourly.parquet", country="IN-KA")
+    panel = dataset.panel("entries")
+    (days,) = comparable_days(panel, dataset.calendar, panel.timeline.days == np.datetime64("2025-08-15")).values()
+    assert list(map(str, panel.timeline.days[days])) == ["2025-09-12", "2025-09-19", "2025-09-26"]
+
+
+def test_flows_are_the_mean_of_the_chosen_days_and_hours_in_line_order(save):
+    od = "time,origin,destination,trips\n" + "".join(
+        f"2026-03-{day} {hour}:00,A,B,{trips}\n"
+        for day, hour, trips in [(20, "08", 10), (20, "09", 99), (21, "08", 4), (21, "09", 1)]
+    )
+    dataset = read(save(od), save("line,seq,station\nRed,1,B\nRed,2,A\n", "network.csv"))
+    expected = pd.DataFrame([[0.0, 0], [7, 0]], list("BA"), list("BA"))
+    pd.testing.assert_frame_equal(Flows.of(dataset, LAST_WEEK, 480, 540).matrix, expected)
+    assert Flows.of(dataset, Days(first="2020-01-01", last="2020-01-02"), 0, 1440).is_other_period
+
+
+def test_ordinary_counts_raise_no_finding_and_each_planted_fault_raises_its_own():
+    frame = commuters(stations=6)
+    assert checks.findings(read(frame)) == []
+    day, hour, station = frame["time"].dt.day, frame["time"].dt.hour, frame["station"]
+    frame.loc[station.eq("A") & day.eq(4) & hour.eq(8), "entries"] = 0
+    frame.loc[station.eq("B") & day.eq(5) & hour.between(9, 15), "entries"] = 200
+    frame.loc[station.eq("C") & day.eq(6) & hour.eq(12), "entries"] = 1800
+    frame.loc[station.eq("D"), "exits"] //= 2
+    found = {(finding.kind, finding.station) for finding in checks.findings(read(frame[station.ne("E") | (day >= 10)]))}
+    assert found - {("Out of balance", "")} == {
+        ("Zero when busy", "A"),
+        ("Stuck value", "B"),
+        ("Spike", "C"),
+        ("Out of balance", "D"),
+        ("New station", "E"),
+    }
+
+
+def test_coverage_is_the_share_of_intervals_counted():
+    frame = commuters(days=3)
+    frame.loc[[64, 68, 72, 76], "entries"] = np.nan
+    assert checks.coverage(read(frame), "entries").loc["A"].tolist() == [1, 0.75, 1]

@@ -1,0 +1,121 @@
+import json
+import zipfile
+
+import geopandas as gpd
+import pandas as pd
+import pytest
+
+from engine.data.errors import BadFile
+from tests.helpers import SAMPLES, commuters, left_out, read
+
+FEED = {
+    "stops": "stop_id,stop_name,stop_lat,stop_lon,parent_station\nA,Alpha,1,1,\nA1,Alpha platform 1,0,0,A\n"
+    "B,Beta,1,2,\nC,Gamma,1,3,\nD,Delta,2,3,\nE,Bus stop,5,5,\n",
+    "routes": "route_id,route_short_name,route_type,route_color\nn,Red-N,1,FF0000\ns,Red-S,1,FF0000\nb,9,3,\n",
+    "calendar": "service_id,monday,tuesday,wednesday,thursday,friday,start_date,end_date\n"
+    "week,1,1,1,1,1,20260101,20261231\nsun,0,0,0,0,0,20260101,20261231\n",
+    "trips": (
+        "route_id,service_id,trip_id\nn,week,main\nn,week,branch\ns,week,back\ns,week,branch-back\nn,sun,express\nb,week,bus\n"
+    ),
+    "stop_times": "trip_id,departure_time,stop_id,stop_sequence\n"
+    "main,24:00:00,A1,1\nmain,24:02:00,B,2\nmain,24:05:00,C,10\n"
+    "branch,8:00:00,A,1\nbranch,8:02:00,B,2\nbranch,8:06:00,D,3\n"
+    "back,9:00:00,C,1\nback,9:03:00,B,2\nback,9:05:00,A,3\n"
+    "branch-back,7:00:00,D,1\nbranch-back,7:04:00,B,2\nbranch-back,7:06:00,A,3\n"
+    "express,9:00:00,A,1\nexpress,9:30:00,C,2\nbus,9:00:00,A,1\nbus,9:10:00,E,2\n",
+    "frequencies": "trip_id,start_time,end_time,headway_secs\nmain,10:00:00,14:00:00,300\nback,10:00:00,14:00:00,300\n",
+}
+
+
+def beside_counts(*sources, **named):
+    return read(commuters(days=1), *sources, named=named)
+
+
+def test_a_gtfs_feed_gives_one_line_for_both_directions_and_one_for_the_branch(tmp_path):
+    with zipfile.ZipFile(tmp_path / "feed.zip", "w") as archive:
+        for name, text in FEED.items():
+            archive.writestr(f"gtfs/{name}.txt", text)
+    dataset = beside_counts(network=tmp_path / "feed.zip")
+    network = dataset.network
+    assert sorted(network.links) == [("Alpha", "Beta"), ("Beta", "Delta"), ("Beta", "Gamma")]
+    assert [name[:3] for name in network.lines] == ["Red", "Red"]
+    main = next(stops for _, stops in network.stops.groupby("line") if "Gamma" in set(stops["station"]))
+    assert sorted(main["minutes"].dropna()) == [2, 3]
+    assert main[["headway_min", "color", "lat"]].drop_duplicates().to_numpy().tolist() == [[5, "#ff0000", 1]]
+    assert left_out(dataset, 1) == {"not a rail route": 1}
+
+
+def test_a_network_table_is_sorted_by_stop_and_keeps_a_ring_and_a_hub(save):
+    text = "Line;Seq;Station;Lat;Lon;Hub\nRing;10;A;1,5;2;\nRing;2;B;1,6;2;H\nRing;1;A;1,5;2;\nSpur;1;C;1,7;2;H\nSpur;2;D;1,8;2;\n"
+    network = beside_counts(save(text, "metro.csv")).network
+    assert network.lines == {"Ring": ["A", "B", "A"], "Spur": ["C", "D"]}
+    assert network.walks == [("B", "C")]
+    assert network.stops["lat"].tolist() == [1.5, 1.6, 1.5, 1.7, 1.8]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("line,seq,station\nRed,1,A\nRed,1,B\n", "line 3 repeats stop 1"),
+        ("line,seq,station,lat,lon\nRed,1,A,5400000,3\n", "in degrees"),
+        ("line,seq,station,color\nRed,1,A,url(x)\n", "not a colour"),
+        ("seq,station\n1,A\n", "no line column"),
+    ],
+)
+def test_a_bad_network_is_explained(save, text, message):
+    with pytest.raises(BadFile, match=message):
+        beside_counts(network=save(text, "metro.csv"))
+
+
+def test_a_list_of_links_keeps_every_link(save):
+    network = beside_counts(save("from,to\nA,B\nB,C\nC,A\nC,D\nB,A\n", "links.csv")).network
+    assert sorted(network.links) == [("A", "B"), ("A", "C"), ("B", "C"), ("C", "D")]
+
+
+def test_geojson_and_projected_shapefiles_place_the_stations(tmp_path, save):
+    places = gpd.GeoDataFrame(
+        {"name": list("ABCD")}, geometry=gpd.points_from_xy([2.1, 2.2, 2.3, 2.4], [48.5] * 4), crs=4326
+    )
+    (tmp_path / "stations.geojson").write_text(json.dumps(json.loads(places.to_json())))
+    places.to_crs(3857).to_file(tmp_path / "stations.shp.zip", driver="ESRI Shapefile")
+    lines = save("line,seq,station\nRed,1,A\nRed,2,B\nRed,3,C\n", "lines.csv")
+    alone, with_lines = (
+        beside_counts(network=tmp_path / "stations.geojson"),
+        beside_counts(tmp_path / "stations.shp.zip", lines),
+    )
+    assert alone.geometry.stations.x.tolist() == [2.1, 2.2, 2.3, 2.4]
+    assert list(with_lines.geometry.lines["Red"].coords) == [(2.1, 48.5), (2.2, 48.5), (2.3, 48.5)]
+
+
+def test_weather_is_converted_to_celsius_and_millimetres(save):
+    weather = beside_counts(weather=save("Date,Temp (F),Precip (in)\n2026-03-02,50,0.5\n", "w.csv")).table("weather")
+    assert weather[["temperature_c", "rain_mm"]].to_numpy().tolist() == [[10, 12.7]]
+
+
+def test_an_event_may_end_after_midnight_or_last_all_day(save):
+    text = "date,start_time,end_time,station,event\n2026-03-02,22:00,01:00,A,Gig\n2026-03-03,,,B,Fair\n"
+    events = beside_counts(events=save(text, "e.csv")).table("events")
+    assert events["end"].tolist() == [pd.Timestamp("2026-03-03 01:00"), pd.Timestamp("2026-03-04")]
+
+
+def test_a_country_gives_its_public_holidays():
+    frame = commuters(days=1)
+    assert "2026-07-04" in map(str, read(frame, country="us-ma").calendar.holidays)
+
+
+@pytest.mark.parametrize("path", sorted(SAMPLES.iterdir()), ids=lambda path: path.stem)
+def test_every_template_is_recognised_unaided_and_labelled_simulated(path):
+    kind = path.stem.removeprefix("simulated-").removeprefix("station-")
+    dataset = (
+        read(path, cumulative=True)
+        if kind == "counters"
+        else beside_counts(path)
+        if kind in ("network", "weather", "attributes", "events", "holidays", "incidents")
+        else read(path)
+    )
+    part = {"taps": "tickets", "trips": "travel_times", "od-matrix": "od"}.get(
+        kind, "entries" if kind.startswith("count") else kind
+    )
+    assert dataset.has(part)
+    assert dataset.manifest.simulated
+    assert all(reading.rows_used == reading.rows_read for reading in dataset.manifest.readings)

@@ -1,0 +1,93 @@
+import pandas as pd
+import pytest
+
+import faregate
+from engine.data.errors import Ambiguous
+from engine.demo.riders import simulate
+from engine.ingest.names import lookalikes
+from tests.helpers import cells, commuters, left_out, read
+
+LONG_NAMES = {"A": "Mahatma Gandhi Road", "B": "Yeshwantpur", "C": "Terminal 1", "D": "Trinity"}
+OTHER_NAMES = {"A": "16-MG Road", "B": "Yeshwanthpur", "C": "Terminal 2", "D": "TRINITY"}
+
+
+def test_overlapping_files_are_never_summed_and_the_later_one_wins():
+    frame = commuters(days=3)
+    first, second = frame[:128], frame[64:].assign(entries=7)
+    dataset = read(first, second)
+    assert dataset.total("entries") == first["entries"][:64].sum() + 7 * 128
+    assert left_out(dataset) == {"also in another file": 64}
+
+
+def test_adding_a_month_equals_importing_both_and_keeps_the_old_version():
+    frame = commuters(days=4)
+    faregate.import_data(frame[:192], name="metro")
+    faregate.import_data(frame[128:], name="metro", add=True)
+    faregate.import_data(frame, name="at once")
+    pd.testing.assert_frame_equal(faregate.export("metro"), faregate.export("at once"))
+    assert len(faregate.export("metro@1")) == 192
+
+
+def test_without_add_a_new_version_holds_only_the_new_files_and_says_so():
+    frame = commuters(days=4)
+    faregate.import_data(frame[:128], name="metro")
+    assert "--add" in faregate.import_data(frame[128:], name="metro").notes[-1]
+    assert len(faregate.export("metro")) == 128
+
+
+def test_a_mapping_is_remembered_by_header_but_a_date_order_only_by_dataset(save):
+    def month(date):
+        return save(f"a,b,c,d\n{date} 08:00,A,5,6\n")
+
+    faregate.import_data(month("01/02/2026"), name="metro", columns={"station": "b", "exits": "d"}, date_order="dmy")
+    faregate.import_data(month("01/03/2026"), name="metro", add=True)
+    assert faregate.export("metro", "exits")["time"].dt.month.tolist() == [2, 3]
+    with pytest.raises(Ambiguous, match="--date-order"):
+        faregate.import_data(month("01/03/2026"), name="other")
+    faregate.import_data(month("2026-03-01"), name="other")
+    assert faregate.export("other", "exits")["value"].tolist() == [6]
+
+
+def test_lookalikes_are_proposed_but_never_names_that_differ_by_a_number_or_share_a_file():
+    assert lookalikes([LONG_NAMES.values(), OTHER_NAMES.values()]) == {
+        OTHER_NAMES[key]: LONG_NAMES[key] for key in "ABD"
+    }
+    assert lookalikes([["Peenya", "Peenya Industry"], ["Peenya", "Peenya Industry"]]) == {}
+
+
+def test_names_are_merged_only_once_confirmed():
+    frame = commuters(days=2)
+    files = frame[:64].replace({"station": LONG_NAMES}), frame[64:].replace({"station": OTHER_NAMES})
+    apart = read(*files)
+    assert len(apart.panel("entries").names) == 8
+    assert "--match-names" in apart.manifest.notes[0]
+    assert len(read(*files, match_names=True).panel("entries").names) == 5
+    confirmed = read(*files, same_stations={OTHER_NAMES[key]: LONG_NAMES[key] for key in "ABCD"})
+    assert cells(confirmed) == cells(read(frame.replace({"station": LONG_NAMES})))
+
+
+def test_lookalikes_that_would_double_the_riders_are_asked_about():
+    frame = commuters(days=1)
+    with pytest.raises(Ambiguous, match="--match-names"):
+        read(frame.replace({"station": LONG_NAMES}), frame.replace({"station": OTHER_NAMES}))
+
+
+@pytest.mark.parametrize("counts", [["entries"], ["exits"], ["entries", "exits"]])
+@pytest.mark.parametrize(("stamp", "column"), [("entry", "entered"), ("exit", "exited")])
+def test_the_stamp_of_od_is_worked_out_from_the_counts(stamp, column, counts):
+    trips = next(simulate(1, scale=0.2))
+
+    def tally(time, name, *keys):
+        return (
+            trips.groupby([trips[time].dt.floor("h").rename("time"), *keys], observed=False)
+            .size()
+            .rename(name)
+            .reset_index()
+        )
+
+    tables = {
+        "entries": tally("entered", "entries", trips["origin"].rename("station")),
+        "exits": tally("exited", "exits", trips["destination"].rename("station")),
+    }
+    dataset = read(tally(column, "trips", "origin", "destination"), *(tables[name] for name in counts))
+    assert dataset.manifest.od_stamp == stamp
