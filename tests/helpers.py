@@ -36,7 +36,7 @@ def commuters(days=21, stations=4, noise=True, seed=0):
         index=False
     )
     hour, size = frame["time"].dt.hour, frame["station"].map(ord) - ord("A") + 1
-    rate = size * (40 + 200 * hour.isin([8, 17]) + 5 * hour) * np.where(frame["time"].dt.weekday < 5, 1, 0.5)
+    rate = size * (40 + 200 * hour.isin([8, 17]) + 5 * hour) * np.where(frame["time"].dt.day_of_week < 5, 1, 0.5)
     random = np.random.default_rng(seed)
     return frame.assign(
         **{name: (random.poisson(rate) if noise else rate).astype(float) for name in ("entries", "exits")}

@@ -31,17 +31,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         )
     forecast = Forecast.create(target=target, model=model, settings=settings, horizon=horizon)
     backtest = Backtest.create(target=target, model=model, settings=settings, horizon=horizon, test_days=test_days)
-    yardstick = Backtest.create(target=target, model="last-week", horizon=horizon, test_days=test_days)
     runs = [here.run(backtest), here.run(forecast)]
     tested, forecasted = (run.status() for run in runs)
     can_train = any(status.stage in ("new", "failed") for status in (tested, forecasted))
     st.button(
-        "Train",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=not can_train,
-        on_click=worker.submit,
-        args=(*runs, here.run(yardstick)),
+        "Train", type="primary", icon=":material/play_arrow:", disabled=not can_train, on_click=worker.submit, args=runs
     )
 
 with st.container():

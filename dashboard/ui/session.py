@@ -1,6 +1,7 @@
 """What this visitor is looking at. It lives in the URL, so that a link or a reload brings it back."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import pandas as pd
 import streamlit as st
@@ -81,7 +82,7 @@ def choose() -> Session:
     )
     days = Days(first=period[0], last=period[-1]) if period else latest
     if name == DEMO:
-        st.page_link("pages/data.py", label="Load your own data", icon=":material/add:")
+        st.page_link(Path(__file__).parents[1] / "pages" / "data.py", label="Load your own data", icon=":material/add:")
     st.session_state["session"] = Session(workspace, version, days)
     return current()
 

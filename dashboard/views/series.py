@@ -22,4 +22,4 @@ def name_of(series: Series) -> str:
 def counts_of(dataset: Dataset, target: Target, series: Series) -> pd.DataFrame:
     """`time, value, state` for one series."""
     panel = dataset.od.pair(*series) if target == "od" else dataset.panel(target)
-    return panel.to_frame((panel.series == series).all(axis=1).to_numpy()[:, None, None])
+    return panel.to_frame((panel.series == list(series)).all(axis=1).to_numpy()[:, None, None])

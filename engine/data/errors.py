@@ -23,6 +23,8 @@ class Ambiguous(BadFile):
         super().__init__(file, problem)
         self.option = option
         self.choices = tuple(choices)
+        self.roles_so_far: dict[str, str] = {}
+        """Where the question is about one column, what the others were taken to be."""
 
     @property
     def without_remedy(self) -> str:

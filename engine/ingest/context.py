@@ -144,7 +144,7 @@ def _span(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: Impo
             stated = stated.mask(stated <= start, stated + pd.Timedelta(days=1))
         else:
             stated = read_times(table, rows[roles["end"]], options)
-            stated += pd.Timedelta(days=what_it_holds(rows[roles["end"]]) == Holds.DATE)
+            stated += pd.Timedelta(days=int(what_it_holds(rows[roles["end"]]) == Holds.DATE))
         end = stated.fillna(end)
     if (backwards := end < start).any():
         raise table.error(f"line {first_line(backwards)} ends before it starts. Correct its times.")

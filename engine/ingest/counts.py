@@ -132,7 +132,7 @@ def _row_keys(table: Table, rows: pd.DataFrame, layout: Layout, options: ImportO
         if role in roles and (empty := rows[roles[role]] == "").any():
             raise table.error(
                 f"line {first_line(empty)} has a count but no {role} in column '{roles[role]}'. "
-                "Fill it in (merged cells leave such gaps), or delete the row."
+                "Fill it in, or delete the row."
             )
     if column := roles.get("time") or roles.get("date"):
         keys["time"] = read_times(table, rows[column], options)

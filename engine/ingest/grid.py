@@ -47,6 +47,12 @@ def without_overlap(parts: list[Counts]) -> pd.DataFrame:
         replaced & ~records.duplicated([*cell, "value"], keep="last").to_numpy() & records["value"].notna().to_numpy()
     )
     for at, count in records["part"][differs].value_counts().items():
+        if parts[at].ledger.rows_read and count > len(parts[at].records) / 2:
+            raise parts[at].ledger.table.error(
+                f"a later file or sheet gives other {parts[at].target} for most of the same times and places. If one "
+                "holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
+                "with a column that tells them apart; if one is outdated, leave it out."
+            )
         parts[at].ledger.notes.append(
             f"A later file gave other values for {words.plural(count, 'count')}, and its values were used."
         )

@@ -9,7 +9,7 @@ from engine.ingest.networks import LINK_ROLES, NETWORK_ROLES
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import Holds, Roles, chosen_by_user, containing, is_unnamed, plain, propose, what_it_holds
 from engine.ingest.spelling import find_date, parse_clock, parse_moment
-from engine.ingest.table import Table
+from engine.ingest.table import SAMPLE_ROWS, Table
 from engine.ingest.taps.columns import TAP_ROLES, tap_roles
 from engine.ingest.vocabulary import ENTRIES, EXITS, RIDERS, RIDERSHIP_ROLES
 
@@ -59,6 +59,8 @@ def check_header(table: Table) -> None:
             and not parse_moment(column, serials=False)
         )
     ]
+    if not repeats_itself and (table.sample == "").all(axis=None) and len(table.sample) < SAMPLE_ROWS - 1:
+        raise table.error("it has a header but no rows. Export it again with its data.")
     if repeats_itself:
         raise table.error(
             "it has no header row. Add a first line that names the columns, such as time,station,entries."

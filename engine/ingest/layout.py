@@ -134,7 +134,7 @@ def _count_columns(table: Table, roles: dict[str, str], is_od: bool) -> list[str
     """Drops the count roles that this table does not use."""
     named = [role for role in COUNT_ROLES if role in roles]
     if not named:
-        raise which_column(table, "trips" if is_od else "entries")
+        raise which_column(table, "trips" if is_od else "entries", roles)
     if is_od:
         used = ["count" if "count" in roles else named[0]]
     else:

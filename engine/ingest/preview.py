@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from engine.data.errors import FaregateError
+from engine.data.errors import Ambiguous, FaregateError
 from engine.ingest.importer import opened
 from engine.ingest.kinds import ROLES, check_header, kind_of
 from engine.ingest.layout import find_layout
@@ -42,26 +42,27 @@ def previews(sources: Sequence[Source], options: ImportOptions, memory: Memory) 
 
 
 def _preview(table: Table, options: ImportOptions) -> Preview:
-    kind, roles = options.kinds.get(table.signature, "counts"), None
-    with suppress(FaregateError):
+    kind = options.kinds.get(table.signature) or (
+        "taps" if _likeliest(table, "taps", options).get("card") else "counts"
+    )
+    roles: dict[str, str] | None = None
+    try:
         kind = kind_of(table, options)
-        roles = (
-            find_layout(table, options).roles
-            if kind == "counts"
-            else tap_roles(table, options)
-            if kind == "taps"
-            else None
-        )
-    if roles is None:
-        # Where the import would stop to ask, the preview offers the first candidate.
-        lenient = {name: Role(role.names, role.holds) for name, role in ROLES["taps"].items()}
-        kind = "taps" if "card" in propose(table, lenient, options) else kind
-        roles = propose(table, {name: Role(role.names, role.holds) for name, role in ROLES[kind].items()}, options)
+        if kind in ("counts", "taps"):
+            roles = find_layout(table, options).roles if kind == "counts" else tap_roles(table, options)
+    except Ambiguous as question:
+        roles = question.roles_so_far
+    roles = roles or _likeliest(table, kind, options)
     rows = table.sample.head(ROWS).astype("str")
     for column in table.columns:
         if _may_be_cards(table, column, kind, roles):
             rows[column] = MASK
     return Preview(table.name, table.signature, kind, roles, rows)
+
+
+def _likeliest(table: Table, kind: str, options: ImportOptions) -> dict[str, str]:
+    """Where the import would stop to ask, the first candidate."""
+    return propose(table, {name: Role(role.names, role.holds) for name, role in ROLES[kind].items()}, options)
 
 
 def _may_be_cards(table: Table, column: str, kind: str, roles: dict[str, str]) -> bool:

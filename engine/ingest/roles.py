@@ -98,7 +98,7 @@ def propose(table: Table, roles: Roles, options: ImportOptions, columns: Sequenc
         if name in found or not (best := next(filter(None, matches), None)):
             continue
         if role.must_be_sure and len(best) > 1:
-            raise which_column(table, name, best)
+            raise which_column(table, name, found, best)
         found[name] = best[0]
         del free[best[0]]
     return found
@@ -116,16 +116,18 @@ def chosen_by_user(table: Table, roles: Roles, options: ImportOptions) -> dict[s
     return {role: column for role, column in known.items() if column not in said.values()} | said
 
 
-def which_column(table: Table, role: str, candidates: Sequence[str] = ()) -> Ambiguous:
+def which_column(table: Table, role: str, found: Mapping[str, str], candidates: Sequence[str] = ()) -> Ambiguous:
     if candidates:
         cause = f"{words.listing(map(repr, candidates))} could each be the {role} column"
     else:
         cause = f"it has no {role} column; its columns are {words.listing(map(repr, table.columns), 12)}"
     problem = f"{cause}. Name the right one with --map {role}=COLUMN."
-    return Ambiguous(table.name, problem, option="columns", choices=candidates)
+    question = Ambiguous(table.name, problem, option="columns", choices=candidates)
+    question.roles_so_far = dict(found)
+    return question
 
 
 def require(table: Table, found: Mapping[str, str], *roles: str) -> None:
     for role in roles:
         if role not in found:
-            raise which_column(table, role)
+            raise which_column(table, role, found)

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
-from typing import IO
+from typing import IO, Any
 
 import chardet
 import pandas as pd
@@ -35,6 +35,7 @@ MAX_PACKING_RATIO = 200
 MAX_MEMBERS = 5000
 MAX_LOADED_TEXT_BYTES = 5 * GB
 MAX_LOADED_ROWS = 150_000_000
+MAX_SHEET_CELLS = 60_000_000
 MAX_COLUMNS = 5000
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
@@ -118,7 +119,8 @@ def unpack(file: File, scratch: Path) -> list[File]:
         members = [
             member
             for member in archive.infolist()
-            if not member.is_dir() and not re.search(r"(^|/)(\.|__MACOSX|readme|licen[cs]e)", member.filename, re.I)
+            if not member.is_dir()
+            and not re.search(r"(^|/)(\.[^./]|__MACOSX|readme|licen[cs]e)", member.filename, re.I)
         ]
         _check_unpacked_size(file, members, MAX_UNPACKED_BYTES)
         if any(member.flag_bits & 1 for member in members):
@@ -224,15 +226,33 @@ def _sheets(file: File) -> Iterator[Table]:
             _check_unpacked_size(file, archive.infolist(), MAX_UNPACKED_WORKBOOK_BYTES)
     with CalamineWorkbook.from_path(file.path) as workbook:
         for sheet in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            rows = _sheet_rows(workbook, sheet, has_merges=file.ending != ".ods")
             top = [[cell_text(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
             if (header := find_header(top)) is None:
                 continue
             body = pd.DataFrame(rows[header + 1 :], columns=range(len(top[header])), dtype=object)
             cells = as_text(body, column_names(top[header]), first_line=header + 2)
             name = f"{file.name}, sheet {sheet}" if len(workbook.sheet_names) > 1 else file.name
-            captions = (sheet, _stem(file), *_titles(top[:header]))
+            # Of a sheet, unlike a file, "In" or "Out" says what it holds.
+            captions = (
+                {"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet),
+                _stem(file),
+                *_titles(top[:header]),
+            )
             yield Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions)
+
+
+def _sheet_rows(workbook: CalamineWorkbook, name: str, *, has_merges: bool) -> list[list[Any]]:
+    """A date or a name that is merged down over several rows is on each. A number is on the first alone."""
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MAX_SHEET_CELLS:
+        raise TooLarge(f"Sheet {name} spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+        if top < len(rows) and column < len(rows[top]) and not isinstance(rows[top][column], int | float):
+            for row in rows[top + 1 : bottom + 1]:
+                row[column] = rows[top][column]
+    return rows
 
 
 def _text(file: File, encoding: str | None) -> Table:

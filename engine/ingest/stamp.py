@@ -45,7 +45,9 @@ def _minutes_later(trips: Panel, counts: Panel) -> float:
     stations = trips.names.intersection(counts.names)
     if interval >= DAY / 4 or stations.empty:
         return np.nan
-    both = pd.concat([_network_total(panel, stations, interval) for panel in (trips, counts)], axis=1).dropna()
+    both = pd.concat(
+        [_network_total(panel, stations, interval) for panel in (trips, counts)], axis=1, sort=True
+    ).dropna()
     dates = (both.index - pd.Timedelta(minutes=min(trips.timeline.slots[0], counts.timeline.slots[0]))).normalize()
     minute = ((both.index - dates) / pd.Timedelta(minutes=1)).to_numpy()
     if len(set(minute)) < 4 or not both.sum().all():

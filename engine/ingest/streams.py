@@ -1,5 +1,6 @@
 """Large CSV and Parquet files, a chunk of rows at a time."""
 
+import codecs
 import csv
 import io
 import os
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -73,7 +75,7 @@ def _blocks(path: Path, dialect: Dialect) -> Iterator[bytes]:
     """UTF-8 blocks of whole rows, from below the header."""
     with path.open("rb") as file:
         is_utf8 = dialect.encoding.lower().startswith("utf-8")
-        text = file if is_utf8 else io.BufferedReader(pa.transcoding_input_stream(file, dialect.encoding, "utf-8"))
+        text: Any = file if is_utf8 else codecs.EncodedFile(file, "utf-8", dialect.encoding)
         for _ in range(dialect.header_line):
             text.readline()
         while block := text.read(CHUNK_BYTES) + text.readline(CHUNK_BYTES):

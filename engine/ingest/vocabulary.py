@@ -87,8 +87,7 @@ RIDERSHIP_ROLES = WHEN_ROLES | {
 def names_direction(text: str) -> str | None:
     """`entries`, `exits` or `transfers`, if a file's or sheet's name says one and only one of them."""
     patterns = {"entries": ENTRIES, "exits": EXITS, "transfers": "transfers?"}
-    name = {"in": "entries", "out": "exits"}.get(plain(text), plain(text))
-    named = [target for target, pattern in patterns.items() if re.fullmatch(containing(pattern), name)]
+    named = [target for target, pattern in patterns.items() if re.fullmatch(containing(pattern), plain(text))]
     return named[0] if len(named) == 1 else None
 
 

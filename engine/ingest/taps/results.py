@@ -140,7 +140,7 @@ def _summed(table: pd.DataFrame, keys: list[str], amounts: list[str]) -> pd.Data
 def _with_zeros(cells: pd.DataFrame, target: str, clock: str, interval: int, day_start: int) -> pd.DataFrame:
     """No tap is a count of zero, from the day's first tap of kind `clock` to its last, once a station is open."""
     stations = cells["station"].cat.remove_unused_categories().cat
-    is_timed = (cells[clock] > 0).to_numpy()
+    is_timed = (cells[clock] + cells[target] > 0).to_numpy()
     times = cells["time"].to_numpy()[is_timed]
     seen, _ = Timeline.of(times, interval=interval, day_start=day_start)
     timeline = replace(seen, slots=np.arange(seen.slots[0], seen.slots[-1] + 1, interval))

@@ -25,7 +25,7 @@ def test_a_name_never_becomes_a_formula(tmp_path):
     write_table(table, tmp_path / "out.csv")
     write_table(table, tmp_path / "out.xlsx")
     assert (tmp_path / "out.csv").read_text().split() == ["station", "'=1+1", "'@x", "'+cmd", "-5"]
-    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0)
+    sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python()[1:] == [["=1+1"], ["@x"], ["+cmd"], ["-5"]]
 
 

@@ -38,9 +38,11 @@ def test_rain_has_its_stated_effect(demo):
     entries = demo.export("entries")
     hourly = entries.groupby(entries["time"].dt.floor("h"))["value"].sum()
     hourly = hourly[
-        (hourly.index.weekday < 4) & hourly.index.hour.isin(range(7, 19)) & (hourly.index.normalize() != "2026-05-25")
+        (hourly.index.day_of_week < 4)
+        & hourly.index.hour.isin(range(7, 19))
+        & (hourly.index.normalize() != "2026-05-25")
     ]
-    surprise = np.log(hourly) - np.log(hourly).groupby([hourly.index.weekday, hourly.index.hour]).transform("mean")
+    surprise = np.log(hourly) - np.log(hourly).groupby([hourly.index.day_of_week, hourly.index.hour]).transform("mean")
     rain = demo.table("weather").set_index("time")["rain_mm"][hourly.index]
     assert np.polyfit(rain, surprise, 1)[0] == pytest.approx(happenings.RAIN_EFFECT, abs=0.01)
 

@@ -38,7 +38,7 @@ def test_flows_are_the_mean_of_the_chosen_days_and_hours_in_line_order(save):
         for day, hour, trips in [(20, "08", 10), (20, "09", 99), (21, "08", 4), (21, "09", 1)]
     )
     dataset = read(save(od), save("line,seq,station\nRed,1,B\nRed,2,A\n", "network.csv"))
-    expected = pd.DataFrame([[0.0, 0], [7, 0]], list("BA"), list("BA"))
+    expected = pd.DataFrame([[0.0, 0.0], [7.0, 0.0]], list("BA"), list("BA"))
     pd.testing.assert_frame_equal(Flows.of(dataset, LAST_WEEK, 480, 540).matrix, expected)
     assert Flows.of(dataset, Days(first="2020-01-01", last="2020-01-02"), 0, 1440).is_other_period
 

@@ -14,7 +14,7 @@ from tests.helpers import commuters, read
 
 
 def run(frame, name, target="entries", **request):
-    return backtest(read(frame), target, FORECASTERS.create(name), **request)
+    return backtest(read(frame), target, FORECASTERS.create(name), horizon=1, **request)
 
 
 def test_last_week_goes_by_the_calendar_when_days_are_absent():

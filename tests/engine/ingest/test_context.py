@@ -46,7 +46,8 @@ def test_a_gtfs_feed_gives_one_line_for_both_directions_and_one_for_the_branch(t
 
 
 def test_a_network_table_is_sorted_by_stop_and_keeps_a_ring_and_a_hub(save):
-    text = "Line;Seq;Station;Lat;Lon;Hub\nRing;10;A;1,5;2;\nRing;2;B;1,6;2;H\nRing;1;A;1,5;2;\nSpur;1;C;1,7;2;H\nSpur;2;D;1,8;2;\n"
+    rows = ["Ring;10;A;1,5;2;", "Ring;2;B;1,6;2;H", "Ring;1;A;1,5;2;", "Spur;1;C;1,7;2;H", "Spur;2;D;1,8;2;"]
+    text = "\n".join(["Line;Seq;Station;Lat;Lon;Hub", *rows])
     network = beside_counts(save(text, "metro.csv")).network
     assert network.lines == {"Ring": ["A", "B", "A"], "Spur": ["C", "D"]}
     assert network.walks == [("B", "C")]

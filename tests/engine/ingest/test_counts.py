@@ -84,6 +84,12 @@ def test_parquet_workbooks_and_archives_give_the_same_cells(tmp_path):
         assert (cells(dataset), cells(dataset, "exits")) == (cells(read(frame)), cells(read(frame), "exits"))
 
 
+def test_a_date_merged_down_over_its_rows_is_on_each(tmp_path):
+    frame = commuters(days=1)
+    frame.set_index(["time", "station"]).to_excel(tmp_path / "a.xlsx", merge_cells=True)
+    assert cells(read(tmp_path / "a.xlsx")) == cells(read(frame))
+
+
 def test_zero_missing_and_closed_are_three_things():
     frame = commuters(days=3, noise=False).drop(columns="exits").set_index(["time", "station"])["entries"]
     frame["2026-03-03 08:00", "A"] = 0
@@ -113,7 +119,7 @@ def test_a_direction_column_splits_entries_from_exits(read_text):
 def test_a_bare_count_is_exits_only_if_its_file_says_so(read_text):
     text = "Date,Hour,Station,Ridership\n2026-03-02,8,A,5\n"
     assert read_text(text, "station-exits.csv").targets == ["exits"]
-    assert read_text(text, "pull-out-in-march.csv").targets == ["entries"]
+    assert read_text(text, "out.csv").targets == ["entries"]
 
 
 def test_hours_past_24_and_hours_that_wrap_fall_on_the_next_date(read_text):

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import faregate
-from engine.data.errors import Ambiguous
+from engine.data.errors import Ambiguous, BadFile
 from engine.demo.riders import simulate
 from engine.ingest.names import lookalikes
 from tests.helpers import cells, commuters, left_out, read
@@ -17,6 +17,12 @@ def test_overlapping_files_are_never_summed_and_the_later_one_wins():
     dataset = read(first, second)
     assert dataset.total("entries") == first["entries"][:64].sum() + 7 * 128
     assert left_out(dataset) == {"also in another file": 64}
+
+
+def test_a_file_that_another_contradicts_throughout_is_not_dropped_in_silence():
+    frame = commuters(days=1)
+    with pytest.raises(BadFile, match="If one holds exits"):
+        read(*(frame[["time", "station"]].assign(count=frame[name]) for name in ("entries", "exits")))
 
 
 def test_adding_a_month_equals_importing_both_and_keeps_the_old_version():

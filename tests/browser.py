@@ -1,0 +1,59 @@
+"""A running dashboard and a Chromium that can reach nothing else. The benchmarks use these too."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+from playwright.sync_api import sync_playwright
+
+CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+OUTSIDE = re.compile(r"^(https?|wss?)://(?!127\.0\.0\.1[:/])")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def serving(command, port, **popen):
+    """Yields the process and its address once it is listening."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **popen) as process:
+        try:
+            deadline = time.monotonic() + 120
+            while not _is_listening(port):
+                assert process.poll() is None and time.monotonic() < deadline, "the app did not start"
+                time.sleep(0.02)
+            yield process, f"http://127.0.0.1:{port}"
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def chromium():
+    flags = ["--enable-unsafe-swiftshader", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=flags) as browser:
+        yield browser
+
+
+def new_page(browser, refused=None, **options):
+    """Requests to anywhere but loopback are blocked, and listed in `refused`."""
+
+    def refuse(route):
+        if refused is not None:
+            refused.append(route.request.url)
+        route.abort()
+
+    context = browser.new_context(**{"viewport": {"width": 1440, "height": 1000}} | options)
+    context.route(OUTSIDE, refuse)
+    context.set_default_timeout(90_000)
+    return context.new_page()
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0

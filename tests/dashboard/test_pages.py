@@ -1,0 +1,148 @@
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import faregate
+from dashboard.app import PAGES
+from dashboard.ui.show import plain
+from engine.runs import worker
+from engine.runs.runs import list_runs
+from tests.helpers import ROOT, SAMPLES, commuters
+
+ODD_NAMES = {"A": "<b>A</b> *x* :smile:", "B": "007", "C": "@@=1", "D": "坂田"}
+DATASETS = {
+    "no network": lambda: [commuters().replace({"station": ODD_NAMES})],
+    "schematic": lambda: [
+        commuters(stations=5).replace({"station": ODD_NAMES}),
+        pd.DataFrame({"line": "<i>1</i>", "seq": range(5), "station": [*ODD_NAMES.values(), "Unused"]}),
+    ],
+    "daily": lambda: [commuters(days=90).groupby([pd.Grouper(key="time", freq="D"), "station"]).sum()],
+    "one day of taps": lambda: [SAMPLES / "simulated-taps.csv", SAMPLES / "simulated-network.csv"],
+    "od alone": lambda: [SAMPLES / "simulated-od.parquet"],
+    "one row": lambda: [commuters()[:1]],
+}
+
+
+@pytest.fixture(autouse=True)
+def no_worker(monkeypatch):
+    """Each test drains the queue itself."""
+    monkeypatch.setattr(worker, "wake", lambda workspace: None)
+
+
+def open_page(page, **query):
+    app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
+    app.query_params.update(query)
+    app.run()
+    if page != "Overview":
+        app.switch_page(str(ROOT / "dashboard" / "pages" / f"{page.lower()}.py")).run()
+    assert not app.exception
+    return app
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+def text_of(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_opens_on_an_answer_and_says_that_the_demo_is_simulated(page):
+    app = open_page(page)
+    assert any(character.isdigit() for character in app.header[0].value)
+    assert "Simulated data" in text_of(app.markdown)
+
+
+@pytest.mark.parametrize("kind", DATASETS)
+def test_every_page_answers_or_says_what_is_lacking(kind):
+    faregate.import_data(*DATASETS[kind](), name=kind)
+    for page in PAGES:
+        app = open_page(page, dataset=kind)
+        assert app.selectbox(key="dataset").value == kind
+        assert app.header or app.info
+
+
+def test_the_overview_gives_the_figure_that_the_counts_give():
+    frame = commuters()
+    faregate.import_data(frame, name="metro")
+    app = open_page("Overview", dataset="metro", period=["2026-03-09", "2026-03-10"])
+    assert f"{frame['entries'][frame['time'].dt.day.isin([9, 10])].sum() / 2:,.0f} entries per day" in text_of(
+        app.header
+    )
+
+
+def test_leaving_out_a_ticket_lowers_the_count():
+    taps = pd.read_csv(SAMPLES / "simulated-taps.csv")
+    faregate.import_data(taps, name="taps")
+    app = open_page("Overview", dataset="taps", without="Staff")
+    assert f"{((taps['action'] == 'entry') & (taps['ticket'] != 'Staff')).sum():,} entries" in text_of(app.header)
+
+
+def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(workspace):
+    app = open_page("Forecast")
+    app.selectbox(key="forecaster").select("boosted").run()
+    app.selectbox(key="horizon").select_index(0).run()
+    press(app, "Train")
+    assert "Waiting its turn" in app.progress[0].text
+    worker.drain(workspace)
+    assert "boosted was typically within" in text_of(app.run().subheader)
+    runs = open_page("Runs")
+    before = len(list_runs(workspace, "cache"))
+    press(runs, "Delete")
+    assert len(list_runs(workspace, "cache")) == before - 1
+
+
+def test_a_queued_run_can_be_cancelled(workspace):
+    app = open_page("Forecast")
+    press(app, "Train")
+    press(app, "Cancel")
+    assert not list_runs(workspace, "jobs")
+
+
+def upload(app, name, text):
+    app.file_uploader[0].upload(name, text.encode()).run()
+    assert not app.exception
+
+
+def test_an_upload_asks_what_the_file_cannot_say_and_is_stored_only_when_told():
+    app = open_page("Data")
+    upload(app, "march.csv", "time,station,entries\n01/03/2026 08:00,A,5\n")
+    assert "could be Sun 1 Mar 2026 or Sat 3 Jan 2026" in text_of(app.warning)
+    app.radio(key="answer-date_order").set_value("dmy").run()
+    assert "Ready to store" in text_of(app.subheader)
+    assert faregate.datasets() == ["demo"]
+    press(app, "Store")
+    assert faregate.export("march")["time"].tolist() == [pd.Timestamp("2026-03-01 08:00")]
+    assert app.selectbox(key="dataset").value == "march"
+
+
+def test_a_columns_role_can_be_corrected_on_the_preview():
+    app = open_page("Data")
+    upload(app, "odd.csv", "a,b,c,d\n2026-03-01 08:00,A,5,6\n")
+    next(box for box in app.selectbox if box.label == "d").select("exits").run()
+    press(app, "Read it this way")
+    press(app, "Store")
+    assert faregate.export("odd", "exits")["value"].tolist() == [6]
+
+
+def test_a_bad_upload_is_explained_and_offers_nothing_to_store():
+    app = open_page("Data")
+    upload(app, "bad.csv", "time,station,entries\n2026-03-01 08:00,A,-5\n")
+    assert "line 2" in text_of(app.error)
+    assert "Store" not in [button.label for button in app.button]
+
+
+def test_a_dataset_can_be_renamed_and_deleted():
+    faregate.import_data(commuters(), name="metro")
+    app = open_page("Data", dataset="metro")
+    app.text_input(key="new-name").set_value("tube")
+    press(app, "Rename")
+    assert faregate.datasets() == ["demo", "tube"]
+    press(app, "Delete it for good")
+    assert faregate.datasets() == ["demo"]
+
+
+def test_users_text_is_escaped_for_markdown():
+    assert plain("[a](b) *c*") == r"\[a\]\(b\) \*c\*"
