@@ -1,7 +1,9 @@
 """Faregate from Python: the command line's verbs, on DataFrames. See `docs/python.md`."""
 
 from engine.data.errors import FaregateError, FaregateWarning
-from engine.runs.verbs import backtest, datasets, describe, export, forecast, import_data, repair
+from engine.runs.verbs.data import datasets, describe, export, import_data
+from engine.runs.verbs.forecast import backtest, forecast
+from engine.runs.verbs.repair import repair
 
 __all__ = [
     "FaregateError",

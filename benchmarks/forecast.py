@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.measure import data_folder, row, watched
 from engine.data.metrics import Scores, coverage
-from engine.forecast.forecaster import FORECASTERS
+from engine.forecast.registry import FORECASTERS
 
 data, command = data_folder(__doc__).data, shutil.which("faregate")
 with TemporaryDirectory() as home:

@@ -5,10 +5,10 @@ from dashboard.ui.show import CHART_CONFIG, download, show
 from dashboard.ui.watch import watch
 from dashboard.views.forecast import BacktestChart, ForecastChart, TrackRecord, loss_curve
 from engine.data import words
-from engine.forecast.forecaster import FORECASTERS
 from engine.forecast.horizons import usual_horizons, usual_test_days
+from engine.forecast.registry import FORECASTERS
 from engine.runs import worker
-from engine.runs.specs import Backtest, Forecast
+from engine.runs.specs.forecast import Backtest, Forecast
 
 here = session.current()
 with st.container(horizontal=True, vertical_alignment="bottom"):

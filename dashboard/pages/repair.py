@@ -9,7 +9,7 @@ from dashboard.views.repair import Leaderboard, TruthAgainstRepair
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario, Shape
 from engine.runs import worker
-from engine.runs.specs import RepairTrial
+from engine.runs.specs.repair import RepairTrial
 
 here = session.current()
 answer = st.container()

@@ -9,7 +9,7 @@ from dashboard.views.series import Series, counts_of, name_of, rows_of
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.metrics import Scores, coverage
-from engine.runs.specs import Backtest, Forecast
+from engine.runs.specs.forecast import Backtest, Forecast
 
 HISTORY_SHOWN = 2
 """Horizons, or days if that is more."""

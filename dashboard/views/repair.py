@@ -8,7 +8,7 @@ from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.metrics import Scores
 from engine.explore.days import Days
-from engine.runs.specs import RepairTrial
+from engine.runs.specs.repair import RepairTrial
 
 LOSS_WORDS = {"random": "at random", "station-day": "in whole station-days", "blackout": "in network blackouts"}
 

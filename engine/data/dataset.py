@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from engine.data.geometry import Geometry
 
 TARGETS: tuple[Target, ...] = get_args(Target)
+RELATED: dict[Target, Target] = {"entries": "exits", "exits": "entries", "transfers": "exits", "od": "entries"}
+"""The other count that says most about each target."""
 HOW_TO_ADD = {
     "entries": "counts with the columns time, station and entries",
     "exits": "counts with the columns time, station and exits",

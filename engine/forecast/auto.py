@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.data.model import Progress
 from engine.forecast.cases import Examples
-from engine.forecast.forecaster import FORECASTERS, Forecaster, Predictor
+from engine.forecast.forecaster import Forecaster, Predictor
+from engine.forecast.registry import FORECASTERS
 
 MEMBERS = ("last-week", "profile", "boosted")
 ROUNDS = 10

@@ -3,7 +3,7 @@
 from engine.data.arrays import first_known
 from engine.data.model import Progress
 from engine.forecast.cases import Examples
-from engine.forecast.forecaster import Forecaster, Predictor
+from engine.forecast.forecaster import Forecaster, Learned, Predictor
 
 
 class LastWeek(Forecaster):
@@ -14,7 +14,10 @@ class LastWeek(Forecaster):
 
     is_quick = True
 
-    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
+        return {}
+
+    def predictor(self, learned: Learned) -> Predictor:
         return lambda cases: first_known(cases.last_week(), cases.typical)
 
 
@@ -23,5 +26,8 @@ class Profile(Forecaster):
 
     is_quick = True
 
-    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
+        return {}
+
+    def predictor(self, learned: Learned) -> Predictor:
         return lambda cases: cases.typical

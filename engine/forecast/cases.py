@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from engine.data.arrays import Floats, Ints, Mask, first_known
-from engine.data.dataset import Dataset
+from engine.data.dataset import RELATED, Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
@@ -20,7 +20,6 @@ from engine.forecast.signal import Signal, ratio
 
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
-RELATED: dict[Target, Target] = {"entries": "exits", "exits": "entries", "transfers": "exits", "od": "entries"}
 WEEKS_TO_LOOK_BACK = 8
 
 
@@ -69,30 +68,30 @@ class Recent:
 
     def ratio(self, lag: int = 0) -> Floats:
         """Count over typical, `lag` intervals before the last known one."""
-        return self._read(self.signal.ratios, lag)
+        return self.read(self.signal.ratios, lag)
 
     def count(self, lag: int = 0) -> Floats:
-        return self._read(self.signal.counts, lag)
+        return self.read(self.signal.counts, lag)
 
     def typical(self, lag: int = 0) -> Floats:
-        return self._read(self.signal.expected, lag)
+        return self.read(self.signal.expected, lag)
 
     def running_ratios(self) -> list[Floats]:
         """From quick to slow."""
-        return [self._read(self.signal.running_ratios(span)) for span in self.signal.spans]
+        return [self.read(self.signal.running_ratios(span)) for span in self.signal.spans]
 
     def network_ratio(self, lag: int = 0) -> Floats:
-        return replace(self, row=np.zeros_like(self.row))._read(self.signal.network_ratios, lag)
+        return replace(self, row=np.zeros_like(self.row)).read(self.signal.network_ratios, lag)
 
     def level(self) -> Floats:
         """The mean count so far."""
-        return self._read(self.signal.levels)
+        return self.read(self.signal.levels)
 
     def latest_count(self) -> Floats:
         """Looking back over any gap."""
         return replace(self, last=np.minimum(self.signal.last_counted[self.row, self.last], self.last)).count()
 
-    def _read(self, array: Floats, lag: int = 0) -> Floats:
+    def read(self, array: Floats, lag: int = 0) -> Floats:
         assert lag >= 0, "that would be the future"
         cell = self.last - lag
         return np.where((cell >= 0) & (self.row >= 0), array[self.row, cell.clip(0)], np.nan)
@@ -178,7 +177,7 @@ class Cases:
 
     def _at_this_time(self, array: Floats, day: Ints) -> Floats:
         cell = day * len(self.own.signal.timeline.slots) + self._slot
-        return replace(self.own, last=np.where(cell <= self.own.last, cell, -1))._read(array)
+        return replace(self.own, last=np.where(cell <= self.own.last, cell, -1)).read(array)
 
 
 @dataclass(frozen=True)

@@ -71,7 +71,7 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
 
     validation = examples(days[days >= held_out], MOST_VALIDATION_CASES)
     training = examples(days[days < held_out], MOST_TRAINING_CASES) if days[0] < held_out else validation
-    predict = model.fit(training, validation, seed=seed, progress=progress)
+    predict = model.predictor(model.fit(training, validation, seed=seed, progress=progress))
     intervals = Intervals.of(_riders(predict, validation.cases), validation.actual, _reach(validation.cases.step))
     return Trained(history, predict, intervals)
 

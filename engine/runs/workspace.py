@@ -17,6 +17,7 @@ from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest, FaregateError
 from engine.data.manifest import Manifest, Record
 from engine.data.tickets import for_tickets
+from engine.runs.documents import Documents, R
 from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
 
 FORMAT = 1
@@ -57,7 +58,7 @@ class Workspace:
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""
-        numbers = [1] if name == DEMO else sorted(int(folder.name) for folder in visible_folders(self._folder(name)))
+        numbers = [1] if name == DEMO else sorted(int(folder.name) for folder in self._folder(name).glob("[0-9]*"))
         return [Version(name=name, number=number) for number in numbers]
 
     def find(self, name: str) -> Version:
@@ -111,6 +112,11 @@ class Workspace:
         """With all its versions."""
         with self.lock("datasets"):
             remove_folder(self._folder(check_name(name)))
+
+    def documents(self, name: str, shelf: str, kind: type[R]) -> Documents[R]:
+        """They belong to every version of a dataset, follow it through a rename, and are deleted with it."""
+        owner = self.home / DEMO if name == DEMO else self._folder(name)
+        return Documents(owner / "documents" / shelf, kind)
 
     def lock(self, name: str, timeout: float = -1) -> FileLock:
         """The system releases it when its holder dies."""

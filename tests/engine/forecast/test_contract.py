@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.forecast.forecaster import FORECASTERS
+from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import backtest, forecast
 from tests.helpers import commuters, read
 

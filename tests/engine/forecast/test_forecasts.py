@@ -8,7 +8,7 @@ from engine.data.errors import NotEnoughData, TooLarge
 from engine.data.metrics import Scores, coverage
 from engine.forecast import features
 from engine.forecast.cases import Cases, History
-from engine.forecast.forecaster import FORECASTERS
+from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import backtest, forecast
 from tests.helpers import commuters, read
 

@@ -8,7 +8,7 @@ import pytest
 from engine.data.errors import BadFile, BadRequest, Cancelled
 from engine.runs import worker
 from engine.runs.runs import Run, list_runs
-from engine.runs.specs import Backtest, Forecast
+from engine.runs.specs.forecast import Backtest, Forecast
 from engine.runs.workspace import Workspace
 from tests.helpers import commuters, read
 

@@ -1,0 +1,75 @@
+"""Getting data in and out."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard.commands.common import file_option, pair_option, result_command, write_result
+from dashboard.terminal import progress_bar, summarise_import
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, type=Path)
+@click.option("--name", required=True, help="A name that exists gets a new version.")
+@click.option("--add", is_flag=True, help="Keep all that the last version has, and add these files to it.")
+@file_option("--network", "Lines and their stops: a table, GTFS, GeoJSON or a shapefile.")
+@file_option("--weather", "Temperature and rain.")
+@file_option("--events", "Matches, concerts and the like.")
+@file_option("--incidents", "A log of faults.")
+@file_option("--holidays", "Public holidays of your own.")
+@file_option("--attributes", "Numbers about each station.")
+@click.option("--country", metavar="CODE", help="For public holidays: IN, or a region such as US-MA.")
+@click.option("--interval", metavar="15min", help="Sum finer counts to this interval.")
+@pair_option("--map", "columns", "ROLE=COLUMN", "Which column is the time, date, hour, station, entries, ...")
+@pair_option("--value", "values", "ACTION=TEXT", "The code for entry, exit, bus or other in the action column.")
+@click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates such as 03/04/2026.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="For numbers such as 1.234.")
+@click.option("--encoding", metavar="NAME", help="Of text files, such as cp1250.")
+@click.option("--cumulative/--no-cumulative", default=None, help="Counts are readings of running counters.")
+@click.option("--timezone", metavar="ZONE", help="The metro's, such as America/New_York.")
+@click.option("--day-start", metavar="03:00", help="When one service day ends and the next begins.")
+@click.option("--od-stamp", type=click.Choice(["entry", "exit"]), help="Which end of a trip gives OD its time.")
+@pair_option("--same", "same_stations", "NAME=OTHER", "Two names for one station; the second is kept.")
+@click.option("--match-names/--no-match-names", default=None, help="Accept every proposed match of names.")
+@click.option("--transfer-window", type=int, metavar="30", help="Minutes from an exit to a bus tap.")
+@click.option("--longest-trip", type=int, metavar="240", help="Minutes from an entry to its exit.")
+@click.option("--all-routes", is_flag=True, default=None, help="Take a GTFS feed's buses and ferries too.")
+@click.option("--simulated", is_flag=True, default=None, help="Label the dataset as simulated.")
+@click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What pairs taps.  [default: duckdb]")
+@click.option("--master", metavar="URL", help="Spark's master.  [default: local[*]]")
+def import_(
+    files: tuple[Path, ...], name: str, columns: list[tuple[str, str]], values: list[tuple[str, str]], **options: Any
+) -> None:
+    """Read FILES, and store them as a dataset."""
+    import faregate
+
+    codes = {action: [code for named, code in values if named == action] for action, _ in values}
+    options["same_stations"] = dict(options["same_stations"])
+    with progress_bar() as progress:
+        manifest = faregate.import_data(
+            *files,
+            name=name,
+            columns={role.lower(): column for role, column in columns},
+            values=codes,
+            progress=progress,
+            **options,
+        )
+    click.echo(summarise_import(name, manifest))
+
+
+@result_command
+def export(name: str, target: str, out: Path) -> None:
+    """Write a dataset's counts, each with its state."""
+    write_result("export", out, name, target)
+
+
+@click.command()
+def datasets() -> None:
+    """List the stored datasets."""
+    from faregate import datasets
+
+    click.echo("\n".join(datasets()))
+
+
+COMMANDS = [import_, export, datasets]

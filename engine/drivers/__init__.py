@@ -1,0 +1,1 @@
+"""What moves ridership: the hour, the weather, the place, and what experts think."""

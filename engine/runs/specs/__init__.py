@@ -1,0 +1,10 @@
+"""Typed requests for work. Two that would give the same result have the same key."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.runs.specs.forecast import ForecastSpec
+from engine.runs.specs.repair import RepairSpec
+
+AnySpec = Annotated[ForecastSpec | RepairSpec, Field(discriminator="task")]

@@ -1,0 +1,1 @@
+"""What Faregate does, on DataFrames. The command line and `import faregate` both call these."""

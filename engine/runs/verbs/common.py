@@ -1,0 +1,45 @@
+"""What the verbs share: finding the data, running a spec on it, and warning."""
+
+import warnings
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from engine.data.dataset import TARGETS, Dataset
+from engine.data.errors import BadRequest, FaregateWarning
+from engine.data.model import Progress
+from engine.data.output import with_plain_text
+from engine.ingest.importer import read_files
+from engine.ingest.options import ImportOptions
+from engine.runs.runs import Run
+from engine.runs.specs import AnySpec
+from engine.runs.workspace import Workspace
+
+Data: TypeAlias = str | pd.DataFrame
+"""A stored dataset's name (`name@2` for an earlier version), or a table in any layout that imports."""
+Settings = Mapping[str, Any] | None
+
+
+def check_target(target: str) -> None:
+    if target not in TARGETS:
+        raise BadRequest(f"There is no target called '{target}'. Choose from {', '.join(TARGETS)}.")
+
+
+def open_data(data: Data) -> Dataset:
+    if isinstance(data, pd.DataFrame):
+        return read_files([data], ImportOptions())
+    workspace = Workspace()
+    return workspace.open(workspace.find(data))
+
+
+def run(data: Data, dataset: Dataset, spec: AnySpec, progress: Progress) -> pd.DataFrame:
+    """A DataFrame leaves nothing on disk."""
+    if isinstance(data, pd.DataFrame):
+        return with_plain_text(spec.compute(dataset, progress))
+    workspace = Workspace()
+    return with_plain_text(Run.of(workspace, workspace.find(data), spec).execute(progress))
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, FaregateWarning, stacklevel=3)
