@@ -9,7 +9,7 @@ from engine.data.arrays import Floats
 from engine.data.model import Progress, Update
 from engine.forecast import features
 from engine.forecast.cases import Cases, Examples
-from engine.forecast.forecaster import Forecaster, Predictor
+from engine.forecast.forecaster import Forecaster, Learned, Predictor
 from engine.forecast.signal import CUSHION
 
 LAGS = 3
@@ -29,7 +29,7 @@ class Boosted(Forecaster):
     learning_rate: float = Field(0.08, gt=0, le=1)
     """How much each tree corrects the ones before it."""
 
-    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
         import lightgbm
 
         def labelled(examples: Examples, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
@@ -63,6 +63,12 @@ class Boosted(Forecaster):
             valid_sets=[learn_from, labelled(validation, learn_from)],
             callbacks=[report, lightgbm.early_stopping(PATIENCE, verbose=False)],
         )
+        return {"trees": np.frombuffer(booster.model_to_string().encode(), np.uint8)}
+
+    def predictor(self, learned: Learned) -> Predictor:
+        import lightgbm
+
+        booster = lightgbm.Booster(model_str=learned["trees"].tobytes().decode())
         return lambda cases: booster.predict(_inputs(cases)) * _first_guess(cases) - CUSHION
 
 

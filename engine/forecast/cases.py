@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, Mask, first_known
 from engine.data.dataset import RELATED, Dataset
@@ -17,6 +19,7 @@ from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
 from engine.forecast.signal import Signal, ratio
+from engine.forecast.surroundings import Surroundings
 
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
@@ -37,6 +40,7 @@ class Source:
 @dataclass(frozen=True, eq=False)
 class History:
     panel: Panel
+    surroundings: Surroundings
     own: Source
     related: Source | None
     """Exits for entries, the origin's entries for OD, and so on."""
@@ -49,13 +53,13 @@ class History:
         known = panel.timeline.last_cell_ended_by(origins - delay)
         own = Source(Signal(panel, dataset.calendar), np.arange(len(panel.series)), known)
         if RELATED[target] not in dataset.targets:
-            return cls(panel, own, None)
+            return cls(panel, Surroundings(dataset, panel), own, None)
         other = dataset.panel(RELATED[target])
         known = other.timeline.last_cell_ended_by(origins)
         # A part that ended long ago says nothing about now.
         known[origins - other.timeline.times[known] > np.timedelta64(4, "D")] = -1
         rows = other.names.get_indexer(panel.series.iloc[:, 0])
-        return cls(panel, own, Source(Signal(other, dataset.calendar), rows, known))
+        return cls(panel, Surroundings(dataset, panel), own, Source(Signal(other, dataset.calendar), rows, known))
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +145,32 @@ class Cases:
     def weekday(self) -> Ints:
         """Monday is 0, and a holiday counts as a Sunday."""
         return self.own.signal.weekdays[self._day]
+
+    @property
+    def names(self) -> pd.Index:
+        """(S,) every series of the data, which `series` indexes."""
+        return self._history.panel.names
+
+    @property
+    def places(self) -> Floats | None:
+        """(S, 2) km east and north, the origin's for OD; NaN for a station without coordinates."""
+        return self._history.surroundings.places
+
+    @property
+    def neighbours(self) -> sparse.csr_array:
+        """(S, S) each row shares one among the next stations along; a series with none is its own neighbour."""
+        return self._history.surroundings.neighbours
+
+    def attributes(self) -> dict[str, Floats]:
+        """Standardised facts about the station, the origin's for OD; NaN where unknown."""
+        return {name: values[self.series] for name, values in self._history.surroundings.attributes.items()}
+
+    def conditions(self) -> dict[str, Floats]:
+        """Weather, events and holidays at the case's own cell, each scaled to about one; NaN where unknown.
+
+        The weather is as recorded, so a backtest has it as if it had been forecast perfectly.
+        """
+        return self._history.surroundings.conditions(self.series, self.cell)
 
     def last_week(self) -> Floats:
         """The count at this clock time in the latest week that has one, by the calendar."""

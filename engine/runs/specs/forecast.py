@@ -8,6 +8,7 @@ from pydantic import Field
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.model import Progress
+from engine.forecast import surroundings
 from engine.forecast import tasks as forecasting
 from engine.forecast.registry import FORECASTERS
 from engine.runs.specs.spec import Spec
@@ -19,6 +20,7 @@ class Backtest(Spec):
     horizon: int = Field(1, ge=1)
 
     registry = FORECASTERS
+    also_reads = surroundings.PARTS
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         request = {"test_days": self.test_days, "horizon": self.horizon, "seed": self.seed}
@@ -33,6 +35,7 @@ class Forecast(Spec):
     horizon: int = Field(ge=1)
 
     registry = FORECASTERS
+    also_reads = surroundings.PARTS
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         model = self.make_model()
