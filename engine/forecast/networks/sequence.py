@@ -10,7 +10,7 @@ from engine.data.arrays import Floats
 from engine.data.model import Progress, Update
 from engine.forecast import features
 from engine.forecast.cases import Cases, Examples
-from engine.forecast.forecaster import Forecaster, Predictor
+from engine.forecast.forecaster import Forecaster, Learned, Predictor
 from engine.forecast.signal import CUSHION, ratio
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ class SequenceNetwork(Forecaster):
     def layers(self, make: "Layers", window: Any, context: Any) -> Any:
         """From Keras tensors of (N, window, channels) and (N, features) to one of (N, units)."""
 
-    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Predictor:
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
         progress(Update(0, "Loading TensorFlow"))
         from engine.forecast.networks.training import Batch, train
 
@@ -37,10 +37,18 @@ class SequenceNetwork(Forecaster):
             base = self._base(examples.cases)
             return Batch(self._inputs(examples.cases), ratio(examples.actual, base) - 1, base + CUSHION)
 
-        network = train(
+        weights = train(
             self.layers, labelled(training), labelled(validation), epochs=self.epochs, seed=seed, progress=progress
         )
-        return lambda cases: (1 + network(self._inputs(cases))) * (self._base(cases) + CUSHION) - CUSHION
+        return {f"weights {at}": array for at, array in enumerate(weights)}
+
+    def predictor(self, learned: Learned) -> Predictor:
+        from engine.forecast.networks.training import run
+
+        weights = [learned[f"weights {at}"] for at in range(len(learned))]
+        return lambda cases: (
+            (1 + run(self.layers, weights, self._inputs(cases))) * (self._base(cases) + CUSHION) - CUSHION
+        )
 
     def _base(self, cases: Cases) -> Floats:
         """What the network's output is a multiple of."""

@@ -54,11 +54,9 @@ class Layers:
 
 def train(
     layers: Callable[..., Any], training: Batch, validation: Batch, *, epochs: int, seed: int, progress: Progress
-) -> Callable[[list[Floats]], Floats]:
-    """The network as it was after its best epoch, by weighted squared error."""
-    inputs = [keras.Input(array.shape[1:]) for array in training.inputs]
-    # Starting from zero, an untrained network forecasts the base that it is a multiple of.
-    network = keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="zeros")(layers(Layers(seed), *inputs)))
+) -> list[Floats]:
+    """The weights as they were after the best epoch, by weighted squared error."""
+    network = build(layers, training.inputs, seed)
     batches = max(len(training.targets) // BATCH_SIZE, LEAST_BATCHES)
     optimizer = keras.optimizers.Adam(
         keras.optimizers.schedules.CosineDecay(LEARNING_RATE, epochs * batches), clipnorm=1
@@ -104,5 +102,16 @@ def train(
             best_loss, best_epoch, best_weights = loss, number, network.get_weights()
         elif number - best_epoch >= PATIENCE:
             break
-    network.set_weights(best_weights)
-    return predict
+    return best_weights
+
+
+def build(layers: Callable[..., Any], arrays: list[Floats], seed: int) -> Any:
+    inputs = [keras.Input(array.shape[1:]) for array in arrays]
+    # Starting from zero, an untrained network forecasts the base that it is a multiple of.
+    return keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="zeros")(layers(Layers(seed), *inputs)))
+
+
+def run(layers: Callable[..., Any], weights: list[Floats], arrays: list[Floats]) -> Floats:
+    network = build(layers, arrays, 0)
+    network.set_weights(weights)
+    return network(arrays).numpy()[:, 0]
