@@ -10,8 +10,10 @@ import click
 from engine.data.errors import FaregateError, FaregateWarning
 
 if TYPE_CHECKING:
-    from engine.data.manifest import Manifest
+    from engine.data.manifest import Manifest, Reading
     from engine.data.model import Progress, Update
+
+ONE = {"entries": "entry", "exits": "exit", "od": "trip", "transfers": "bus transfer"}
 
 
 class Commands(click.Group):
@@ -51,27 +53,45 @@ def progress_bar() -> Iterator["Progress"]:
         yield show
 
 
-def summarise_import(name: str, manifest: "Manifest") -> str:
+def summarise_import(name: str, manifest: "Manifest", added_to: "Manifest | None" = None) -> str:
+    """What the import that made `manifest` did, without what the version that it was added to has said."""
     from engine.data import words
     from engine.runs.workspace import Workspace, check_name
 
-    lines = []
-    for reading in manifest.readings:
-        lines.append(f"{reading.file}: {reading.holds}")
-        if reading.columns:
-            lines.append("  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items()))
-        lines.append(f"  rows: {reading.rows_read:,} read, {reading.rows_used:,} used")
-        lines += [f"    used: {line.rows:,} {line.reason}" for line in reading.uses]
-        for line in reading.ledger:
-            lines.append(
-                f"    left out: {line.rows:,} {line.reason}"
-                + f" (line {words.listing(line.examples, 5)})" * bool(line.examples)
-            )
-        lines += [f"  {note}" for note in reading.notes]
+    lines = [
+        line for reading in manifest.readings[len(added_to.readings) if added_to else 0 :] for line in _told(reading)
+    ]
+    lines += manifest.notes
+    settled = added_to.choices.get("same_stations", {}) if added_to else {}
+    merged = {name: other for name, other in manifest.choices.get("same_stations", {}).items() if name not in settled}
+    for title, pairs in (("Taken as one station:", merged), ("Kept apart:", manifest.lookalikes)):
+        lines += [title, *(f"  {name} = {other}" for name, other in pairs.items())] if pairs else []
+
     workspace = Workspace()
     version = workspace.find(check_name(name))
     dataset = workspace.open(version)
-    totals = [f"{words.count(dataset.total(target))} {words.riders(target)}" for target in dataset.targets]
+    totals = [
+        f"1 {ONE[target]}" if total == 1 else f"{words.count(total)} {words.riders(target)}"
+        for target in dataset.targets
+        for total in [dataset.total(target)]
+    ]
     days = words.span(dataset.whole_days[0], dataset.whole_days[-1])
-    stored = f"Stored {version}{', simulated' * manifest.simulated}: {words.listing(totals)}, {days}."
-    return "\n".join([*lines, *manifest.notes, stored])
+    return "\n".join(
+        [*lines, f"Stored {version}{', simulated' * manifest.simulated}: {words.listing(totals)}, {days}."]
+    )
+
+
+def _told(reading: "Reading") -> Iterator[str]:
+    from engine.data import words
+
+    yield f"{reading.file}: {reading.holds}"
+    if reading.columns:
+        yield "  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items())
+    yield f"  rows: {reading.rows_read:,} read, {reading.rows_used:,} used"
+    for line in reading.uses:
+        yield f"    used: {line.reason}: {line.rows:,}"
+    for line in reading.ledger:
+        examples = f" (such as line {words.listing(line.examples, 5)})" if line.examples else ""
+        yield f"    left out: {line.reason}: {line.rows:,}{examples}"
+    for note in reading.notes:
+        yield f"  {note}"

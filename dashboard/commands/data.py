@@ -46,6 +46,7 @@ def import_(
 
     codes = {action: [code for named, code in values if named == action] for action, _ in values}
     options["same_stations"] = dict(options["same_stations"])
+    added_to = faregate.describe(name) if options["add"] else None
     with progress_bar() as progress:
         manifest = faregate.import_data(
             *files,
@@ -55,7 +56,7 @@ def import_(
             progress=progress,
             **options,
         )
-    click.echo(summarise_import(name, manifest))
+    click.echo(summarise_import(name, manifest, added_to))
 
 
 @result_command

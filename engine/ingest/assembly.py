@@ -8,7 +8,6 @@ import pandas as pd
 from engine.data import words
 from engine.data.dataset import TARGETS, Dataset
 from engine.data.errors import Ambiguous, BadRequest
-from engine.data.panel import State
 from engine.ingest import grid, names
 from engine.ingest.context import public_holidays
 from engine.ingest.counts import Counts
@@ -46,7 +45,7 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         read_as = words.listing(f"{ledger.table.name} holds {ledger.holds}" for ledger in findings.ledgers)
         raise BadRequest(
             f"No file holds counts, OD or taps with their times: {read_as or 'there is none'}. "
-            "Add one that does, or use --add to add these to a stored dataset."
+            "Add one that does, or add these to a stored dataset. On the command line, --add does that."
         )
     options, lookalikes = _match_names(findings, options)
     tables, intervals = _join_counts(findings, options)
@@ -95,7 +94,6 @@ def _match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOpti
     )
     if options.match_names:
         _rename(findings, proposals)
-        findings.notes += [f"Taken as one station: '{name}' and '{other}'." for name, other in proposals.items()]
         return options.model_copy(update={"same_stations": options.same_stations | proposals}), {}
     if options.match_names is None:
         _check_not_counted_twice(findings, proposals)
@@ -109,10 +107,7 @@ def _rename(findings: Findings, same: dict[str, str]) -> None:
     for counts in findings.counts:
         counts.records = names.renamed(counts.records, same)
         if counts.records.duplicated(["time", *counts.series]).any():  # One file had both names.
-            summed = sum_cells(counts.records)
-            counts.records = summed.assign(
-                state=summed["state"].mask(summed["value"].notna() & (summed["state"] == State.MISSING), State.OBSERVED)
-            )
+            counts.records = sum_cells(counts.records, needs_every_term=False)
     findings.tables = {part: names.renamed(table, same) for part, table in findings.tables.items()}
 
 
@@ -155,7 +150,8 @@ def _join_counts(findings: Findings, options: ImportOptions) -> tuple[dict[str, 
     lines: dict[int, list[tuple[pd.Index, pd.Index]]] = defaultdict(list)
     for target in (target for target in TARGETS if any(counts.target == target for counts in findings.counts)):
         parts = grid.to_one_interval([counts for counts in findings.counts if counts.target == target], options)
-        records, intervals[target] = grid.without_overlap(parts), parts[0].interval
+        (records, notes), intervals[target] = grid.without_overlap(parts), parts[0].interval
+        findings.notes += notes
         tables[target] = (
             grid.od_table(records)
             if target == "od"
@@ -188,15 +184,12 @@ def _place_stations(findings: Findings) -> None:
 
 
 def _notes_on_names(dataset: Dataset) -> list[str]:
-    notes, lookalikes = [], dataset.manifest.lookalikes
-    if lookalikes:
-        pairs = words.listing((f"'{name}' and '{other}'" for name, other in lookalikes.items()), 3)
+    notes = []
+    if lookalikes := dataset.manifest.lookalikes:
         notes.append(
-            f"Kept apart, though each pair may be one station: {pairs}. Accept them all with --match-names, "
-            "or name them one by one with --same 'NAME=OTHER'."
+            f"{words.plural(len(lookalikes), 'pair')} of names may each be one station, but stayed apart. "
+            "Accept them all with --match-names, or name them one by one with --same 'NAME=OTHER'."
         )
-    if dataset.network:
-        counted = {name for target in dataset.station_targets for name in dataset.panel(target).names}
-        if strays := sorted(counted - set(dataset.network.stations)):
-            notes.append(f"Not on the network, and so not on the map: {words.listing(strays)}.")
+    if strays := names.unplaced(dataset)[0]:
+        notes.append(f"Not on the network, and so not on the map: {words.listing(strays)}.")
     return notes

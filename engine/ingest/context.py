@@ -9,16 +9,18 @@ import pandas as pd
 
 from engine.data import words
 from engine.ingest.counts import station_names
-from engine.ingest.ledger import Ledger, open_ledger
+from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.networks import COORDINATES, read_measures
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
+from engine.ingest.roles import WHEN, Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
 from engine.ingest.table import Table, first_line
 from engine.ingest.times import read_clocks, read_times
 from engine.ingest.vocabulary import DATE, HOUR, STATION, TIME
 
-START = Role([containing("start|starts|begin|from time|kickoff"), "time|datetime"], Holds.MOMENT | Holds.CLOCK)
-END = Role([containing("end|ends|finish|until|to time")], Holds.MOMENT | Holds.CLOCK | Holds.DATE)
+START = Role(
+    [containing("start|starts|begin|from time|kickoff"), "time|datetime"], Holds.MOMENT | Holds.CLOCK | Holds.SERIAL
+)
+END = Role([containing("end|ends|finish|until|to time")], WHEN | Holds.CLOCK)
 WHEN_IT_RAN = {"start": START, "end": END, "date": Role([*DATE.names, containing("start")], DATE.holds)}
 
 
@@ -32,13 +34,10 @@ class Context:
 
 def read_context(part: str, table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Ledger]:
     roles = propose(table, CONTEXTS[part].roles, options)
-    rows, ledger = open_ledger(table, roles)
-    if len(roles) > 1:
-        rows = ledger.set_aside(
-            rows, (rows != "").sum(axis=1).eq(1) & rows.iloc[:, 0].str.contains("[A-Za-z]{3}.* "), "remark"
-        )
+    rows, ledger = open_list(table, roles)
     rows = ledger.set_aside(rows, rows.duplicated(), "duplicate")
     result = CONTEXTS[part].read(table, rows, roles, options, ledger)
+    ledger.note_unused({*roles.values(), *result.columns.intersection(table.columns if part == "attributes" else [])})
     ledger.holds = ledger.holds or part
     return result.reset_index(drop=True), ledger
 
@@ -107,6 +106,8 @@ def _attributes(
     if not columns:
         raise table.error("it has stations, but no times and no numbers. Add a time and a count, or coordinates.")
     rows = ledger.set_aside(rows, rows[roles["station"]] == "", "no station")
+    if rows.empty:
+        raise table.error(f"column '{roles['station']}' is empty. Name each row's station.")
     facts = _texts(table, rows, roles, "station").join(read_measures(table, rows, columns, options))
     if set(COORDINATES) <= set(roles):  # Entrances and platforms are often mapped one by one.
         facts = facts.groupby("station", sort=False).mean().reset_index()
@@ -121,7 +122,7 @@ def _attributes(
 
 def _moments(table: Table, rows: pd.DataFrame, roles: dict[str, str], role: str, options: ImportOptions) -> pd.Series:
     """The times in the column of `role`, which may be clock times on the row's date; else the date itself."""
-    if role in roles and not what_it_holds(rows[roles[role]]) & Holds.CLOCK and (rows[roles[role]] != "").any():
+    if role in roles and not _holds_clocks(rows[roles[role]]) and (rows[roles[role]] != "").any():
         times = read_times(table, rows[roles[role]], options)
     else:
         require(table, roles, "date")
@@ -133,13 +134,18 @@ def _moments(table: Table, rows: pd.DataFrame, roles: dict[str, str], role: str,
     return times
 
 
+def _holds_clocks(column: pd.Series) -> bool:
+    """45123 is a spreadsheet's date, not 4:51:23."""
+    return what_it_holds(column) & (Holds.CLOCK | Holds.SERIAL) == Holds.CLOCK
+
+
 def _span(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions) -> pd.DataFrame:
     """What has only a date lasts all day; what has only a start has no known end."""
     start = _moments(table, rows, roles, "start", options)
     has_start = rows[roles["start"]] != "" if "start" in roles else pd.Series(False, rows.index)
     end = (start + pd.Timedelta(days=1)).mask(has_start)
     if "end" in roles:
-        if what_it_holds(rows[roles["end"]]) & Holds.CLOCK:
+        if _holds_clocks(rows[roles["end"]]):
             stated = start.dt.normalize() + read_clocks(table, rows[roles["end"]])
             stated = stated.mask(stated <= start, stated + pd.Timedelta(days=1))
         else:

@@ -20,7 +20,7 @@ from engine.ingest.spelling import parse_moment
 from engine.ingest.table import Table, convert, first_line, texts_in
 from engine.ingest.times import read_clocks, read_times, repeated_by_clock_change, zones_to_try
 from engine.ingest.totals import check_total_columns, set_aside_total_rows
-from engine.ingest.vocabulary import known_action, which_action
+from engine.ingest.vocabulary import known_action, split_direction, which_action
 
 MAX_STATIONS = 3000
 TARGET_OF_ACTION = {"entry": "entries", "exit": "exits", "bus": "transfers"}
@@ -35,6 +35,7 @@ class Counts:
     """Columns `time`, the series' own, `value` and `state`, indexed by line. Each cell once."""
     interval: int
     ledger: Ledger
+    is_from_taps: bool = False
 
     @property
     def series(self) -> list[str]:
@@ -42,6 +43,8 @@ class Counts:
 
 
 def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Counts]:
+    if twice := [name for name in layout.counts if f"{name} (2)" in table.columns]:
+        raise table.error(f"two columns are called '{twice[0]}'. Give each a name of its own, such as '08:00 exits'.")
     rows, ledger = open_ledger(table, layout.roles)
     rows = ledger.set_aside(rows, _is_remark(rows, layout), "remark with no count")
     values = read_numbers(table, rows[layout.counts + layout.totals], options.decimal, riders=True)
@@ -51,14 +54,16 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
     if rows.empty:
         raise table.error("it has no counts but totals and remarks. Export the counts of each station.")
     values = values.loc[rows.index] if len(rows) < len(values) else values
-    check_total_columns(values, layout.counts, layout.totals, ledger)
+    for target, columns in layout.counts_by_target.items():
+        totals = [name for name in layout.totals if not layout.directed or split_direction(name)[1] == target]
+        check_total_columns(values, columns, totals, ledger)
 
     keys = _row_keys(table, rows, layout, options)
     is_copy = _copies(table, keys.join(rows[details]), values[layout.counts], options, ledger)
     keys = ledger.set_aside(keys, is_copy, "duplicate")
     rows, values = rows[~is_copy], values[~is_copy]
     if "state" in layout.roles:
-        keys["state"] = convert(rows[layout.roles["state"]], _state_code, "uint8", State.OBSERVED)
+        keys["state"] = _states(table, rows[layout.roles["state"]], layout, ledger)
 
     found = []
     for target, records in _melt(table, keys, values, layout, options).items():
@@ -82,15 +87,26 @@ def station_names(table: Table, column: pd.Series) -> pd.Series:
             f"{table.name}: column '{column.name}' names {len(column.cat.categories):,} stations, and the "
             f"limit is {MAX_STATIONS:,}. If it is not the station column, name that with --map station=COLUMN."
         )
-    names = pd.Index(
-        [unicodedata.normalize("NFC", " ".join(name.split())) for name in column.cat.categories], dtype="str"
-    )
+    tidy = (" ".join(name.replace("\0", "").split()) for name in column.cat.categories)
+    names = pd.Index([unicodedata.normalize("NFC", name) for name in tidy], dtype="str")
     codes, distinct = pd.factorize(names.str.replace("^'" + FORMULA_START[1:], "", regex=True))
     return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name)
 
 
-def _state_code(text: str) -> int:
-    return STATE_NAMES.index(text) if text in STATE_NAMES else State.OBSERVED
+def _states(table: Table, column: pd.Series, layout: Layout, ledger: Ledger) -> pd.Series:
+    """As `export` and `repair` write them. A repaired value never passes for a count."""
+    codes = {name: code for code, name in enumerate(STATE_NAMES)}
+    states = convert(column, lambda text: codes.get(text.lower(), -1), "int8", State.OBSERVED)
+    if (unknown := states < 0).any():
+        raise table.error(
+            f"line {first_line(unknown)} has an unknown state in column '{column.name}'. "
+            f"Write one of {', '.join(STATE_NAMES)}."
+        )
+    if layout.target == "od" and (repaired := states == State.REPAIRED).any():
+        values = words.plural(int(repaired.sum()), "repaired value")
+        ledger.notes.append(f"Stored OD holds counted trips only, so {values} became missing.")
+        return states.mask(repaired, State.MISSING)
+    return states
 
 
 def _is_remark(rows: pd.DataFrame, layout: Layout) -> pd.Series:
@@ -198,24 +214,27 @@ def _melt(
             layout.target if is_bare[name] else role_of[name]: keys.assign(value=values[name]) for name in layout.counts
         }
     else:
-        tables = {layout.target: _melt_wide(table, keys, values[layout.counts], layout, options)}
-    if "target" in keys:
+        tables = {
+            target: _melt_wide(table, keys, values[columns], layout, options)
+            for target, columns in layout.counts_by_target.items()
+        }
+    if "target" in keys and layout.target in tables:
         tables |= dict(iter(tables.pop(layout.target).groupby("target")))
     for records in tables.values():
         state = records["state"] if "state" in records else np.uint8(State.OBSERVED)
         unknown = records["value"].isna() & (state != State.CLOSED)
         records["state"] = np.where(unknown, State.MISSING, state).astype(np.uint8)
+        records["value"] = records["value"].mask(records["state"].isin([State.MISSING, State.CLOSED]))
     return {target: records[["time", *layout.series, "value", "state"]] for target, records in tables.items()}
 
 
 def _melt_wide(
     table: Table, keys: pd.DataFrame, values: pd.DataFrame, layout: Layout, options: ImportOptions
 ) -> pd.DataFrame:
-    names = pd.Series(values.columns, dtype="category")
-    if twice := [name for name in names if f"{name} (2)" in table.columns]:
-        raise table.error(
-            f"two columns are called '{twice[0]}'. Keep entries and exits on separate sheets, each column once."
-        )
+    names = pd.Series([layout.directed.get(name, name) for name in values], dtype="category")
+    if layout.across == "destinations":  # Headers are often in capitals.
+        origins = {name.casefold(): name for name in keys["origin"].cat.categories}
+        names = pd.Series([origins.get(name.casefold(), name) for name in names], dtype="category")
     column = np.tile(np.arange(len(names)), len(keys))
     records = keys.take(np.repeat(np.arange(len(keys)), len(names))).assign(value=values.to_numpy().ravel())
     if layout.across == "dates":
@@ -236,9 +255,9 @@ def _sum_breakdown(records: pd.DataFrame, details: list[str], ledger: Ledger) ->
     cell = ["time", *intervals.series_of(records)]
     if not records.duplicated(cell).any():
         return records
-    summed = intervals.sum_cells(records)
-    partial = int(((summed["state"] == State.MISSING) & summed["value"].notna()).sum())
-    summed.loc[(summed["state"] == State.MISSING) & summed["value"].notna(), "state"] = State.OBSERVED
+    summed = intervals.sum_cells(records, needs_every_term=False)
+    with_a_gap = records.loc[records["state"] == State.MISSING, cell].drop_duplicates()
+    partial = len(with_a_gap) - int((summed["state"] == State.MISSING).sum())
     notes = [f"Rows for the same time and place were summed over {words.listing(details)}."] if details else []
     notes += [f"In {words.plural(partial, 'sum')}, some of those rows had no count."] if partial else []
     ledger.notes += [note for note in notes if note not in ledger.notes]

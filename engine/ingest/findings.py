@@ -12,7 +12,7 @@ from engine.ingest.ledger import Ledger
 @dataclass
 class Findings:
     counts: list[Counts] = field(default_factory=list)
-    """Where two overlap, the later one wins."""
+    """Earliest first."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """The parts that are not counts."""
     ledgers: list[Ledger] = field(default_factory=list)
@@ -21,7 +21,7 @@ class Findings:
     earlier_readings: tuple[Reading, ...] = ()
 
     def add_table(self, part: str, table: pd.DataFrame) -> None:
-        """A later row replaces an earlier one about the same thing."""
+        """A later row replaces an earlier one about the same thing, unless that counted more taps."""
         if part not in self.tables:
             self.tables[part] = table
             return
@@ -30,6 +30,13 @@ class Findings:
             joined = table.set_index("station").combine_first(earlier.set_index("station")).reset_index()
         else:
             keys = [name for name in ROW_KEYS[part] if name in table]
+            if amounts := TAPS_COUNTED.get(part):
+                later, before = (
+                    rows[amounts].sum(axis=1).groupby([rows[key] for key in keys]).sum() for rows in (table, earlier)
+                )
+                table = table[
+                    ~pd.MultiIndex.from_frame(table[keys]).isin(later.index[later < before.reindex(later.index)])
+                ]
             replaced = pd.MultiIndex.from_frame(earlier[keys]).isin(pd.MultiIndex.from_frame(table[keys]))
             joined = pd.concat([earlier[~replaced], table], ignore_index=True)
             joined = joined.astype(dict.fromkeys(table.select_dtypes("category"), "category"))
@@ -56,3 +63,4 @@ ROW_KEYS = {
     "od_tickets": ["time", "origin", "destination"],
     "travel_times": ["time", "origin", "destination", "minutes"],
 }
+TAPS_COUNTED = {"tickets": ["entries", "exits"], "od_tickets": ["value"], "travel_times": ["trips"]}

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Mask
+from engine.data.arrays import Ints, Mask
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import DAY, Timeline
@@ -25,8 +25,8 @@ def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]
     return [part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts]
 
 
-def without_overlap(parts: list[Counts]) -> pd.DataFrame:
-    """All the records, with the position of each one's `part`. Where two give a cell, the later count wins."""
+def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
+    """All the records, with the position of each one's `part`; and notes on the counts that were replaced."""
     series = parts[0].series
     stations = pd.CategoricalDtype(
         sorted({name for part in parts for end in series for name in part.records[end].unique()})
@@ -39,24 +39,33 @@ def without_overlap(parts: list[Counts]) -> pd.DataFrame:
     ]
     records = pd.concat(frames)
     if len(parts) == 1:
-        return records
-    records = records.iloc[np.argsort(records["value"].notna().to_numpy(), kind="stable")]
-    cell = ["time", *series]
+        return records, []
+    cell, has_taps = ["time", *series], any(part.is_from_taps for part in parts)
+    records = records.iloc[_weakest_first(records, larger_wins=has_taps)]
     replaced = records.duplicated(cell, keep="last").to_numpy()
-    differs = (
-        replaced & ~records.duplicated([*cell, "value"], keep="last").to_numpy() & records["value"].notna().to_numpy()
-    )
+    is_count = (records["state"] == State.OBSERVED).to_numpy()
+    differs = replaced & is_count & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
     for at, count in records["part"][differs].value_counts().items():
-        if parts[at].ledger.rows_read and count > len(parts[at].records) / 2:
+        if parts[at].ledger.rows_read and not has_taps and count > len(parts[at].records) / 2:
             raise parts[at].ledger.table.error(
                 f"a later file or sheet gives other {parts[at].target} for most of the same times and places. If one "
                 "holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
                 "with a column that tells them apart; if one is outdated, leave it out."
             )
-        parts[at].ledger.notes.append(
-            f"A later file gave other values for {words.plural(count, 'count')}, and its values were used."
-        )
-    return records[~replaced]
+    note = (
+        f"{words.plural(int(differs.sum()), 'count')} of {words.riders(parts[0].target)} came twice with different "
+        f"values, and the {'larger' if has_taps else 'later'} was kept."
+    )
+    return records[~replaced], [note] * bool(differs.any())
+
+
+def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
+    """A count beats a repaired value, which beats none. Of two counts, the later wins.
+
+    Taps are different: a file with a few late taps from last month says nothing of that month's other riders.
+    """
+    worth = records["value"].notna().to_numpy(np.int8) + (records["state"] == State.OBSERVED).to_numpy()
+    return np.lexsort([records["value"].fillna(0), worth] if larger_wins else [worth])
 
 
 def od_table(records: pd.DataFrame) -> pd.DataFrame:
@@ -111,7 +120,7 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
     coarse = fine.assign(time=interval_starts(fine["time"], interval, day_start))
     if part.target != "od":
         options = ImportOptions(day_start=day_start if interval == DAY else 0)
-        cells = station_panel(without_overlap([part]), part.interval, options)
+        cells = station_panel(without_overlap([part])[0], part.interval, options)
         cells = replace(cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state))
         gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
         gaps["time"] = interval_starts(gaps["time"], interval, day_start)

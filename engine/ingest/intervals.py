@@ -83,14 +83,18 @@ def check_span(dates: np.ndarray, table: Table) -> None:
         raise TooLarge(f"{table.name}: it runs from {span}, and the limit is {MAX_YEARS} years. Check its dates.")
 
 
-def sum_cells(records: pd.DataFrame) -> pd.DataFrame:
-    """One record for each time and series. It is missing if any term was, and keeps the sum of the rest."""
+def sum_cells(records: pd.DataFrame, *, needs_every_term: bool = True) -> pd.DataFrame:
+    """One record for each time and series, with the sum of its known terms. It is repaired if any term was."""
     terms = records.assign(
         line=records.index, missing=records["state"] == State.MISSING, repaired=records["state"] == State.REPAIRED
     )
     groups = terms.groupby(["time", *series_of(records)], sort=False)
     summed = groups[["line", "missing", "repaired"]].max().assign(value=groups["value"].sum(min_count=1))
-    cases = [summed["missing"], summed["repaired"], summed["value"].isna()]
+    cases = [
+        summed["missing"] & (summed["value"].isna() | needs_every_term),
+        summed["repaired"],
+        summed["value"].isna(),
+    ]
     summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(np.uint8)
     return summed.reset_index().set_index("line").rename_axis(None)[records.columns]
 

@@ -21,6 +21,8 @@ ROLES: dict[str, Roles] = {
 } | {part: context.roles for part, context in CONTEXTS.items()}
 """The roles that each kind of table has."""
 COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{RIDERS}|card|transfers?") + "|in|out")
+WHAT_HAPPENED = {"events": "events?", "incidents": "incidents?|faults?|disruptions?|cause|severity|level|description"}
+"""Without these words, a start, an end and two stations would pass for a trip."""
 
 
 def kind_of(table: Table, options: ImportOptions, said: str | None = None) -> str:
@@ -83,7 +85,7 @@ def _names_riders(table: Table, options: ImportOptions) -> bool:
 def _has_times(table: Table) -> bool:
     in_cells = any(
         what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE)
-        or re.fullmatch("(date ?)?time|date|hour", plain(column))
+        or re.fullmatch("(date ?)?time|date|hour|start", plain(column))
         for column in table.columns
     )
     across = [
@@ -112,12 +114,14 @@ def _kind_of_context(table: Table, options: ImportOptions) -> str | None:
     for part, context in CONTEXTS.items():
         if _found(table, context.roles, options) & set(context.telltale):
             return part
-    if any(re.fullmatch(containing("event"), name) for name in names) and any(
-        re.match("start|end", name) for name in names
-    ):
-        return "events"
+    if any(re.match("start|end", name) for name in names):
+        for part, telltale in WHAT_HAPPENED.items():
+            if any(re.fullmatch(containing(telltale), name) for name in [*names, *map(plain, table.captions[:2])]):
+                return part
     is_named = any("holiday" in name for name in [*names, *map(plain, table.captions[:2])])
     has_numbers = any(
-        what_it_holds(table.sample[column]) & Holds.NUMBER for column in table.columns if not is_unnamed(column)
+        what_it_holds(table.sample[column]) & (Holds.NUMBER | Holds.SERIAL) == Holds.NUMBER
+        for column in table.columns
+        if not is_unnamed(column)
     )
     return "holidays" if is_named and not has_numbers else None

@@ -9,12 +9,24 @@ from engine.ingest.options import ImportOptions
 from engine.ingest.roles import Holds, is_total, is_unnamed, plain, propose, require, what_it_holds, which_column
 from engine.ingest.spelling import find_date, parse_clock, parse_moment
 from engine.ingest.table import Table, texts_in
-from engine.ingest.vocabulary import ENTRY, EXIT, PLACE, RIDERS, RIDERSHIP_ROLES, known_action, names_direction
+from engine.ingest.vocabulary import (
+    DATE,
+    ENTRY,
+    EXIT,
+    PLACE,
+    RIDERS,
+    RIDERSHIP_ROLES,
+    known_action,
+    names_direction,
+    split_direction,
+)
 
 Across = Literal["hours", "dates", "stations", "destinations"]
 COUNT_ROLES = ("entries", "exits", "transfers", "count")
 NEVER_A_STATION = re.compile(rf"({PLACE})( .*)?(id|no|code|number|name)?|{ENTRY}|{EXIT}|{RIDERS}|origin|destination")
 DERIVED_FROM_DATE = re.compile(r"year|month|week|day|weekday|day of week|dow|hours?|minutes?")
+NAMES_A_DATE = re.compile(DATE.names[1])
+REMARKS = re.compile(r"remarks?|notes?|comments?|day type|holiday|weather")
 
 
 @dataclass(frozen=True)
@@ -31,6 +43,13 @@ class Layout:
     """What a count is, unless its column's role or its row's action says otherwise."""
     stated_date: str | None
     """From a title, or the name of the sheet or file, for a table with no date of its own."""
+    directed: dict[str, str]
+    """For wide columns that also name a direction, the rest of the name: `08:00 In` to `08:00`."""
+
+    @property
+    def counts_by_target(self) -> dict[str, list[str]]:
+        targets = {name: (name in self.directed and split_direction(name)[1]) or self.target for name in self.counts}
+        return {target: [name for name in targets if targets[name] == target] for target in targets.values()}
 
     @property
     def series(self) -> list[str]:
@@ -38,14 +57,17 @@ class Layout:
 
 
 def find_layout(table: Table, options: ImportOptions) -> Layout:
-    across, wide = _columns_across(table, options)
+    directed = _directed(table)
+    across, wide = _columns_across(table, directed, options)
     totals = [column for column in table.columns if wide and is_total(column)]
     others = [column for column in table.columns if column not in wide and column not in totals]
     roles = propose(table, RIDERSHIP_ROLES, options, others)
     if "time" in roles and what_it_holds(table.sample[roles["time"]]) & Holds.CLOCK:
         roles["hour"] = roles.pop("time")
-    if "state" in roles and not set(texts_in(table.sample[roles["state"]])) <= set(STATE_NAMES):
-        del roles["state"]
+    if "time" in roles:
+        roles.pop("date", None)
+    if "state" in roles and not texts_in(table.sample[roles["state"]]).str.lower().isin(STATE_NAMES).any():
+        del roles["state"]  # Such as New Jersey.
     if across == "destinations" and "origin" not in roles and "station" in roles:
         roles["origin"] = roles.pop("station")
     if wide:
@@ -63,34 +85,45 @@ def find_layout(table: Table, options: ImportOptions) -> Layout:
     require(table, roles, *([] if has_date or stated_date else ["time"]), *needed)
     counts = wide or _count_columns(table, roles, is_od)
     named_target = next(filter(None, map(names_direction, table.captions)), "entries")
-    return Layout(roles, counts, across, totals, "od" if is_od else named_target, stated_date)
+    return Layout(roles, counts, across, totals, "od" if is_od else named_target, stated_date, directed if wide else {})
 
 
-def _columns_across(table: Table, options: ImportOptions) -> tuple[Across | None, list[str]]:
+def _directed(table: Table) -> dict[str, str]:
+    """Only where several names come in both directions, since a station may be called North Exit."""
+    split = {column: split_direction(column) for column in table.columns}
+    paired = {rest for rest, target in split.values() if target == "entries" and (rest, "exits") in split.values()}
+    return {column: rest for column, (rest, target) in split.items() if target} if len(paired) > 1 else {}
+
+
+def _columns_across(table: Table, directed: dict[str, str], options: ImportOptions) -> tuple[Across | None, list[str]]:
     said = {column.casefold() for column in options.columns.values()}
     columns = [name for name in table.columns if not (is_total(name) or is_unnamed(name) or name.casefold() in said)]
     holds = {column: what_it_holds(table.sample[column]) for column in table.columns}
-    numeric = [column for column in columns if holds[column] & Holds.NUMBER]
+    serial_dates = [name for name in columns if holds[name] & Holds.SERIAL and NAMES_A_DATE.fullmatch(plain(name))]
+    numeric = [column for column in columns if holds[column] & Holds.NUMBER and column not in serial_dates]
     labels = [column for column in table.columns if column not in numeric and not is_total(column)]
 
-    dates = [column for column in numeric if parse_moment(column, serials=False)]
+    dates = [column for column in numeric if parse_moment(directed.get(column, column), serials=False)]
     if dates:
         return "dates", dates
     candidates = [column for column in numeric if not DERIVED_FROM_DATE.fullmatch(plain(column))]
     keys = [column for column in table.columns if column in labels or NEVER_A_STATION.fullmatch(plain(column))]
     for key in keys:
-        origins = set(texts_in(table.sample[key])) - {key}
+        origins = set(texts_in(table.sample[key]).str.casefold()) - {key.casefold()}
         is_row_number = is_unnamed(key) and len(origins) == len(table.sample) and holds[key] & Holds.NUMBER
         names = [column for column in candidates if column != key]
-        if not is_row_number and len(origins & set(names)) >= max(2, min(len(origins), len(names)) * 0.6):
+        if not is_row_number and len(origins & set(map(str.casefold, names))) >= max(
+            2, min(len(origins), len(names)) * 0.6
+        ):
             return "destinations", names
     has_station = any(NEVER_A_STATION.fullmatch(plain(column)) for column in keys) or any(
         holds[column] == Holds.TEXT
         and not DERIVED_FROM_DATE.fullmatch(plain(column))
+        and not REMARKS.fullmatch(plain(column))
         and not _is_action(table, column, options)
         for column in labels
     )
-    hours = [column for column in numeric if parse_clock(column) is not None]
+    hours = [column for column in numeric if parse_clock(directed.get(column, column)) is not None]
     if len(hours) > 1 and has_station:
         return "hours", hours
     if (

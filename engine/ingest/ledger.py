@@ -1,10 +1,12 @@
 """Accounts for every row of a table."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
+from engine.data import words
 from engine.data.manifest import LedgerLine, Reading
 from engine.ingest.table import Table
 
@@ -39,9 +41,15 @@ class Ledger:
         examples = tuple(sorted([*earlier.examples, *examples])[:EXAMPLES])
         self.lines.append(LedgerLine(reason=reason, rows=earlier.rows + rows, examples=examples))
 
+    def note_unused(self, used: Iterable[str]) -> None:
+        """A column of measures that could not be read as numbers should not vanish in silence."""
+        sample = self.table.sample.drop(columns=list(used))
+        if unused := [repr(name) for name in sample if (sample[name] != "").any()]:
+            self.notes.append(f"Columns not used: {words.listing(unused, 8)}.")
+
     def reading(self) -> Reading:
         encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
-        decoding = [f"Its text was decoded as {encoding}; if names look wrong, use --encoding."]
+        decoding = [f"Its text was decoded as {encoding}. If names look wrong, use --encoding."]
         return Reading(
             file=self.table.name,
             holds=self.holds,
@@ -66,4 +74,20 @@ def open_ledger(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, Le
         rows = ledger.set_aside(rows, repeats, "repeated header")
     if rows.empty:
         raise table.error("it has a header but no rows. Export it again with its data.")
+    return rows, ledger
+
+
+def open_list(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, Ledger]:
+    """For a table that is not counts: also less its footnotes, row of units and total."""
+    rows, ledger = open_ledger(table, columns)
+    texts = rows.astype("str")
+    first, has_digit = texts.iloc[:, 0], texts.apply(lambda column: column.str.contains(r"\d"))
+    is_alone = ((texts != "").sum(axis=1) == 1) & (len(columns) > 1 or len(rows.columns) > 2)
+    is_footnote = is_alone & (first.str.contains("[A-Za-z]{3}.* ") | ~has_digit.iloc[:, 0])
+    is_units = (rows.index == rows.index[0]) & (first == "") & ~has_digit.any(axis=1)
+    is_total = first.str.fullmatch("(grand )?totals?:?", case=False)
+    rows = ledger.set_aside(rows, (is_footnote | is_units) & ~is_total, "remark")
+    rows = ledger.set_aside(rows, is_total[rows.index], "total")
+    if rows.empty:
+        raise table.error("it has no rows but remarks. Export it again with its data.")
     return rows, ledger

@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 
 import pandas as pd
 
+from engine.data.dataset import Dataset
+
 ALIKE = 0.8
 FILLER = {"station", "stn", "metro", "the"}
 ABBREVIATIONS = {"rd": "road", "st": "street", "sq": "square", "ave": "avenue", "av": "avenue", "jn": "junction"}
@@ -14,16 +16,16 @@ STATION_COLUMNS = ("station", "origin", "destination", "from", "to")
 
 
 def lookalikes(groups: Sequence[Iterable[str]]) -> dict[str, str]:
-    """Each name to an earlier one that it resembles. Each group is one file's names.
+    """Each name to an earlier one that it resembles, the least sure first. Each group is one file's names.
 
-    A file that has both names means two stations by them, unless only their letter case differs.
+    A file that has both names means two stations by them, unless only letter case or a full stop differs.
     """
     proposals: dict[str, str] = {}
     known: dict[str, str] = {}
     for group in groups:
         names = list(dict.fromkeys(group))
         taken = {proposals.get(name, name) for name in names}
-        new = [name for name in names if name not in proposals and known.get(name.casefold()) != name]
+        new = [name for name in names if name not in proposals and known.get(_folded(name)) != name]
         free = {name: _words(name) for name in known.values() if name not in taken}
         scores = [
             (_likeness(words, free[other]), name, other) for name in new for words in [_words(name)] for other in free
@@ -33,9 +35,16 @@ def lookalikes(groups: Sequence[Iterable[str]]) -> dict[str, str]:
                 proposals[name] = other
                 taken.add(other)
         for name in (name for name in new if name not in proposals):
-            if known.setdefault(name.casefold(), name) != name:
-                proposals[name] = known[name.casefold()]
-    return proposals
+            if known.setdefault(_folded(name), name) != name:
+                proposals[name] = known[_folded(name)]
+    return dict(reversed(proposals.items()))
+
+
+def unplaced(dataset: Dataset) -> tuple[list[str], list[str]]:
+    """The counted stations that are not on the network, and the network's stations that have no counts."""
+    counted = {name for target in dataset.station_targets for name in dataset.panel(target).names}
+    on_network = set(dataset.network.stations) if dataset.network else counted
+    return sorted(counted - on_network), sorted(on_network - counted)
 
 
 def names_in(table: pd.DataFrame) -> list[str]:
@@ -48,6 +57,10 @@ def renamed(table: pd.DataFrame, same: Mapping[str, str]) -> pd.DataFrame:
         return new.astype("category" if isinstance(column.dtype, pd.CategoricalDtype) else "str")
 
     return table.assign(**{column: rename(table[column]) for column in STATION_COLUMNS if column in table})
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def _words(name: str) -> list[str]:

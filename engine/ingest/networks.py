@@ -8,7 +8,7 @@ import pandas as pd
 from engine.data import words
 from engine.data.network import NAMED_COLORS
 from engine.ingest.counts import station_names
-from engine.ingest.ledger import Ledger, open_ledger
+from engine.ingest.ledger import Ledger, open_ledger, open_list
 from engine.ingest.numbers import read_numbers
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import Holds, Role, containing, propose, require
@@ -53,8 +53,8 @@ def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Le
     """The stops, as `Network` holds them."""
     roles = propose(table, NETWORK_ROLES, options)
     require(table, roles, "line", "station")
-    rows, ledger = open_ledger(table, roles)
-    rows = ledger.set_aside(rows, (rows != "").sum(axis=1) == 1, "remark")
+    rows, ledger = open_list(table, roles)
+    ledger.note_unused(roles.values())
     if "seq" in roles:
         rows = ledger.set_aside(rows, rows.duplicated(list(roles.values())), "duplicate")
     for role in ("line", "seq", "station"):
@@ -65,6 +65,7 @@ def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Le
     for role in TEXTS:
         if role in roles:
             stops[role] = station_names(table, rows[roles[role]]).astype("str").replace("", np.nan)
+    stops["line"] = stops["line"].groupby(stops["line"].str.casefold()).transform("first")
     if "seq" not in roles:
         stops["seq"] = stops.groupby("line").cumcount() + 1
     if (twice := stops.duplicated(["line", "seq"])).any():

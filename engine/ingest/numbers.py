@@ -1,6 +1,7 @@
 """Numbers as people write them: 1,234.5, 1.234,5, 1 234, 12,34,567, or a dash for none."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,7 +11,8 @@ from engine.data.errors import Ambiguous
 from engine.ingest.table import Table, convert, first_line, texts_in
 
 NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "\\n"}
-SPACING = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'")
+# Spaces between thousands, a spreadsheet's apostrophe, and the units that Faregate itself uses.
+DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -20,7 +22,11 @@ def is_blank(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(SPACING.sub("", text)))
+    return bool(NUMBER.fullmatch(_bare(text)))
+
+
+def _bare(text: str) -> str:
+    return DECORATION.sub("", unicodedata.normalize("NFKC", text).replace("−", "-"))
 
 
 def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, riders: bool) -> pd.DataFrame:
@@ -43,7 +49,7 @@ def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, ride
 
 
 def parse_number(text: str, mark: str) -> float:
-    text, grouping = SPACING.sub("", text), "," if mark == "." else "."
+    text, grouping = _bare(text), "," if mark == "." else "."
     if grouping in text and not re.fullmatch(
         rf"[-+]?\d{{1,3}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}([{mark}]\d*)?", text
     ):
@@ -69,12 +75,15 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
     used = {text[-4] for text in unclear}
     if len(used) == 1:
         separator = table.dialect.separator if table.dialect else None
-        if not riders or (separator is None and used == {"."}):
-            return used.pop()
-        # Beside whole counts under a thousand, the mark that files of this kind group by is grouping.
         usual_grouping = "." if separator == ";" else ","
         plain = [parse_number(text, ".") for text in texts - unclear]
-        if used == {usual_grouping} and (plain or separator == ",") and all(value < 1000 for value in plain):
+        could_be_grouped = all(value < 1000 for value in plain)
+        # A workbook's own fractions seldom all have three digits; numbers typed as text do.
+        is_stored_fraction = separator is None and not (could_be_grouped and len(unclear) > 1)
+        if used != {usual_grouping} and (not riders or is_stored_fraction):
+            return used.pop()
+        # Beside whole numbers under a thousand, the mark that files of this kind group by is grouping.
+        if used == {usual_grouping} and (plain or separator == ",") and could_be_grouped:
             return "," if usual_grouping == "." else "."
     line, _, text = _first_of(cells, unclear)
     problem = (

@@ -1,6 +1,7 @@
-"""Opens CSV, Parquet, workbooks, zip archives and DataFrames as Tables."""
+"""Opens CSV, Parquet, workbooks, zip and gzip archives and DataFrames as Tables."""
 
 import csv
+import gzip
 import re
 import shutil
 import zipfile
@@ -76,6 +77,8 @@ def as_file(source: str | Path | Upload, scratch: Path) -> File:
         source.content.seek(0)
         return _copy(source.name, source.content, Path(mkdtemp(dir=scratch)))
     path = Path(source)
+    if path.is_dir():
+        raise BadFile(str(source), f"it is a folder. Name the files in it, as in {path / '*.csv'}.")
     if not path.is_file():
         raise BadFile(str(source), "there is no such file. Check its name and folder.")
     return File(path.name, path)
@@ -93,6 +96,8 @@ def open_tables(file: File, scratch: Path, encoding: str | None) -> list[Table]:
             if is_gtfs([member.name for member in members]):
                 members = [member for member in members if _stem(member) in GTFS_FILES and member.path.stat().st_size]
             tables = [table for member in members for table in open_tables(member, scratch, encoding)]
+        elif file.ending == ".gz":
+            tables = open_tables(_gunzipped(file, scratch), scratch, encoding)
         elif file.ending in WORKBOOKS:
             tables = list(_sheets(file))
         elif file.ending in PARQUET:
@@ -102,7 +107,7 @@ def open_tables(file: File, scratch: Path, encoding: str | None) -> list[Table]:
         elif file.ending in TEXTS:
             tables = [_text(file, encoding)]
         else:
-            raise BadFile(file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx or zip.")
+            raise BadFile(file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx, zip or gz.")
     if not tables:
         raise BadFile(file.name, "it holds no table. Give a header row with at least one row of data under it.")
     return tables
@@ -149,7 +154,15 @@ def reading(name: str) -> Iterator[None]:
         where = re.search(r"in (line \d+)", str(error))
         cause = f"{where[1]} has more cells than the header" if where else "a quotation mark is never closed"
         raise BadFile(name, f"{cause}. Put quotes around each text that holds the separator.") from None
-    except (zipfile.BadZipFile, zlib.error, NotImplementedError, CalamineError, pa.ArrowException, EOFError):
+    except (
+        zipfile.BadZipFile,
+        gzip.BadGzipFile,
+        zlib.error,
+        NotImplementedError,
+        CalamineError,
+        pa.ArrowException,
+        EOFError,
+    ):
         raise BadFile(name, "it is damaged, or is not what its ending says. Export it again.") from None
 
 
@@ -162,9 +175,22 @@ def _copy(name: str, content: IO[bytes], folder: Path) -> File:
     return File(name, path)
 
 
-def _check_unpacked_size(file: File, members: list[zipfile.ZipInfo], limit: int) -> None:
-    size = sum(member.file_size for member in members)
-    limit = min(limit, max(GB // 4, MAX_PACKING_RATIO * file.path.stat().st_size))
+def _gunzipped(file: File, scratch: Path) -> File:
+    """Its size is not known until it is unpacked."""
+    path, limit = Path(mkdtemp(dir=scratch), "file"), _unpacked_limit(file, MAX_UNPACKED_BYTES)
+    with gzip.open(file.path) as content, path.open("wb") as copy:
+        while copy.write(content.read(2**24)):
+            if copy.tell() > limit:
+                raise TooLarge(f"{file.name}: it unpacks to over {limit / GB:.1f} GB, its limit. Import it unpacked.")
+    return File(file.name[: -len(".gz")], path)
+
+
+def _unpacked_limit(file: File, most: int) -> int:
+    return min(most, max(GB // 4, MAX_PACKING_RATIO * file.path.stat().st_size))
+
+
+def _check_unpacked_size(file: File, members: list[zipfile.ZipInfo], most: int) -> None:
+    size, limit = sum(member.file_size for member in members), _unpacked_limit(file, most)
     if size > limit or len(members) > MAX_MEMBERS:
         raise TooLarge(
             f"{file.name}: it unpacks to {size / GB:.1f} GB in {len(members):,} files, and the limit for it is "
@@ -228,10 +254,11 @@ def _sheets(file: File) -> Iterator[Table]:
         for sheet in workbook.sheet_names:
             rows = _sheet_rows(workbook, sheet, has_merges=file.ending != ".ods")
             top = [[cell_text(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
-            if (header := find_header(top)) is None:
+            if (found := find_header(top)) is None:
                 continue
-            body = pd.DataFrame(rows[header + 1 :], columns=range(len(top[header])), dtype=object)
-            cells = as_text(body, column_names(top[header]), first_line=header + 2)
+            header, names = found
+            body = pd.DataFrame(rows[header + 1 :], columns=range(len(names)), dtype=object)
+            cells = as_text(body, names, first_line=header + 2)
             name = f"{file.name}, sheet {sheet}" if len(workbook.sheet_names) > 1 else file.name
             # Of a sheet, unlike a file, "In" or "Out" says what it holds.
             captions = (
@@ -261,9 +288,9 @@ def _text(file: File, encoding: str | None) -> Table:
         lines = list(islice(iter(lambda: text.readline(200_000), ""), 200))
     separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
     top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    if (header := find_header(top)) is None:
+    if (found := find_header(top)) is None:
         raise BadFile(file.name, "it has no header with columns. Separate them by commas, semicolons or tabs.")
-    names = column_names([cell.lstrip("\ufeff") for cell in top[header]])
+    header, names = found
     # Some exports end every row of data, but not the header, with a separator.
     width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[header:])
 

@@ -37,7 +37,7 @@ def parquet_chunks(path: Path, names: list[str], columns: Sequence[str], unique:
 def text_chunks(
     path: Path, dialect: Dialect, names: list[str], columns: Sequence[str], unique: str | None
 ) -> Iterator[pd.DataFrame]:
-    """A row with the wrong number of cells is cut or padded to the header's."""
+    """A short row is padded. A long one becomes unreadable, since a card may have slipped into another column."""
     kinds = {name: pa.string() if name == unique else CODED_TEXT for name in columns}
 
     def parse(block: bytes) -> pa.Table:
@@ -94,7 +94,9 @@ def _blocks(path: Path, dialect: Dialect) -> Iterator[bytes]:
 def _evened(block: bytes, separator: str, width: int) -> bytes:
     evened = io.StringIO()
     rows = csv.reader(io.StringIO(block.decode(), newline=""), delimiter=separator, strict=True)
-    csv.writer(evened, delimiter=separator).writerows((row + [""] * width)[:width] for row in rows)
+    csv.writer(evened, delimiter=separator).writerows(
+        ["?"] * width if any(row[width:]) else (row + [""] * width)[:width] for row in rows
+    )
     return evened.getvalue().encode()
 
 

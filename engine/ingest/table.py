@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -66,8 +67,21 @@ class Table:
         return BadFile(self.name, problem)
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> int | None:
-    """The position of the header among a file's first rows, below any titles and empty rows."""
+def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
+    """The position of the header's last row among a file's first rows, and the columns' names."""
+    if (first := _below_titles(rows)) is None:
+        return None
+    for at in range(max(first, 1), min(first + 2, len(rows))):
+        upper, lower = ([cell.strip() for cell in row] for row in rows[at - 1 : at + 1])
+        repeated = [text for text, count in Counter(filter(None, lower)).items() if count > 1]
+        if len(repeated) > 1 and not re.search(r"\d", "".join(lower)) and sum(map(bool, upper)) > 1:
+            # In and Out under each hour or station, whose name is merged over both.
+            groups = accumulate([*upper, *[""] * len(lower)], lambda left, cell: cell or left)
+            return at, column_names([f"{group} {cell}" for group, cell in zip(groups, lower, strict=False)])
+    return first, column_names(rows[first])
+
+
+def _below_titles(rows: Sequence[Sequence[str]]) -> int | None:
     filled = [[at for at, cell in enumerate(row) if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
     widths = [cells[-1] for cells in filled if len(cells) > 1]
     if not widths:
@@ -79,8 +93,9 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     if not full:
         return None
     is_words = [not any(re.match(r"[-+]?\d", cell.strip()) for cell in rows[at]) for at in full]
-    # A title with commas in it can be as wide as the header under it.
-    return full[1] if is_words[1:3] == [True, False] and rows[full[0]] != rows[full[1]] else full[0]
+    # A title with commas in it can be as wide as the header under it. A row of units has gaps.
+    is_title = is_words[1:3] == [True, False] and len(filled[full[0]]) <= len(filled[full[1]])
+    return full[1] if is_title and rows[full[0]] != rows[full[1]] else full[0]
 
 
 def column_names(header: Sequence[object]) -> list[str]:
@@ -88,7 +103,7 @@ def column_names(header: Sequence[object]) -> list[str]:
     seen: Counter[str] = Counter()
     names = []
     for position, cell in enumerate(header, start=1):
-        name = " ".join(str(cell).split()) or f"Unnamed: {position}"
+        name = " ".join(str(cell).lstrip("\ufeff").split()) or f"Unnamed: {position}"
         seen[name] += 1
         names.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
     return names

@@ -91,6 +91,15 @@ def names_direction(text: str) -> str | None:
     return named[0] if len(named) == 1 else None
 
 
+def split_direction(column: str) -> tuple[str, str | None]:
+    """`08:00 In` as `08:00` and `entries`."""
+    for target, word in (("entries", ENTRY), ("exits", EXIT)):
+        for pattern in (rf"(?P<rest>.+?)[ _(-]+({word})\)?", rf"({word})[ _:-]+(?P<rest>.+)"):
+            if match := re.fullmatch(pattern, column, re.I):
+                return match["rest"], target
+    return column, None
+
+
 def known_action(code: str, options: ImportOptions) -> str | None:
     """`entry`, `exit`, `bus` or `other`: as the user said, or as the word says. A number says nothing."""
     for action, codes in options.values.items():

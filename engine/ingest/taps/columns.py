@@ -59,7 +59,7 @@ def tap_roles(table: Table, options: ImportOptions) -> dict[str, str] | None:
     if _named_action(table) != "bus":
         require(table, roles, "station")
     _check_no_hidden_action(table, roles, options)
-    return roles
+    return {role: column for role, column in roles.items() if "time" not in roles or role not in ("date", "hour")}
 
 
 def sole_action(table: Table) -> str:

@@ -48,7 +48,7 @@ def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions
     _write_ledgers(stager.ledgers, tallies)
 
     stations = pd.Categorical(station_names(tables[0][0], stager.stations.names).astype("str").replace("", None))
-    tickets = pd.Categorical([name or NO_TICKET for name in stager.tickets.names])
+    tickets = pd.Categorical(station_names(tables[0][0], stager.tickets.names).astype("str").replace("", NO_TICKET))
     cells = _by_target(tallies.cells)
     cells = cells.assign(station=stations.take(cells["station"]), ticket=tickets.take(cells["ticket"]))
     od, travel = (
@@ -60,11 +60,12 @@ def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions
     for target, clock in {"entries": "entries", "exits": "exits", "transfers": "exits"}.items():
         if cells[clock].any() and (target != "transfers" or has_buses):
             records = _with_zeros(cells, target, clock, tallies.interval, options.day_start)
-            findings.counts.append(Counts(target, records, tallies.interval, ledger))
+            findings.counts.append(Counts(target, records, tallies.interval, ledger, is_from_taps=True))
     if len(od):
         od = od.assign(ticket=tickets.take(od["ticket"]), value=od["taps"].astype(float))
         records = _summed(od, ["time", "origin", "destination"], ["value"]).assign(state=np.uint8(State.OBSERVED))
-        findings.counts.append(Counts("od", records.set_axis(np.zeros(len(records), int)), tallies.interval, ledger))
+        records.index = np.zeros(len(records), int)
+        findings.counts.append(Counts("od", records, tallies.interval, ledger, is_from_taps=True))
     if len(travel):
         findings.tables["travel_times"] = _summed(
             travel.rename(columns={"taps": "trips"}), ["time", "origin", "destination", "minutes"], ["trips"]

@@ -93,6 +93,35 @@ def test_weather_is_converted_to_celsius_and_millimetres(save):
     assert weather[["temperature_c", "rain_mm"]].to_numpy().tolist() == [[10, 12.7]]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "time,temp,rain\n2026-03-02,−2.5,1\n",
+        "time,temp,rain\n2026-03-02,-2.5 °C,1 mm\n",
+        "time,temp,rain\n,°C,mm\n2026-03-02,-2.5,1\nTotal,,1\n",
+    ],
+)
+def test_weather_as_people_type_it(save, text):
+    weather = read(commuters(days=1), save(text)).table("weather")
+    assert weather[["temperature_c", "rain_mm"]].to_numpy().tolist() == [[-2.5, 1]]
+
+
+def test_a_measure_that_is_not_numbers_is_named(save):
+    dataset = read(commuters(days=1), save("time,temp,rain\n2026-03-02,5,light\n"))
+    assert dataset.manifest.readings[1].notes == ("Columns not used: 'rain'.",)
+
+
+def test_attributes_keep_their_thousands_and_lose_their_total(save):
+    text = 'station,jobs\nA,"5,000"\nB,"16,000"\nTotal,"21,000"\n'
+    assert read(commuters(days=1), save(text)).table("attributes").to_numpy().tolist() == [["A", 5000], ["B", 16000]]
+
+
+@pytest.mark.parametrize("times", ["2026-03-02 09:00,2026-03-02 12:00", "46083.375,46083.5"])
+def test_an_incident_log_with_no_level_is_not_taken_for_trips(save, times):
+    dataset = read(commuters(days=1), save(f"start,end,from,to,cause\n{times},A,B,Signal failure\n"))
+    assert dataset.table("incidents")["end"].tolist() == [pd.Timestamp("2026-03-02 12:00")]
+
+
 def test_an_event_may_end_after_midnight_or_last_all_day(save):
     text = "date,start_time,end_time,station,event\n2026-03-02,22:00,01:00,A,Gig\n2026-03-03,,,B,Fair\n"
     events = beside_counts(events=save(text, "e.csv")).table("events")

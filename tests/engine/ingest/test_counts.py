@@ -1,3 +1,4 @@
+import gzip
 import zipfile
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.data.errors import Ambiguous, BadFile, BadRequest, TooLarge
+from engine.ingest import sources
 from tests.helpers import cells, commuters, left_out, read
 
 CLEAN = """time,station,entries
@@ -44,6 +46,11 @@ AS_SAVED = {
     "dates across": "station,hour,2026-03-13\n007,8,1200\n007,13,35\nNA,8,0\nNA,13,\n",
     "stations across": "time,007,NA,Total\n2026-03-13 08:00,1200,0,1200\n2026-03-13 13:00,35,,35\n",
     "date in the title": "Entries on 13 March 2026\nstation,8,13\n007,1200,35\nNA,0,\n",
+    "row of units": "time,007,NA\n,riders,riders\n2026-03-13 08:00,1200,0\n2026-03-13 13:00,35,\n",
+    "remarks": "time,007,NA,Remarks\n2026-03-13 08:00,1200,0,checked\n2026-03-13 13:00,35,,\n",
+    "serial dates": "time,007,NA\n46094.3333333333,1200,0\n46094.5416666667,35,\n",
+    "full-width digits": CLEAN.replace("1200", "\uff11\uff12\uff10\uff10"),
+    "padded with nulls": CLEAN.replace("08:00,007", "08:00,007\0"),
     "by gate": "time,station,gate,entries\n2026-03-13 08:00,007,1,700\n2026-03-13 08:00,007,2,500\n"
     "2026-03-13 08:00,NA,1,0\n2026-03-13 13:00,007,1,35\n2026-03-13 13:00,NA,1,\n",
 }
@@ -114,6 +121,46 @@ def test_a_few_stray_riders_do_not_open_a_station():
 def test_a_direction_column_splits_entries_from_exits(read_text):
     dataset = read_text("time,station,direction,count\n2026-03-02 08:00,A,In,5\n2026-03-02 08:00,A,Out,7\n")
     assert (dataset.total("entries"), dataset.total("exits")) == (5, 7)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "station,date,08:00,,09:00,,Total,\n,,In,Out,In,Out,In,Out\nA,2026-03-02,1,2,3,4,4,6\nB,2026-03-02,5,6,7,8,12,14\n",
+        ",,08:00,08:00,09:00,09:00\nstation,date,In,Out,In,Out\nA,2026-03-02,1,2,3,4\nB,2026-03-02,5,6,7,8\n",
+        "time,A,,B,\n,Entry,Exit,Entry,Exit\n2026-03-02 08:00,1,2,5,6\n2026-03-02 09:00,3,4,7,8\n",
+        "time,entries_A,exits_A,entries_B,exits_B\n2026-03-02 08:00,1,2,5,6\n2026-03-02 09:00,3,4,7,8\n",
+    ],
+)
+def test_a_wide_table_may_have_both_directions_side_by_side(read_text, text):
+    dataset = read_text(text)
+    places = [(f"2026-03-02 {hour}:00", station) for station in "AB" for hour in ("08", "09")]
+    assert cells(dataset) == dict(zip(places, [1, 3, 5, 7], strict=True))
+    assert cells(dataset, "exits") == dict(zip(places, [2, 4, 6, 8], strict=True))
+    assert "do not add up" not in str(dataset.manifest.readings[0].notes)
+
+
+def test_a_station_may_be_called_an_exit(read_text):
+    dataset = read_text("time,North Exit,Mall Entrance\n2026-03-02 08:00,1,2\n")
+    assert cells(dataset) == {("2026-03-02 08:00", "North Exit"): 1, ("2026-03-02 08:00", "Mall Entrance"): 2}
+
+
+def test_a_matrix_whose_header_is_in_capitals_has_each_station_once(read_text):
+    dataset = read_text("DATE,FROM,ELM,OAK\n2026-03-02,Elm,0,2\n2026-03-02,Oak,3,0\n")
+    assert (list(dataset.od.stations), dataset.od.totals.tolist()) == (["Elm", "Oak"], [[0, 2], [3, 0]])
+
+
+def test_gzip_is_unpacked_up_to_the_limit(tmp_path, monkeypatch):
+    (path := tmp_path / "counts.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    assert cells(read(path)) == EXPECTED
+    monkeypatch.setattr(sources, "MAX_UNPACKED_BYTES", 50)
+    with pytest.raises(TooLarge, match="unpacks to over"):
+        read(path)
+
+
+def test_numbers_typed_into_a_workbook_with_points_are_asked_about():
+    with pytest.raises(Ambiguous, match="--decimal"):
+        read(commuters(days=1)[["time", "station"]][:3].assign(entries=["1.509", "2.100", "35"]))
 
 
 def test_a_bare_count_is_exits_only_if_its_file_says_so(read_text):

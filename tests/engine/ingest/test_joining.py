@@ -5,7 +5,7 @@ import faregate
 from engine.data.errors import Ambiguous, BadFile
 from engine.demo.riders import simulate
 from engine.ingest.names import lookalikes
-from tests.helpers import cells, commuters, left_out, read
+from tests.helpers import SAMPLES, cells, commuters, left_out, read
 
 LONG_NAMES = {"A": "Mahatma Gandhi Road", "B": "Yeshwantpur", "C": "Terminal 1", "D": "Trinity"}
 OTHER_NAMES = {"A": "16-MG Road", "B": "Yeshwanthpur", "C": "Terminal 2", "D": "TRINITY"}
@@ -34,6 +34,56 @@ def test_adding_a_month_equals_importing_both_and_keeps_the_old_version():
     assert len(faregate.export("metro@1")) == 192
 
 
+def with_states(*rows, series=("station",)):
+    frame = pd.DataFrame([row.split(",") for row in rows], columns=["time", *series, "value", "state"])
+    return frame.assign(time="2026-03-02 " + frame["time"])
+
+
+def values_and_states(dataset, target="entries"):
+    return dataset.export(target).fillna({"value": -1})[["value", "state"]].to_numpy().tolist()
+
+
+def test_a_repaired_value_stays_repaired_until_a_count_replaces_it():
+    repaired = read(
+        with_states("08:00,A,4,observed", "09:00,A,5.5,repaired", "10:00,A,6.5,Repaired", "11:00,A,7.5,repaired")
+    )
+    later = with_states("08:00,A,1.5,repaired", "09:00,A,9,observed", "10:00,A,,missing", "12:00,A,8,observed")
+    assert values_and_states(read(later, onto=repaired)) == [
+        [4, "observed"],
+        [9, "observed"],
+        [6.5, "repaired"],
+        [7.5, "repaired"],
+        [8, "observed"],
+    ]
+
+
+def test_a_sum_with_a_repaired_term_is_repaired():
+    frame = with_states("08:00,A,1.5,repaired", "08:00,B,,missing", "09:00,A,2,observed", "09:00,B,3,observed")
+    assert values_and_states(read(frame, same_stations={"B": "A"})) == [[1.5, "repaired"], [5, "observed"]]
+    assert values_and_states(read(frame[::2], interval="2h")) == [[3.5, "repaired"]]
+
+
+def test_repaired_od_and_a_misspelt_state_never_pass_for_counts():
+    trips = with_states("08:00,A,B,4,observed", "09:00,A,B,4.5,repaired", series=("origin", "destination"))
+    assert values_and_states(read(trips), "od") == [[4, "observed"], [-1, "missing"]]
+    with pytest.raises(BadFile, match="line 2 has an unknown state"):
+        read(with_states("08:00,A,4,observed", "09:00,A,4.5,repared"))
+
+
+def test_adding_says_how_many_stored_counts_it_changed():
+    frame = commuters(days=1)[["time", "station", "entries"]]
+    assert "8 counts of entries came twice" in read(frame[:8].assign(entries=1), onto=read(frame)).manifest.notes[0]
+
+
+def test_a_late_tap_in_next_months_file_does_not_wipe_out_its_day():
+    taps = pd.read_csv(SAMPLES / "simulated-taps.csv", parse_dates=["time"])
+    first, late = read(taps), taps[taps["card"] == taps["card"][500]]
+    both = read(pd.concat([late, taps.assign(time=taps["time"] + pd.Timedelta(days=7))]), onto=first)
+    assert [both.total(target) for target in both.targets] == [2 * first.total(target) for target in first.targets]
+    for part, amount in (("tickets", "revenue"), ("od_tickets", "value"), ("travel_times", "trips")):
+        assert both.table(part)[amount].sum() == pytest.approx(2 * first.table(part)[amount].sum())
+
+
 def test_without_add_a_new_version_holds_only_the_new_files_and_says_so():
     frame = commuters(days=4)
     faregate.import_data(frame[:128], name="metro")
@@ -59,6 +109,7 @@ def test_lookalikes_are_proposed_but_never_names_that_differ_by_a_number_or_shar
         OTHER_NAMES[key]: LONG_NAMES[key] for key in "ABD"
     }
     assert lookalikes([["Peenya", "Peenya Industry"], ["Peenya", "Peenya Industry"]]) == {}
+    assert lookalikes([["Elm St", "ELM ST.", "Oak"]]) == {"ELM ST.": "Elm St"}
 
 
 def test_names_are_merged_only_once_confirmed():

@@ -196,6 +196,18 @@ def test_no_card_reaches_the_dataset_a_message_a_preview_or_a_leftover_file(save
     assert not list(scratch.iterdir())
 
 
+def test_a_card_that_slips_into_another_column_far_down_a_file_is_not_stored(read_text):
+    rows = "time,station,card,action\n" + "2026-03-03 08:00:01,A,c,entry\n2026-03-03 08:10:01,B,c,exit\n" * 1100
+    dataset = read_text(rows + "2026-03-03 09:00:01,Elm, North,SECRET,entry\n")
+    assert "SECRET" not in dataset.manifest.model_dump_json()
+    assert left_out(dataset)["unreadable: no time"] == 1
+
+
+def test_a_date_beside_a_full_time_is_not_said_to_be_used():
+    dataset = read(taps("08:00,c,A,entry", "08:10,c,B,exit").assign(close_date="2026-03-04"))
+    assert "date" not in dataset.manifest.readings[0].columns
+
+
 @given(
     st.lists(
         st.tuples(
