@@ -1,117 +1,145 @@
-"""The one training loop. Importing this module loads TensorFlow."""
+"""The one training loop. Importing this module loads TensorFlow.
 
-import os
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from itertools import count
+Two things make it quick. Cases are drawn in proportion to their weight, so no time goes on batches of night-time
+cases that hardly count. And each epoch ends on the average of its latest weights, which cancels the jitter of a
+high learning rate without waiting for a schedule to lower it.
+"""
+
+from functools import lru_cache
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, Ints
 from engine.data.model import Progress, Update
+from engine.forecast.networks.layers import Layers, keras, tf
+from engine.forecast.networks.network import Lessons, Network
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its sums depend on how threads are scheduled.
+PATIENCE = 3
+LEAST_GAIN = 0.002
+"""An epoch that lowers the validation loss by less than this share does not count as progress."""
+AVERAGE_MEMORY = 0.97
+CHECKED_CASES = 12_000
+PREDICTION_BATCH = 2048
 
-import keras
-import tensorflow as tf
-
-BATCH_SIZE = 512
-LEAST_BATCHES = 50
-"""A small dataset is gone through several times in an epoch."""
-LEARNING_RATE = 0.006
-PATIENCE = 4
-PREDICTION_BATCH = 8192
-
-
-@dataclass(frozen=True)
-class Batch:
-    inputs: list[Floats]
-    targets: Floats
-    weights: Floats
+Shapes = tuple[tuple[int, ...], ...]
+_one_at_a_time = Lock()  # Graphs are shared, and hold the weights of whoever is using them.
 
 
-class Layers:
-    """Keras layers whose first weights follow from one seed, without touching any global generator."""
-
-    def __init__(self, seed: int) -> None:
-        self._seeds: Iterator[int] = count(1000 * seed)
-
-    def lstm(self, units: int) -> Any:
-        recurrent = keras.initializers.Orthogonal(seed=next(self._seeds))
-        return keras.layers.LSTM(units, kernel_initializer=self._kernel(), recurrent_initializer=recurrent)
-
-    def dense(self, units: int, activation: str | None = None) -> Any:
-        return keras.layers.Dense(units, activation, kernel_initializer=self._kernel())
-
-    def join(self, *tensors: Any) -> Any:
-        return keras.layers.Concatenate()(list(tensors))
-
-    def _kernel(self) -> Any:
-        return keras.initializers.GlorotUniform(next(self._seeds))
-
-
-def train(
-    layers: Callable[..., Any], training: Batch, validation: Batch, *, epochs: int, seed: int, progress: Progress
-) -> list[Floats]:
-    """The weights as they were after the best epoch, by weighted squared error."""
-    network = build(layers, training.inputs, seed)
-    batches = max(len(training.targets) // BATCH_SIZE, LEAST_BATCHES)
-    optimizer = keras.optimizers.Adam(
-        keras.optimizers.schedules.CosineDecay(LEARNING_RATE, epochs * batches), clipnorm=1
-    )
-    optimizer.build(network.trainable_variables)
-    forward = tf.function(lambda arrays: network(arrays)[:, 0], jit_compile=True)
-
-    @tf.function(jit_compile=True)  # type: ignore[untyped-decorator]
-    def step(arrays: list[Any], targets: Any, weights: Any) -> Any:
-        with tf.GradientTape() as tape:
-            loss = tf.reduce_mean(weights * tf.square(network(arrays, training=True)[:, 0] - targets))
-        optimizer.apply(tape.gradient(loss, network.trainable_variables))
-        return loss
-
-    # A whole epoch is one call into TensorFlow: Python's overhead would outweigh so small a network.
-    @tf.function  # type: ignore[untyped-decorator]
-    def epoch(order: Any, arrays: list[Any], targets: Any, weights: Any) -> Any:
-        total = tf.constant(0.0)
-        for rows in order:
-            total += step(
-                [tf.gather(array, rows) for array in arrays], tf.gather(targets, rows), tf.gather(weights, rows)
-            )
-        return total / batches
-
-    def predict(arrays: list[Floats]) -> Floats:
-        size = len(arrays[0])
-        # Every batch has one shape, so the network is compiled once.
-        rows = np.arange(size + -size % PREDICTION_BATCH).clip(max=size - 1).reshape(-1, PREDICTION_BATCH)
-        return np.concatenate([forward([array[batch] for array in arrays]) for batch in rows])[:size]
-
-    scaled_weights = training.weights / training.weights.mean()
-    data = tf.nest.map_structure(
-        lambda array: tf.constant(array, tf.float32), (training.inputs, training.targets, scaled_weights)
-    )
-    random = np.random.default_rng(seed)
-    best_loss, best_epoch, best_weights = np.inf, 0, network.get_weights()
-    for number in range(1, epochs + 1):
-        order = np.resize(random.permutation(len(training.targets)), (batches, BATCH_SIZE))
-        training_loss = float(epoch(order, *data))
-        loss = float(np.average((predict(validation.inputs) - validation.targets) ** 2, weights=validation.weights))
-        progress(Update(number / epochs, f"Epoch {number}", training_loss, loss))
-        if loss < best_loss:
-            best_loss, best_epoch, best_weights = loss, number, network.get_weights()
-        elif number - best_epoch >= PATIENCE:
-            break
+def train(model: Network, training: Lessons, validation: Lessons, seed: int, progress: Progress) -> Floats:
+    """The weights, end to end, as they were after the best epoch."""
+    random, schedule = np.random.default_rng(seed), model.schedule
+    batches = schedule.batches(len(training.targets))
+    checked, checked_weights = _fair_sample(validation.weights, random)
+    checked_inputs = [array[checked] for array in validation.inputs]
+    with _one_at_a_time:
+        graph = _graph(model, training.inputs)
+        graph.start(build(model, _shapes(training.inputs), seed))
+        best_loss, best_weights, last_gain = np.inf, graph.weights, 0
+        for epoch in range(1, model.epochs + 1):
+            rows = random.permutation(_draw(training.weights, batches * schedule.batch_size, random))
+            rows = rows.reshape(batches, -1)
+            training_loss = float(graph.epoch([array[rows] for array in training.inputs], training.targets[rows]))
+            losses = graph.loss(validation.targets[checked, None], graph.answer(checked_inputs)[:, None])
+            loss = float(np.average(losses, weights=checked_weights))
+            progress(Update(epoch / model.epochs, f"Epoch {epoch}", training_loss, loss))
+            if loss < (1 - LEAST_GAIN) * best_loss:
+                last_gain = epoch
+            if loss < best_loss or epoch == 1:  # A first epoch that diverges must not pass for a trained network.
+                best_loss, best_weights = loss, graph.weights
+            if epoch - last_gain >= PATIENCE:
+                break
     return best_weights
 
 
-def build(layers: Callable[..., Any], arrays: list[Floats], seed: int) -> Any:
-    inputs = [keras.Input(array.shape[1:]) for array in arrays]
-    # Starting from zero, an untrained network forecasts the base that it is a multiple of.
-    return keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="zeros")(layers(Layers(seed), *inputs)))
+def answer(model: Network, weights: Floats, inputs: list[Floats]) -> Floats:
+    with _one_at_a_time:
+        graph = _graph(model, inputs)
+        graph.weights = weights
+        return graph.answer(inputs)
 
 
-def run(layers: Callable[..., Any], weights: list[Floats], arrays: list[Floats]) -> Floats:
-    network = build(layers, arrays, 0)
-    network.set_weights(weights)
-    return network(arrays).numpy()[:, 0]
+def build(model: Network, shapes: Shapes, seed: int) -> Any:
+    """The untrained Keras model. Starting from zero, it forecasts the base that its answer departs from."""
+    *windows, context = inputs = [keras.Input(shape) for shape in shapes]
+    hidden = model.layers(Layers(seed), windows, context)
+    return keras.Model(inputs, keras.layers.Dense(1, kernel_initializer="zeros")(hidden))
+
+
+class Graph:
+    """A network traced once, for any data and any seed: tracing can take longer than training."""
+
+    def __init__(self, model: Network, shapes: Shapes) -> None:
+        self.loss = keras.losses.get(model.schedule.loss)
+        self._network = build(model, shapes, seed=0)
+        self._optimizer = keras.optimizers.Adam(
+            model.schedule.learning_rate, global_clipnorm=1, use_ema=True, ema_momentum=AVERAGE_MEMORY
+        )
+        self._optimizer.build(self._network.trainable_variables)
+        self._fresh_optimizer = [variable.numpy() for variable in self._optimizer.variables]
+        batches = (None, model.schedule.batch_size)
+        # A whole epoch is one call into TensorFlow: Python's overhead would outweigh so small a network.
+        self.epoch = tf.function(
+            self._epoch, [[tf.TensorSpec((*batches, *shape)) for shape in shapes], tf.TensorSpec(batches)]
+        )
+        self._forward = tf.function(
+            lambda inputs: self._network(inputs)[:, 0], [[tf.TensorSpec((None, *shape)) for shape in shapes]]
+        )
+
+    def start(self, untrained: Any) -> None:
+        self._optimizer.set_weights(self._fresh_optimizer)
+        # These include the state of each dropout's generator.
+        for ours, theirs in zip(self._network.variables, untrained.variables, strict=True):
+            ours.assign(theirs)
+
+    @property
+    def weights(self) -> Floats:
+        return np.concatenate([array.ravel() for array in self._network.get_weights()])
+
+    @weights.setter
+    def weights(self, flat: Floats) -> None:
+        shapes = [variable.shape for variable in self._network.weights]
+        pieces = np.split(flat, np.cumsum([np.prod(shape) for shape in shapes])[:-1])
+        self._network.set_weights([piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True)])
+
+    def answer(self, inputs: list[Floats]) -> Floats:
+        starts = range(0, len(inputs[0]), PREDICTION_BATCH)
+        return np.concatenate([self._forward([array[at : at + PREDICTION_BATCH] for array in inputs]) for at in starts])
+
+    def _epoch(self, inputs: list[Any], targets: Any) -> Any:
+        """The mean loss. Each argument's first axis is of batches."""
+        variables, total = self._network.trainable_variables, tf.constant(0.0)
+        for at in tf.range(tf.shape(targets)[0]):
+            with tf.GradientTape() as tape:
+                answers = self._network([array[at] for array in inputs], training=True)
+                loss = tf.reduce_mean(self.loss(targets[at][:, None], answers))
+            self._optimizer.apply(tape.gradient(loss, variables))
+            total += loss
+        self._optimizer.finalize_variable_values(variables)
+        return total / tf.cast(tf.shape(targets)[0], tf.float32)
+
+
+_traced = lru_cache(maxsize=4)(Graph)
+
+
+def _graph(model: Network, inputs: list[Floats]) -> Graph:
+    return _traced(model, _shapes(inputs))
+
+
+def _shapes(inputs: list[Floats]) -> Shapes:
+    return tuple(array.shape[1:] for array in inputs)
+
+
+def _draw(weights: Floats, count: int, random: np.random.Generator) -> Ints:
+    """That many rows, each as often as its weight says, give or take one."""
+    edges = np.cumsum(weights, dtype=float)
+    return np.searchsorted(edges, (np.arange(count) + random.random()) * (edges[-1] / count)).clip(max=len(edges) - 1)
+
+
+def _fair_sample(weights: Floats, random: np.random.Generator) -> tuple[Ints, Floats]:
+    """Rows and their weights, few enough to check after every epoch."""
+    if len(weights) <= CHECKED_CASES:
+        return np.arange(len(weights)), weights
+    rows, times_drawn = np.unique_counts(_draw(weights, CHECKED_CASES, random))
+    return rows, times_drawn.astype(float)
