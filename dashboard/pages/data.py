@@ -38,7 +38,7 @@ if name != DEMO:
         with st.popover(words.plural(len(versions), "version"), icon=":material/history:"):
             for version in reversed(versions):
                 manifest = workspace.manifest(version)
-                files = words.listing(dict.fromkeys(reading.file for reading in manifest.readings))
+                files = words.listing(dict.fromkeys(reading.file for reading in reversed(manifest.readings)), 2)
                 st.write(
                     plain(f"Version {version.number}, stored {words.day(manifest.created, year=True)}, from {files}")
                 )

@@ -1,22 +1,33 @@
 """How each file was read, and where every row went."""
 
+import re
+
 import streamlit as st
 
 from dashboard.ui.show import plain
 from dashboard.views.data import ledger_table
+from engine.data import words
 from engine.data.manifest import Manifest
 
 MOST_OPEN = 4
 
 
-def show_readings(manifest: Manifest, *, key: str) -> None:
+def for_page(text: str) -> str:
+    """Escaped, and less its sentences on the command's options: a page has controls for those."""
+    first, *others = re.split(r"(?<=\.) (?=[A-Z])", text)
+    return plain(" ".join([first, *(sentence for sentence in others if not re.search(" --[a-z]", sentence))]))
+
+
+def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
+    """`skip` is the number of files that an earlier version has read."""
+    readings = manifest.readings[skip:]
     for note in manifest.notes:
-        st.caption(plain(note))
-    for at, reading in enumerate(manifest.readings):
+        st.caption(for_page(note))
+    for at, reading in enumerate(readings):
         label = plain(
             f"{reading.file}: {reading.holds}. Of {reading.rows_read:,} rows, {reading.rows_used:,} were used."
         )
-        needs_a_look = bool(reading.ledger or reading.notes) and len(manifest.readings) <= MOST_OPEN
+        needs_a_look = bool(reading.ledger) and len(readings) <= MOST_OPEN
         with st.expander(label, needs_a_look, key=f"reading-{key}-{at}", icon=":material/draft:"):
             if reading.columns:
                 st.write(
@@ -28,9 +39,12 @@ def show_readings(manifest: Manifest, *, key: str) -> None:
                     )
                 )
             for note in reading.notes:
-                st.write(plain(note))
+                st.write(for_page(note))
             st.dataframe(
                 ledger_table(reading),
                 hide_index=True,
                 column_config={"Rows": st.column_config.NumberColumn(format="localized")},
             )
+    if same := manifest.choices.get("same_stations"):
+        with st.expander(f"{words.plural(len(same), 'name')} matched to another", icon=":material/link:"):
+            st.dataframe({"In the files": list(same), "Stored as": list(same.values())}, hide_index=True)

@@ -9,14 +9,16 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.ui import session
-from dashboard.ui.readings import show_readings
+from dashboard.ui.readings import for_page, show_readings
 from dashboard.ui.show import plain, show_facts
 from dashboard.views.data import contents
+from engine.data import words
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous, FaregateError
 from engine.data.model import Update
 from engine.ingest.kinds import ROLES
+from engine.ingest.names import unplaced
 from engine.ingest.options import ImportOptions
 from engine.ingest.preview import Preview, previews
 from engine.ingest.sources import Upload
@@ -39,8 +41,8 @@ def upload_panel(workspace: Workspace) -> None:
         accept_multiple_files=True,
         key=f"files-{batch}",
         help=(
-            "CSV, Parquet, xlsx or zip, as your system exports them. A network may also be GTFS, GeoJSON or a zipped "
-            "shapefile."
+            "CSV, Parquet, xlsx, zip or gz, as your system exports them. A network may also be GTFS, GeoJSON or a "
+            "zipped shapefile."
         ),
     )
     if not files:
@@ -50,12 +52,12 @@ def upload_panel(workspace: Workspace) -> None:
     state = st.session_state.setdefault("import", {})
     if state.get("files") != (ids := [file.file_id for file in files]):
         state.clear()
-        state |= {"files": ids, "questions": {}, "corrections": {}, "lookalikes": {}}
+        state |= {"files": ids, "questions": {}, "corrections": {}, "names": {}, "others": []}
 
     name, add = _destination(workspace, files)
-    verdict, details = st.container(), st.container()
-    with details:
-        given = _answers(state["questions"]) | {"same_stations": _confirmed(state["lookalikes"])} | _more_options()
+    verdict, is_unsure_of_columns = st.container(), False
+    given = _answers(state["questions"])
+    given |= {"same_stations": _confirmed(state["names"], state["others"])} | _more_options()
     sources = [Upload(file.name, file) for file in files]
     try:
         options = ImportOptions.create(**given, **_corrected(state["corrections"]))
@@ -63,29 +65,37 @@ def upload_panel(workspace: Workspace) -> None:
             state |= {"previews": previews(sources, options, memory(workspace, name)), "encoding": options.encoding}
         dataset = _read(workspace, name, sources, options, add, state, verdict)
     except Ambiguous as question:
-        if question.option != "columns" and question.option not in state["questions"]:
+        is_unsure_of_columns = question.option == "columns"
+        if not is_unsure_of_columns and question.option not in state["questions"]:
             state["questions"][question.option] = question
             st.rerun()
         verdict.warning(plain(question.without_remedy), icon=":material/help:")
     except FaregateError as error:
-        verdict.error(plain(f"{error} Nothing was stored."), icon=":material/error:")
+        verdict.error(for_page(f"{error} Nothing was stored."), icon=":material/error:")
     else:
-        if dataset.manifest.lookalikes.keys() - state["lookalikes"].keys():
-            state["lookalikes"] |= dataset.manifest.lookalikes
+        names, others = _names_to_ask_about(dataset)
+        if new := {name: other for name, other in names.items() if name not in state["names"]}:
+            state |= {"names": state["names"] | new, "others": sorted({*others, *state["others"]})}
             st.rerun()
         with verdict:
             summary = contents(dataset)
             st.subheader(plain(f"Ready to store: {summary.headline}"), anchor=False)
             show_facts(summary.facts)
-            st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
-        show_readings(dataset.manifest, key="new")
+        st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
+        earlier = workspace.manifest(workspace.find(name)).readings if add else ()
+        show_readings(dataset.manifest, key="new", skip=len(earlier))
     for preview in state.get("previews", []):
-        _correct(preview, state["corrections"])
+        _correct(preview, state["corrections"], is_open=is_unsure_of_columns)
 
 
 def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> tuple[str, bool]:
     suggestion = files[0].name.split(".")[0][:MAX_NAME_LENGTH]
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        stored = [name for name in workspace.names() if name != DEMO]
+        if stored and (
+            name := st.selectbox("Add to", stored, None, placeholder="A new dataset", key="add-to", width=300)
+        ):
+            return name, True
         name = " ".join(st.text_input("Name", suggestion, MAX_NAME_LENGTH, key="name", width=300).split())
         if name == DEMO or name not in workspace.names():
             return name, False
@@ -154,18 +164,37 @@ def _answers(questions: dict[str, Ambiguous]) -> dict[str, Any]:
     return answers
 
 
-def _confirmed(lookalikes: dict[str, str]) -> dict[str, str]:
-    if not lookalikes:
+def _names_to_ask_about(dataset: Dataset) -> tuple[dict[str, str | None], list[str]]:
+    """Each doubtful name with the proposed match, if there is one; and the names that it may become."""
+    proposed, (strays, uncounted) = dataset.manifest.lookalikes, unplaced(dataset)
+    unmatched = [name for name in strays if name not in proposed and uncounted]
+    return dict.fromkeys(unmatched) | proposed, sorted({*uncounted, *proposed.values()})
+
+
+def _confirmed(names: dict[str, str | None], others: list[str]) -> dict[str, str]:
+    if not names:
         return {}
-    st.write(f"**{len(lookalikes)} station names differ between the files.** Tick those that are one station.")
-    everything = st.checkbox("Tick them all", key="answer-all-names")
-    rows: list[dict[str, Any]] = [
-        {"Same station": everything, "Name": name, "Will become": other} for name, other in lookalikes.items()
-    ]
-    edited = st.data_editor(
-        rows, disabled=["Name"], key=f"answer-names-{everything}", height=min(35 * len(rows) + 38, 280)
+    st.write(
+        f"**{words.plural(len(names), 'station name')} to check.** Tick each proposed match that is right, or choose "
+        "another. The least sure come first, and the rest stay apart."
     )
-    return {row["Name"]: row["Will become"] for row in edited if row["Same station"] and row["Will become"]}
+    everything = any(names.values()) and st.checkbox("Accept every proposed match", key="answer-all-names")
+    edited = st.data_editor(
+        [{"name": name, "other": other, "same": everything and bool(other)} for name, other in names.items()],
+        column_config={
+            "name": st.column_config.TextColumn("In the files", disabled=True),
+            "other": st.column_config.SelectboxColumn("Is the same station as", options=others),
+            "same": st.column_config.CheckboxColumn("Accept the proposal"),
+        },
+        placeholder="Choose",
+        key="answer-names",
+        height=min(35 * len(names) + 38, 320),
+    )
+    return {
+        row["name"]: row["other"]
+        for row in edited
+        if row["other"] and (row["same"] or row["other"] != names[row["name"]])
+    }
 
 
 def _more_options() -> dict[str, Any]:
@@ -180,13 +209,15 @@ def _more_options() -> dict[str, Any]:
             ),
             "od_stamp": st.selectbox("OD is stamped by", ["entry", "exit"], None, placeholder="Work it out", width=160),
             "transfer_window": st.number_input("Minutes to a bus", 1, 240, None, placeholder="30", width=150),
+            "longest_trip": st.number_input("Longest trip, minutes", 10, 1440, None, placeholder="240", width=150),
             "encoding": st.text_input("Text encoding", placeholder="Work it out", width=150) or None,
+            "all_routes": st.checkbox("Take a GTFS feed's buses too") or None,
             "simulated": st.checkbox("These data are simulated") or None,
         }
 
 
-def _correct(preview: Preview, corrections: dict[str, tuple[str, dict[str, str]]]) -> None:
-    with st.expander(plain(f"Correct how {preview.name} is read"), icon=":material/table_edit:"):
+def _correct(preview: Preview, corrections: dict[str, tuple[str, dict[str, str]]], *, is_open: bool) -> None:
+    with st.expander(plain(f"Correct how {preview.name} is read"), is_open, icon=":material/table_edit:"):
         st.dataframe(preview.rows)
         kind = st.selectbox(
             "It holds", list(ROLES), list(ROLES).index(preview.kind), key=f"kind-{preview.signature}", width=170
@@ -231,6 +262,7 @@ def _store(workspace: Workspace, name: str, dataset: Dataset) -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
     st.session_state["uploads"] += 1
     session.switch_to(version.name)
+    st.session_state["version"] = version.number  # Or the browser would go on asking for the one that it shows.
     st.toast(plain(f"Stored {version}."), icon=":material/check:")
 
 

@@ -12,7 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Reading, Target
 from engine.explore import checks
 
-OTHER_PARTS = {"travel_times": "travel times", "tickets": "tickets and fares", "attributes": "station attributes"}
+OTHER_PARTS = {"travel_times": "travel times", "tickets": "fares by ticket", "attributes": "station attributes"}
 
 
 class Contents(View):
@@ -23,14 +23,7 @@ class Contents(View):
 def contents(dataset: Dataset) -> Rendered:
     """Also for a dataset that is not stored yet."""
     days, stations = dataset.whole_days, dataset.panel(dataset.station_targets[0]).names
-    facts = [
-        Fact(
-            words.riders(target).capitalize(),
-            words.count(dataset.total(target)),
-            note=f"{words.per(dataset.timeline(target).interval)}{'' if dataset.has(target) else ', summed from OD'}",
-        )
-        for target in dataset.targets
-    ]
+    facts = [_total(dataset, target) for target in dataset.targets]
     others = [
         OTHER_PARTS.get(part, part) for part in dataset.manifest.parts if part not in (*dataset.targets, "od_tickets")
     ]
@@ -44,6 +37,12 @@ def contents(dataset: Dataset) -> Rendered:
     )
     table = pd.DataFrame({"count": dataset.targets, "total": [dataset.total(target) for target in dataset.targets]})
     return Rendered(headline, table, None, caption, facts)
+
+
+def _total(dataset: Dataset, target: Target) -> Fact:
+    how = "inferred" if target == "od" and dataset.manifest.od_inferred else "counted"
+    note = f"{how} {words.per(dataset.timeline(target).interval)}" if dataset.has(target) else "summed from OD"
+    return Fact(f"{words.riders(target).capitalize()} in all", words.count(dataset.total(target)), note=note)
 
 
 def ledger_table(reading: Reading) -> pd.DataFrame:
@@ -64,7 +63,7 @@ class Findings(View):
         kinds = words.listing(
             (f"{kind.lower()} ({count})" for kind, count in Counter(finding.kind for finding in found).most_common()), 7
         )
-        table = pd.DataFrame([(finding.kind, finding.text) for finding in found], columns=["Kind", "Finding"])
+        table = pd.DataFrame({"Finding": [f"{finding.kind}: {finding.text}" for finding in found]})
         headline = f"Worth a look: {kinds}" if found else "Nothing looks wrong with the counts"
         caption = (
             f"{basis(subject.dataset)} Those that concern the most riders come first, up to 100 of a kind. No count "

@@ -187,7 +187,7 @@ def _notes_on_names(dataset: Dataset) -> list[str]:
     notes = []
     if lookalikes := dataset.manifest.lookalikes:
         notes.append(
-            f"{words.plural(len(lookalikes), 'pair')} of names may each be one station, but stayed apart. "
+            f"{words.plural(len(lookalikes), 'pair')} of similar station names stayed apart. "
             "Accept them all with --match-names, or name them one by one with --same 'NAME=OTHER'."
         )
     if strays := names.unplaced(dataset)[0]:

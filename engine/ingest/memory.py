@@ -11,6 +11,12 @@ from engine.ingest.table import Table
 ABOUT_THE_FILES = {"values", "date_order", "decimal", "cumulative", "od_stamp"}
 """These hold for files with the same header."""
 ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfer_window", "longest_trip", "simulated"}
+IN_WORDS = {
+    "layouts": "column roles",
+    "values": "action codes",
+    "same_stations": "matched station names",
+    "od_stamp": "OD's time stamp",
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Memory:
             for name in ImportOptions.model_fields
             if getattr(options, name) != getattr(given, name) and name != "kinds"
         ]
-        names = ", ".join("column roles" if name == "layouts" else name.replace("_", " ") for name in used)
+        names = ", ".join(IN_WORDS.get(name, name.replace("_", " ")) for name in used)
         return options, [f"Remembered from an earlier import: {names}."] if used else []
 
 

@@ -1,0 +1,44 @@
+import faregate
+from dashboard.ui.readings import for_page
+from dashboard.ui.show import plain
+from tests.dashboard.test_pages import open_page, press, text_of, upload
+from tests.helpers import commuters
+
+NETWORK = "line,seq,station\nRed,1,Elm Road\nRed,2,Oak Park\n"
+
+
+def test_a_month_is_added_to_the_chosen_dataset_and_the_new_version_is_shown():
+    frame = commuters(days=3)
+    faregate.import_data(frame[:64], name="metro")
+    faregate.import_data(frame[64:128], name="metro", add=True)
+    app = open_page("Data", dataset="metro")
+    upload(app, "later.csv", frame[128:].to_csv(index=False))
+    app.selectbox(key="add-to").select("metro").run()
+    press(app, "Store")
+    assert faregate.export("metro")["value"].sum() == frame["entries"].sum()
+    assert app.selectbox(key="version").value == 3
+
+
+def test_proposed_names_are_merged_once_accepted_and_the_unmatched_are_offered_too(save):
+    faregate.import_data(commuters(days=1, stations=1).assign(station="Zoo"), save(NETWORK), name="metro")
+    app = open_page("Data")
+    upload(app, "later.csv", "time,station,entries\n2026-03-03 08:00,12-Elm Rd,5\n")
+    app.selectbox(key="add-to").select("metro").run()
+    assert "2 station names to check" in text_of(app.markdown)
+    assert "--" not in text_of(app.caption)
+    app.checkbox(key="answer-all-names").check().run()
+    press(app, "Store")
+    assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
+
+
+def test_action_codes_are_asked_about_one_by_one():
+    app = open_page("Data")
+    upload(app, "taps.csv", "time,card,station,action\n2026-03-03 08:00:01,c,A,1\n2026-03-03 08:10:01,c,B,0\n")
+    app.selectbox(key="answer-code-1").select("entry").run()
+    app.selectbox(key="answer-code-0").select("exit").run()
+    press(app, "Store")
+    assert faregate.export("taps", "od")[["origin", "destination"]].to_numpy().tolist() == [["A", "B"]]
+
+
+def test_a_page_does_not_name_the_commands_options():
+    assert for_page("It lacks 2 days. To have both, use --add. That is all.") == plain("It lacks 2 days. That is all.")
