@@ -14,6 +14,7 @@ PAGES = {
     "Flows": "conversion_path",
     "Repair": "healing",
     "Forecast": "trending_up",
+    "Drivers": "insights",
     "Runs": "pending_actions",
 }
 

@@ -1,0 +1,37 @@
+"""How often the 95% intervals of the drivers' effects hold the truth, in simulation and on Boston's real noise."""
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.measure import data_folder, row
+from engine.data.dataset import Dataset
+from engine.drivers.effects import Effects
+from tests.engine.drivers.town import TRUTH, coverage
+from tests.helpers import read
+
+REPEATS = 400
+TOWNS = {
+    "Hourly, 4 weeks, one holiday": {"days": 28, "holidays": 1},
+    "Hourly, 12 weeks": {},
+    "Daily, 12 weeks": {"daily": True},
+    "Daily, 2 years": {"daily": True, "days": 730, "holidays": 20},
+}
+
+
+def on_wrong_dates(boston):
+    """With the weather moved to dates on which it can have had no effect."""
+    tables = {part: boston.table(part) for part in boston.manifest.parts}
+    for shift in range(60, 1800, 7):
+        weather = tables["weather"].assign(time=tables["weather"]["time"] + pd.Timedelta(days=shift))
+        yield Effects.of(Dataset.from_tables(tables | {"weather": weather}, {"entries": 1440}), "entries").found
+
+
+if __name__ == "__main__":
+    folder = data_folder(__doc__).data / "boston"
+    row("Data", *TRUTH)
+    for name, settings in TOWNS.items():
+        row(name, *(f"{share:.0%}" for share in coverage(REPEATS, **settings).values()))
+    boston = read(folder / "daily-entries.csv", folder / "daily-weather.csv", country="US-MA")
+    trials = list(on_wrong_dates(boston))
+    shares = (np.mean([trial[name].estimate.covers(0) for trial in trials]) for name in list(TRUTH)[:2])
+    row(f"Boston, weather moved to {len(trials)} wrong dates", *(f"{share:.0%}" for share in shares), "", "")

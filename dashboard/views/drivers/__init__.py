@@ -1,0 +1,1 @@
+"""What moves ridership, by the data and by the experts."""

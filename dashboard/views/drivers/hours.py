@@ -1,0 +1,111 @@
+"""How much the hour of the day matters, and which hours are alike."""
+
+import numpy as np
+import pandas as pd
+from plotly.colors import sample_colorscale
+
+from dashboard.views import charts
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.quality import ordinary_counts
+from engine.drivers.hours import HourAnova
+from engine.explore.days import Days
+
+
+class HoursView(View):
+    target: Target
+    days: Days
+
+    def anova(self, subject: Subject) -> tuple[HourAnova, float]:
+        """With the factor that turns its riders per interval into riders per hour."""
+        panel = subject.dataset.panel(self.target)
+        chosen = self.days.among(panel.timeline.days, subject.dataset.calendar)
+        anova = HourAnova.of(ordinary_counts(panel)[:, chosen], panel.timeline.slots)
+        if len(np.unique(panel.timeline.slots // 60)) < 2:
+            raise NotEnoughData("These counts do not tell the hours apart. Import counts by the hour or finer.")
+        if min(anova.degrees) < 1:
+            raise NotEnoughData("Comparing hours takes two whole days. Choose a longer period, or other days.")
+        return anova, 60 / panel.timeline.interval
+
+
+class HourGroups(HoursView):
+    def render(self, subject: Subject) -> Rendered:
+        anova, per_hour = self.anova(subject)
+        riders, count = words.riders(self.target), anova.groups.max() + 1
+        clocks = np.array([words.clock(hour * 60) for hour in anova.hours])
+        table = pd.DataFrame(
+            {
+                "hour": clocks,
+                f"{riders} per hour": (anova.means * per_hour).round(1),
+                "group": anova.groups + 1,
+                "weight": anova.weights.round(3),
+            }
+        )
+        colors = sample_colorscale("Viridis", np.linspace(0.9, 0.15, count).tolist())
+        bars = {
+            "type": "bar",
+            "x": clocks.tolist(),
+            "y": anova.means * per_hour,
+            "marker": {"color": [colors[group] for group in anova.groups]},
+            "text": table["group"].tolist(),
+            "textposition": "outside",
+            "cliponaxis": False,
+            "customdata": anova.weights,
+            "hovertemplate": f"%{{x}}: %{{y:,.0f}} {riders}<br>"
+            "Group %{text}, weight %{customdata:.2f}<extra></extra>",
+        }
+        figure = charts.figure(
+            [bars],
+            height=320,
+            x={"type": "category"},
+            y=charts.title(f"{riders.capitalize()} per hour") | {"tickformat": ","},
+        )
+        chance = "under 1 in 1,000" if anova.p < 0.001 else words.percent(anova.p)
+        facts = [
+            Fact("Groups of like hours", str(count), note=f"among {len(anova.hours)} hours"),
+            Fact("The busiest group", words.listing(clocks[anova.groups == 0], 2), note="has a weight of 1"),
+            Fact("ANOVA's F", words.count(anova.f), note=f"by chance: {chance}"),
+        ]
+        headline = f"The hour of the day explains {words.percent(anova.explained)} of the variation in {riders}"
+        caption = (
+            f"{basis(subject.dataset)} {words.plural(anova.days.max(), 'day')} of "
+            f"{words.span(self.days.first, self.days.last)}. Hours with the same number differ no more than days do, "
+            "so more days, or days of one kind, tell more hours apart."
+        )
+        return Rendered(headline, table, figure, caption, facts)
+
+
+class HourWeights(HoursView):
+    def render(self, subject: Subject) -> Rendered:
+        anova, _ = self.anova(subject)
+        groups = [anova.groups == group for group in range(anova.groups.max() + 1)]
+        table = pd.DataFrame(
+            {
+                "Group": range(1, len(groups) + 1),
+                "Weight": [round(anova.weights[group][0], 2) for group in groups],
+                "Hours from": [", ".join(words.clock(hour * 60) for hour in anova.hours[group]) for group in groups],
+            }
+        )
+        caption = (
+            f"{basis(subject.dataset)} A weight is the group's flow over the busiest group's. The forecaster "
+            "bilstm-plus takes such weights as an input, worked out from its own training days."
+        )
+        return Rendered("Each group's weight", table, None, caption)
+
+
+class AnovaTable(HoursView):
+    def render(self, subject: Subject) -> Rendered:
+        anova, per_hour = self.anova(subject)
+        squares = np.array([anova.between, anova.within]) * per_hour**2
+        table = pd.DataFrame(
+            {
+                "Variation": ["Between hours", "Within hours"],
+                "Sum of squares": map(words.count, squares),
+                "Degrees of freedom": anova.degrees,
+                "Mean square": map(words.count, squares / anova.degrees),
+            }
+        )
+        caption = f"{basis(subject.dataset)} One-way ANOVA of the network's {words.riders(self.target)} per hour."
+        return Rendered("The analysis of variance", table, None, caption)

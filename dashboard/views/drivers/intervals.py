@@ -1,0 +1,82 @@
+"""Estimates in words, and as a chart of dots with their intervals."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from engine.data import words
+from engine.drivers.estimate import CONFIDENCE, Estimate
+
+INTERVAL = f"{CONFIDENCE:.0%} interval"
+
+
+def size(share: float) -> str:
+    """3.5%, 48%"""
+    return f"{abs(share):,.0%}" if abs(share) >= 0.0995 else f"{abs(share):.1%}"
+
+
+def change(share: float) -> str:
+    return ("−" if share < 0 else "+") + size(share)
+
+
+def more_or_fewer(estimate: Estimate) -> str:
+    return f"{size(estimate.changes[0])} {'more' if estimate.value > 0 else 'fewer'}"
+
+
+def interval(estimate: Estimate) -> str:
+    if np.isnan(estimate.margin):
+        return "too few days for an interval"
+    return " to ".join(map(change, estimate.changes[1:]))
+
+
+def columns(estimates: Sequence[Estimate]) -> pd.DataFrame:
+    names = ["change, %", f"{INTERVAL} from", f"{INTERVAL} to"]
+    return pd.DataFrame([100 * estimate.changes for estimate in estimates], columns=names).round(2)
+
+
+def chart(names: Sequence[str], ranges: np.ndarray, tips: Sequence[str], unit: str, tickformat: str) -> go.Figure:
+    """Each row of `ranges` is a value and the two ends of its interval. One that may be nil is grey."""
+    value, low, high = ranges.T
+    rows, is_clear = np.arange(len(names)), low * high > 0
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": value[chosen],
+            "y": rows[chosen],
+            "marker": {"color": color, "size": 10},
+            "error_x": {
+                "array": (high - value)[chosen],
+                "arrayminus": (value - low)[chosen],
+                "color": color,
+                "width": 0,
+            },
+            "text": [charts.text(f"{names[row]}: {tips[row]}") for row in rows[chosen]],
+            "hovertemplate": "%{text}<extra></extra>",
+        }
+        for chosen, color in ((is_clear, charts.MODELLED), (~is_clear, charts.REFERENCE))
+    ]
+    ends = np.array([np.nanmin(ranges, initial=0), np.nanmax(ranges, initial=0)])
+    x = {
+        "tickformat": tickformat,
+        "range": (ends + np.ptp(ends) * np.array([-0.04, 0.04])).tolist(),
+        "showgrid": True,
+        "zeroline": True,
+    }
+    y = {"tickvals": rows, "ticktext": charts.labels(names), "range": [len(names) - 0.5, -0.5], "zeroline": False}
+    return charts.figure(
+        traces,
+        height=max(24 * len(names) + 80, 150),
+        x=charts.title(unit) | x | {"zerolinecolor": charts.REFERENCE},
+        y=y | {"showgrid": False},
+        showlegend=False,
+    )
+
+
+def chart_of_changes(estimates: dict[str, Estimate], target: str) -> go.Figure:
+    ranges = np.array([estimate.changes for estimate in estimates.values()])
+    tips = [f"{change(estimate.changes[0])} ({interval(estimate)})" for estimate in estimates.values()]
+    return chart(list(estimates), ranges, tips, f"Change in {words.riders(target)} ({INTERVAL})", "+,.1~%")

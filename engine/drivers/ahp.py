@@ -1,0 +1,143 @@
+"""The analytic hierarchy process: weights for factors, from experts who compare them two at a time."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from engine.data.arrays import Floats
+from engine.data.manifest import Record
+
+SCALE = (*map(float, range(9, 0, -1)), *(1 / times for times in range(2, 10)))
+"""How many times as much one factor may matter as another."""
+RANDOM_INDEX = {3: 0.58, 4: 0.90, 5: 1.12, 6: 1.24, 7: 1.32, 8: 1.41, 9: 1.45, 10: 1.49}
+"""Saaty's consistency index of random answers, by the number of factors."""
+MOST_FACTORS = max(RANDOM_INDEX)
+ACCEPTABLE_RATIO = 0.1
+
+
+class Factors(Record):
+    """What a dataset's experts compare."""
+
+    names: tuple[str, ...] = Field(max_length=MOST_FACTORS)
+
+
+class Judgement(Record):
+    first: str
+    second: str
+    times: Annotated[float, Field(ge=min(SCALE), le=max(SCALE))]
+    """The first matters this many times as much as the second."""
+
+
+class Expert(Record):
+    """A pair is stored once, so its reverse cannot contradict it. Answers outlast a change of factors."""
+
+    judgements: tuple[Judgement, ...] = ()
+
+    def judging(self, first: str, second: str, times: float | None) -> "Expert":
+        """With this answer for the pair, or with none."""
+        others = [each for each in self.judgements if {each.first, each.second} != {first, second}]
+        answer = [Judgement(first=first, second=second, times=times)] if times else []
+        return Expert(judgements=(*others, *answer))
+
+    def compare(self, factors: Sequence[str]) -> "Comparisons":
+        matrix = np.where(np.eye(len(factors)), 1, np.nan)
+        for each in self.judgements:
+            if each.first in factors and each.second in factors:
+                row, column = factors.index(each.first), factors.index(each.second)
+                matrix[row, column], matrix[column, row] = each.times, 1 / each.times
+        return Comparisons(tuple(factors), matrix)
+
+
+@dataclass(frozen=True)
+class Misfit:
+    given: Judgement
+    fitting: Judgement
+    """The step of the scale nearest to what the other answers imply."""
+    ratio_if_changed: float
+
+
+@dataclass(frozen=True, eq=False)
+class Comparisons:
+    factors: tuple[str, ...]
+    matrix: Floats
+    """(N, N) reciprocal; NaN where the expert has not answered."""
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        return list(combinations(range(len(self.factors)), 2))
+
+    @property
+    def answered(self) -> list[tuple[int, int]]:
+        return [pair for pair in self.pairs if np.isfinite(self.matrix[pair])]
+
+    @property
+    def unlinked(self) -> list[str]:
+        """The factors that no chain of answers ties to the first. While there are any, there are no weights."""
+        reached = np.linalg.matrix_power(np.isfinite(self.matrix), len(self.factors))[0]
+        return [factor for factor, is_reached in zip(self.factors, reached, strict=True) if not is_reached]
+
+    @property
+    def weights(self) -> Floats:
+        """(N,) summing to 1."""
+        return self._principal[1]
+
+    @property
+    def largest_eigenvalue(self) -> float:
+        return self._principal[0]
+
+    @property
+    def consistency_index(self) -> float:
+        return max(self.largest_eigenvalue - len(self.factors), 0) / (len(self.factors) - 1)
+
+    @property
+    def consistency_ratio(self) -> float:
+        """0 if the answers agree, and about 1 if they are random. NaN while no answer can check another."""
+        needed = len(self.factors) - 1
+        if self.unlinked or len(self.answered) == needed:
+            return np.nan
+        # Fewer answers have fewer chances to clash, and random ones would too.
+        checks = (len(self.answered) - needed) / (len(self.pairs) - needed)
+        return self.consistency_index / (RANDOM_INDEX[len(self.factors)] * checks)
+
+    @cached_property
+    def least_consistent(self) -> Misfit | None:
+        """The answer whose change would lower the consistency ratio most; None if no change would."""
+        if np.isnan(self.consistency_ratio):
+            return None
+        misfits = filter(None, map(self._misfit, self.answered))
+        worst = min(misfits, key=lambda misfit: round(misfit.ratio_if_changed, 9))
+        return worst if worst.ratio_if_changed < self.consistency_ratio - 1e-9 else None
+
+    def _misfit(self, pair: tuple[int, int]) -> Misfit | None:
+        others = self._with(pair, np.nan)
+        if others.unlinked:
+            return None
+        implied = others.weights[pair[0]] / others.weights[pair[1]]
+        fitting = min(SCALE, key=lambda times: abs(np.log(times / implied)))
+        given = Judgement(first=self.factors[pair[0]], second=self.factors[pair[1]], times=self.matrix[pair])
+        return Misfit(given, given.model_copy(update={"times": fitting}), self._with(pair, fitting).consistency_ratio)
+
+    def _with(self, pair: tuple[int, int], times: float) -> "Comparisons":
+        matrix = self.matrix.copy()
+        matrix[pair], matrix[pair[::-1]] = times, 1 / times
+        return Comparisons(self.factors, matrix)
+
+    @cached_property
+    def _principal(self) -> tuple[float, Floats]:
+        """The largest eigenvalue and its vector. By Harker's rule, a pair with no answer follows the weights."""
+        if self.unlinked:
+            return np.nan, np.full(len(self.factors), np.nan)
+        values, vectors = np.linalg.eig(np.nan_to_num(self.matrix) + np.diag(np.isnan(self.matrix).sum(axis=1)))
+        vector = vectors[:, values.real.argmax()].real
+        return float(values.real.max()), vector / vector.sum()
+
+
+def joint_weights(experts: Iterable[Comparisons]) -> Floats | None:
+    """(N,) the mean of the weights of the experts who have any."""
+    weights = [expert.weights for expert in experts if not expert.unlinked]
+    return np.mean(weights, axis=0) if weights else None

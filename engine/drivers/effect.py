@@ -1,0 +1,48 @@
+"""The things that move ridership, and what is reported about each."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from engine.data.arrays import Floats
+from engine.drivers.estimate import Estimate
+
+
+class Factor(StrEnum):
+    HOUR = "Hour of the day"
+    WEEKDAY = "Day of the week"
+    PLACE = "Station attributes"
+    RAIN = "Rain"
+    SNOW = "Snow"
+    HEAT = "Heat"
+    HOLIDAYS = "Holidays"
+    EVENTS = "Events"
+
+
+@dataclass(frozen=True)
+class Effect:
+    """The average over the times and stations at which something applied."""
+
+    name: str
+    estimate: Estimate
+    days: int
+    """On how many it was seen."""
+    reach: float
+    """The share of all riders who would have travelled then and there."""
+    parts: tuple["Effect", ...] = ()
+    """By band of weather, name of holiday, or station of event."""
+    dose: float = np.nan
+    """For weather, how much of it there was on average, in `unit`; for heat, above the threshold."""
+    unit: str = ""
+    usual_riders: float = np.nan
+    """For a holiday or an event, the riders that one would have had as an ordinary time."""
+
+    @property
+    def per_unit(self) -> Estimate:
+        return self.estimate.times(1 / self.dose)
+
+    @property
+    def riders_added(self) -> Floats:
+        """By one holiday or event, then the two ends of the interval."""
+        return self.usual_riders * self.estimate.changes

@@ -1,0 +1,51 @@
+"""The effects of weather, holidays and events on a dataset's riders."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.data.arrays import mean_of_known
+from engine.data.dataset import Dataset
+from engine.data.manifest import Target
+from engine.drivers.effect import Effect
+from engine.drivers.history import History, hourly_counts
+from engine.drivers.occasions import Comparison, Events
+from engine.drivers.weather import HOT_CELSIUS, conditions, weather_effects
+
+LARGE_CROWD = 0.1
+"""An event's crowd is felt at every station if it is this share of the network's riders at that time."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    found: dict[str, Effect]
+    """By `Factor`; one that the data cannot show is left out."""
+    history: History
+
+    @classmethod
+    def of(
+        cls, dataset: Dataset, target: Target, *, hot_celsius: float = HOT_CELSIUS, years: int | None = None
+    ) -> "Effects":
+        """Over the latest `years`, or the whole history."""
+        panel = dataset.panel(target)
+        timeline, counts = hourly_counts(panel)
+        if years:
+            recent = timeline.days > timeline.days[-1] - 365 * years
+            timeline, counts = replace(timeline, days=timeline.days[recent]), counts[:, recent]
+        events = Events.of(dataset.table("events") if dataset.has("events") else None, panel.names, timeline)
+        at_event = events.touched()
+        history = History.of(timeline, counts, dataset.calendar, at_event)
+        is_holiday = np.broadcast_to(history.is_holiday[:, None], counts.shape)
+        is_ordinary = ~is_holiday & ~at_event
+
+        found: list[Effect | None] = []
+        scale = np.ones(timeline.shape)
+        if dataset.has("weather") and (weather := list(conditions(dataset.table("weather"), timeline, hot_celsius))):
+            is_crowded = events.attendance > LARGE_CROWD * np.nansum(mean_of_known(counts, axis=1), axis=0)
+            of_weather, scale = weather_effects(history, is_ordinary & ~is_crowded, weather)
+            found += of_weather
+        if not is_ordinary.all():
+            expected = scale * history.on_comparable_days(np.where(is_ordinary, history.counts / scale, np.nan))
+            comparison = Comparison(history.counts, expected, is_holiday, at_event)
+            found += [comparison.holidays(dataset.calendar, timeline), comparison.events(events)]
+        return cls({effect.name: effect for effect in found if effect}, history)

@@ -1,0 +1,85 @@
+"""Counts made fit to compare: by the hour, less closures and lasting changes of level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.data.arrays import Floats, Mask, divide, mean_of_known, median_of_known
+from engine.data.calendar import Calendar
+from engine.data.panel import Panel
+from engine.data.quality import is_suspect, ordinary_counts
+from engine.data.timeline import Timeline, weekdays
+
+COMPARABLE_WEEKS = 4
+LEVEL_DAYS = 7 * COMPARABLE_WEEKS
+LEVEL_SHIFT = 4 / 3
+"""A station's level is shifting where the weeks before a day and the weeks after it differ by this factor."""
+CLOSED_BELOW, CLOSED_ON_A_HOLIDAY_BELOW = 0.4, 0.05
+"""Shares of its level under which a station is taken to have been closed for the day."""
+LARGE_OPENING = 0.02
+"""Days are not compared across the opening of stations with this share of the riders."""
+
+
+def hourly_counts(panel: Panel) -> tuple[Timeline, Floats]:
+    """The ordinary counts by the hour, if they are finer. An hour with a gap in it is unknown."""
+    timeline = panel.timeline
+    if timeline.interval >= 60:
+        return timeline, ordinary_counts(panel)
+    hours, starts = np.unique(timeline.slots // 60, return_index=True)
+    return Timeline(timeline.days, hours * 60, 60), np.add.reduceat(ordinary_counts(panel), starts, axis=2)
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    timeline: Timeline
+    counts: Floats
+    """(S, D, T) NaN where unknown or set aside."""
+    is_holiday: Mask
+    """(D,)"""
+    opened: Floats
+    """(D,) the share of the network, by riders, that had opened."""
+    set_aside: float
+    """The share of the known counts that closures, failed gates and shifts of level took."""
+
+    @classmethod
+    def of(cls, timeline: Timeline, counts: Floats, calendar: Calendar, at_event: Mask) -> "History":
+        is_holiday, weekday = calendar.is_holiday(timeline.days), weekdays(timeline.days)
+        quiet = np.where(at_event, np.nan, counts)
+        by_weekday = [mean_of_known(quiet[:, (weekday == each) & ~is_holiday], axis=1) for each in range(7)]
+        typical = np.stack(by_weekday, axis=1)[:, weekday]
+        both = np.isfinite(quiet + typical)
+        level = divide(quiet.sum(axis=2, where=both), typical.sum(axis=2, where=both))
+        unfit = _is_disturbed(level, is_holiday)[:, :, None] | is_suspect(counts, typical)
+        known = np.isfinite(counts)
+        sizes = np.nan_to_num(mean_of_known(counts, axis=(1, 2)))
+        opened = divide(sizes @ np.maximum.accumulate(known.any(axis=2), axis=1), sizes.sum())
+        set_aside = float(divide((unfit & known).sum(), known.sum()))
+        return cls(timeline, np.where(unfit, np.nan, counts), is_holiday, opened, set_aside)
+
+    def on_comparable_days(self, values: Floats) -> Floats:
+        """(..., D, T) the mean of what is known at the same time and weekday in the weeks on either side."""
+        # The padding is what `find_days` points at for a date that the data lacks.
+        padded = np.concatenate([values, np.full_like(values[..., :1, :], np.nan)], axis=-2)
+        filled, known = np.nan_to_num(padded), np.isfinite(padded)
+        total, count = np.zeros(values.shape), np.zeros(values.shape, np.uint8)
+        for weeks in (*range(-COMPARABLE_WEEKS, 0), *range(1, COMPARABLE_WEEKS + 1)):
+            days = self.timeline.find_days(self.timeline.days + 7 * weeks)
+            days[np.abs(self.opened[days] - self.opened) > LARGE_OPENING] = -1
+            total += filled.take(days, axis=-2)
+            count += known.take(days, axis=-2)
+        return divide(total, count)
+
+
+def _is_disturbed(level: Floats, is_holiday: Mask) -> Mask:
+    """(S, D) from each day's riders over its weekday's mean.
+
+    A median moves once half its days have, so a step takes out `LEVEL_DAYS` days around it, and none of the
+    days that remain is compared across it.
+    """
+    padded = np.pad(np.where(is_holiday, np.nan, level), ((0, 0), (LEVEL_DAYS, LEVEL_DAYS)), constant_values=np.nan)
+    medians = median_of_known(sliding_window_view(padded.astype(np.float32), LEVEL_DAYS, axis=1), axis=2)
+    before, after = medians[:, : level.shape[1]], medians[:, -level.shape[1] :]
+    lower, higher = np.fmin(before, after), np.fmax(before, after)
+    is_closed = level <= lower * np.where(is_holiday, CLOSED_ON_A_HOLIDAY_BELOW, CLOSED_BELOW)
+    return is_closed | (higher > LEVEL_SHIFT * lower)
