@@ -2,11 +2,15 @@
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, Mask, divide, first_known
+from engine.data.arrays import Floats, Ints, Mask, divide, first_known, median_of_known
 from engine.data.quality import is_suspect, opening_days
 
 WEEKDAY_WEIGHT = 6.0
 """The mean of all days of its type counts as this many days of the weekday itself."""
+ODD_BEYOND = 1.5
+"""A day counts for less once it strays this many times as far from typical as the days before it did."""
+DAYS_COMPARED = 5
+LEAST_STRAY, LEAST_TRUST = 0.06, 0.05
 
 
 class RunningMean:
@@ -23,26 +27,29 @@ class RunningMean:
             self.latest[day + 1] = self.latest[day]
             self.latest[day + 1, group] = day
 
-    def add(self, day: int, counts: Floats, opened: Ints) -> None:
-        """Take in one day's (S, T) counts, forgetting any from before each series `opened`."""
+    def add(self, day: int, counts: Floats, trust: Floats, opened: Ints) -> None:
+        """Take in one day's (S, T) counts at (S, 1) weights, forgetting any from before each series `opened`."""
         before = self.latest[day, self.groups[day]]
         known = np.isfinite(counts)
         old = self.weight[:, before] * (before >= opened)[:, None] * np.where(known, self.memory, 1)
-        total = old * np.nan_to_num(self.mean[:, before]) + np.nan_to_num(counts)
-        self.weight[:, day] = old + known
-        self.mean[:, day] = divide(total, old + known)
+        total = old * np.nan_to_num(self.mean[:, before]) + trust * np.nan_to_num(counts)
+        self.weight[:, day] = old + trust * known
+        self.mean[:, day] = divide(total, self.weight[:, day])
 
     def look_up(self, series: Ints, day: Ints, slot: Ints, days_known: Ints, opened: Ints) -> tuple[Floats, Floats]:
         """The mean for that day's group, from the first `days_known` days alone, and its weight."""
         source = self.latest[days_known, self.groups[day]]
         is_current = source >= opened
-        return np.where(is_current, self.mean[series, source, slot], np.nan), self.weight[
-            series, source, slot
-        ] * is_current
+        mean, weight = self.mean[series, source, slot], self.weight[series, source, slot]
+        return np.where(is_current, mean, np.nan), weight * is_current
 
 
 class TypicalDays:
-    """Built a day at a time, so that no day can shape what was typical before it."""
+    """Built a day at a time, so that no day can shape what was typical before it.
+
+    An odd day, such as a holiday that nobody listed, counts for little. Once odd days are the rule, as after a level
+    shift, they count in full.
+    """
 
     def __init__(self, counts: Floats, whole_days: Mask, weekdays: Ints, day_types: Ints) -> None:
         """`counts` is (S, D, T), NaN where unknown."""
@@ -56,11 +63,16 @@ class TypicalDays:
         """(S, D, T) what was typical for each cell, judging by the days before it; NaN if nothing was."""
 
         series, slots = np.arange(series_count)[:, None], np.arange(slot_count)
+        strays = np.full((series_count, DAYS_COMPARED), np.nan)
         for day in range(day_count):
-            self.expected[:, day] = self.look_up(series, np.array(day), slots, np.array(day))
-            is_ordinary = whole_days[day] & ~is_suspect(counts[:, day], self.expected[:, day])
+            expected = self.expected[:, day] = self.look_up(series, np.array(day), slots, np.array(day))
+            ordinary = np.where(whole_days[day] & ~is_suspect(counts[:, day], expected), counts[:, day], np.nan)
+            stray = divide(np.nansum(np.abs(ordinary - expected), 1), np.nansum(expected * np.isfinite(ordinary), 1))
+            allowed = ODD_BEYOND * np.maximum(median_of_known(strays, axis=1), LEAST_STRAY)
+            trust = np.nan_to_num(divide(allowed, stray) ** 2, nan=1).clip(LEAST_TRUST, 1).astype(np.float32)
+            strays[:, day % DAYS_COMPARED] = stray
             for mean in (self.by_weekday, self.by_type, self.by_any_day):
-                mean.add(day, np.where(is_ordinary, counts[:, day], np.nan), self.opened[:, day + 1])
+                mean.add(day, ordinary, trust[:, None], self.opened[:, day + 1])
 
     def look_up(self, series: Ints, day: Ints, slot: Ints, days_known: Ints) -> Floats:
         """Typical riders in those cells, from the first `days_known` days alone."""
