@@ -1,4 +1,4 @@
-"""How often the 95% intervals of the drivers' effects hold the truth, in simulation and on Boston's real noise."""
+"""What moves ridership in real cities, and how often the 95% intervals hold the truth."""
 
 import numpy as np
 import pandas as pd
@@ -26,12 +26,23 @@ def on_wrong_dates(boston):
         yield Effects.of(Dataset.from_tables(tables | {"weather": weather}, {"entries": 1440}), "entries").found
 
 
+def report(city, dataset):
+    for effect in Effects.of(dataset, "entries").found.values():
+        row(city, effect.name, "{:+.1%} ({:+.1%} to {:+.1%})".format(*effect.estimate.changes), effect.days)
+
+
 if __name__ == "__main__":
-    folder = data_folder(__doc__).data / "boston"
+    data = data_folder(__doc__).data
+    boston = read(data / "boston/daily-entries.csv", data / "boston/daily-weather.csv", country="US-MA")
+    events = {"events": data / "new-york/events.csv"}
+    row("City", "Cause", "Change in entries", "Days")
+    report("Boston", boston)
+    report("New York", read(data / "new-york/hourly-entries.parquet", named=events, country="US-NY"))
+    report("Bengaluru", read(data / "bengaluru/station-hourly.parquet", country="IN-KA"))
+
     row("Data", *TRUTH)
     for name, settings in TOWNS.items():
         row(name, *(f"{share:.0%}" for share in coverage(REPEATS, **settings).values()))
-    boston = read(folder / "daily-entries.csv", folder / "daily-weather.csv", country="US-MA")
     trials = list(on_wrong_dates(boston))
     shares = (np.mean([trial[name].estimate.covers(0) for trial in trials]) for name in list(TRUTH)[:2])
     row(f"Boston, weather moved to {len(trials)} wrong dates", *(f"{share:.0%}" for share in shares), "", "")

@@ -92,7 +92,7 @@ def _questions(name: str, answers: Comparisons) -> None:
                 SCALE,
                 format_func=STEPS.__getitem__,
                 key=key,
-                on_change=lambda key, *about: _judge(*about, st.session_state[key]),
+                on_change=_clicked,
                 args=[key, name, first, second],
                 label_visibility="collapsed",
                 size="small",
@@ -128,6 +128,10 @@ def _add(names: tuple[str, ...]) -> None:
         _save_factors(names)
         experts().save(name, experts().all().get(name, Expert()))
         st.session_state["expert"] = name
+
+
+def _clicked(key: str, name: str, first: str, second: str) -> None:
+    _judge(name, first, second, st.session_state[key])
 
 
 def _judge(name: str, first: str, second: str, times: float | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.arrays import mean_of_known
+from engine.data.arrays import Floats, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.drivers.effect import Effect
@@ -39,7 +39,7 @@ class Effects:
         is_ordinary = ~is_holiday & ~at_event
 
         found: list[Effect | None] = []
-        scale = np.ones(timeline.shape)
+        scale: Floats = np.ones(timeline.shape)
         if dataset.has("weather") and (weather := list(conditions(dataset.table("weather"), timeline, hot_celsius))):
             is_crowded = events.attendance > LARGE_CROWD * np.nansum(mean_of_known(counts, axis=1), axis=0)
             of_weather, scale = weather_effects(history, is_ordinary & ~is_crowded, weather)

@@ -52,7 +52,8 @@ class Places:
         """Leaves out attributes that most stations lack or that repeat others, then stations that lack any."""
         table = attributes.set_index("station").reindex(riders.index[riders > 0])
         table = table.loc[:, table.notna().mean() > 0.5].dropna()
-        steps, names = pd.DataFrame(index=table.index), {}
+        steps = pd.DataFrame(index=table.index)
+        names: dict[str, str] = {}
         for name, values in table.loc[:, table.nunique() > 1].items():
             column, step = _in_steps(values)
             if np.linalg.matrix_rank(np.c_[steps, column], tol=1e-8) > len(names):
@@ -69,7 +70,9 @@ class Places:
     def overall(self) -> dict[str, Estimate]:
         """For one step of each attribute, the others held level; surest first. Errors (HC3) may differ by station."""
         solver = np.linalg.pinv(self._design)
-        left_out = divide(self._outcome - self._fitted, 1 - np.einsum("sk,ks->s", self._design, solver) - 1e-9, 0)
+        residuals, leverage = self._outcome - self._fitted, np.einsum("sk,ks->s", self._design, solver)
+        # A station that alone has an attribute is fitted exactly, so it is given the others' error.
+        left_out = divide(residuals, 1 - leverage - 1e-9, otherwise=residuals.std())
         errors, degrees = np.sqrt(solver**2 @ left_out**2), len(self.riders) - len(solver)
         estimates = [Estimate.with_error(*each, degrees) for each in zip(solver @ self._outcome, errors, strict=True)]
         named = zip(self.step_names, estimates[1:], strict=True)

@@ -29,7 +29,7 @@ def answer(app, first, second, times):
 
 @pytest.mark.parametrize(
     ("tab", "opening"),
-    list(zip(TABS, ["Entries fall", "The hour of the day", "A station with", "Hour of the day matters"], strict=True)),
+    list(zip(TABS, ["Entries fall", "The hour of the day", "A station with", "The strongest factor"], strict=True)),
 )
 def test_each_tab_opens_on_an_answer_for_the_demo(tab, opening):
     app = open_tab(tab)
@@ -42,6 +42,7 @@ def test_each_tab_answers_or_says_what_to_upload(kind):
     faregate.import_data(*DATASETS[kind](), name=kind)
     effects, hours, stations, ranking = (open_tab(tab, dataset=kind) for tab in TABS)
     assert all(word in text_of(effects.info) for word in ("add weather", "country", "start, end and station"))
+    assert "No weather" in text_of(effects.header)
     assert "add attributes" in text_of(stations.info)
     assert bool(hours.header) == (kind == "od alone") and len(hours.info) == (kind != "od alone")
     assert bool(ranking.header) == (kind != "one row") and ranking.text_input(key="new-expert")
@@ -65,7 +66,7 @@ def test_an_expert_answers_is_shown_a_slip_mends_it_and_is_remembered(workspace)
     answers = [("Rain", "Heat", 2), ("Rain", "Holidays", 4), ("Rain", "Fares", 4), ("Heat", "Holidays", 2)]
     for each in [*answers, ("Holidays", "Fares", 1), ("Heat", "Fares", 1 / 7)]:
         answer(app, *each)
-    assert "imply “Heat matters 2 times as much as Fares”" in text_of(app.warning)
+    assert "imply “Heat over Fares, by 2 to 1”" in text_of(app.warning)
     press(app, "Change it")
 
     app = open_tab("Experts and data")

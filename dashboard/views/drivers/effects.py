@@ -64,6 +64,11 @@ class EffectsSummary(EffectsView):
     def render(self, subject: Subject) -> Rendered:
         effects = self.effects(subject.dataset)
         found, days = list(effects.found.values()), effects.history.timeline.days
+        is_whole = np.isin(days, subject.dataset.whole_days)
+        days = days[is_whole | ~is_whole.any()]
+        if not found:
+            headline = "No weather, holidays or events to compare yet"
+            return Rendered(headline, _table(found), None, f"{basis(subject.dataset)} {words.span(days[0], days[-1])}.")
         facts = [
             Fact(
                 effect.name + " at their stations" * (effect.name == Factor.EVENTS),
@@ -93,7 +98,7 @@ class EffectsSummary(EffectsView):
             clauses += [f"{verb} {words.listing(sizes)}"] * bool(sizes)
         if clauses:
             return f"{self.riders.capitalize()} {', and '.join(clauses)}"
-        causes = words.listing(effect.name.lower() for effect in found) or "weather, holidays or events"
+        causes = words.listing(effect.name.lower() for effect in found)
         return f"No clear effect of {causes} in {words.plural(day_count, 'day')}"
 
 
@@ -109,7 +114,7 @@ class WeatherEffects(EffectsView):
             else f"{first.name} has no clear effect"
         )
         caption = f"{basis(subject.dataset, 'Modelled')} Against dry times up to {hot}. Grey may be no effect."
-        caption += f" Rain is in {first.unit}." * (first.name != Factor.HEAT)
+        caption += f" Rain is in {first.unit}, on {words.plural(first.days, 'day')}." * (first.name != Factor.HEAT)
         caption += f" At {SNOW_CELSIUS} °C or below it counts as snow." * (Factor.SNOW in names)
         caption += f" Heat takes temperatures both above and below {hot}." * (Factor.HEAT not in names)
         figure = intervals.chart_of_changes({band.name: band.estimate for band in bands}, self.target)
@@ -137,7 +142,7 @@ class EventEffects(EffectsView):
         venues = sorted(effect.parts, key=lambda part: -part.riders_added[0])
         shown, (most, *_) = venues[:MOST_ROWS], venues
         headline = (
-            f"{most.name} gains the most: {_about(most.riders_added[0])} {self.riders} for each event"
+            f"An event at {most.name} adds {_about(most.riders_added[0])} {self.riders}"
             if most.estimate.is_clear and most.estimate.value > 0
             else f"No clear gain in {self.riders} at {most.name}"
         )

@@ -19,7 +19,7 @@ def in_words(judgement: Judgement) -> str:
     if judgement.times == 1:
         return f"{judgement.first} and {judgement.second} matter equally"
     more, less = (judgement.first, judgement.second)[:: 1 if judgement.times > 1 else -1]
-    return f"{more} matters {max(judgement.times, 1 / judgement.times):.0f} times as much as {less}"
+    return f"{more} over {less}, by {max(judgement.times, 1 / judgement.times):.0f} to 1"
 
 
 class Ranking(EffectsView):
@@ -60,7 +60,8 @@ class Ranking(EffectsView):
 
     def _headline(self, moved: pd.Series, judged: pd.Series) -> str:
         if judged.empty:
-            return f"{moved.index[0]} matters most, moving {words.percent(moved.iloc[0])} of {self.riders}"
+            share = words.percent(moved.iloc[0])
+            return f"The strongest factor is {moved.index[0].lower()}, moving {share} of {self.riders}"
         first = judged.index[_ranks(judged) == 1]
         theirs = f"The experts put {words.listing(first)} first, at {words.percent(judged.iloc[0])}"
         shared = moved[moved.index.isin(judged.index)]

@@ -68,7 +68,7 @@ class HourGroups(HoursView):
             Fact("The busiest group", words.listing(clocks[anova.groups == 0], 2), note="has a weight of 1"),
             Fact("ANOVA's F", words.count(anova.f), note=f"by chance: {chance}"),
         ]
-        headline = f"The hour of the day explains {words.percent(anova.explained)} of the variation in {riders}"
+        headline = f"The hour of the day explains {anova.explained:.1%} of the variation in {riders}"
         caption = (
             f"{basis(subject.dataset)} {words.plural(anova.days.max(), 'day')} of "
             f"{words.span(self.days.first, self.days.last)}. Hours with the same number differ no more than days do, "

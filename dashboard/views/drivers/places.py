@@ -11,7 +11,7 @@ from dashboard.views.drivers import intervals
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.data.errors import MissingPart
+from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
 from engine.drivers.estimate import Estimate
 from engine.drivers.places import Places, riders_per_day
@@ -83,6 +83,8 @@ class AttributeMap(PlacesView):
         local = places.local(dataset.geometry.stations.get_coordinates().set_axis(["lon", "lat"], axis=1))
         estimates = local.estimates[self.attribute]
         changes = estimates.map(lambda estimate: estimate.changes[0]).dropna()
+        if changes.empty:
+            raise NotEnoughData("The stations on the map are all alike in this attribute. Choose another.")
         step = in_words(places.step_names[self.attribute])
         low, high, largest = changes.min(), changes.max(), changes.abs().max()
 
@@ -103,7 +105,7 @@ class AttributeMap(PlacesView):
         headline = (
             f"With {step}: {intervals.change(low)} around {ends[0]}, but {intervals.change(high)} around {ends[1]}"
             if local.vary
-            else f"No sign that the effect of {in_words(self.attribute)} differs from place to place"
+            else f"Differences by place in the effect of {in_words(self.attribute)} may be chance"
         )
         caption = (
             f"{basis(dataset, 'Modelled')} Geographically weighted regression (GWR): a circle's colour is the "

@@ -132,11 +132,12 @@ def test_factors_are_ranked_by_the_riders_that_they_move():
 def test_bostons_effects_are_much_the_same_without_2020(real):
     boston = read(real / "boston/daily-entries.csv", real / "boston/daily-weather.csv", country="US-MA")
     entries = boston.table("entries")
-    whole, without = estimates(boston), estimates(changed(boston, entries=entries[entries["time"].dt.year != 2020]))
+    rest = changed(boston, entries=entries[entries["time"].dt.year != 2020])
+    whole, without = (Effects.of(each, "entries").found for each in (boston, rest))
     assert len(whole) == 4
-    for name, estimate in whole.items():
-        assert estimate.is_clear and estimate.value < 0
-        assert estimate.value == pytest.approx(without[name].value, rel=0.15)
+    for name, effect in whole.items():
+        assert effect.estimate.is_clear and effect.estimate.value < 0
+        assert effect.estimate.changes[0] == pytest.approx(without[name].estimate.changes[0], abs=0.02)
 
 
 def test_bengalurus_holiday_is_not_compared_with_days_before_a_line_opened(real):

@@ -57,3 +57,9 @@ def test_useless_attributes_and_incomplete_stations_are_left_out():
 def test_too_few_stations_are_refused_with_the_number_needed():
     with pytest.raises(NotEnoughData, match="at least 6 stations"):
         Places.of(*stations(lambda east: 0.05, 5)[:2])
+
+
+def test_an_attribute_of_one_station_is_as_unsure_as_one_station():
+    riders, attributes, _ = stations(lambda east: 0.05)
+    places = Places.of(riders, attributes.assign(airport=1.0 * (attributes.index == 3)))
+    assert places.overall["airport"].margin == pytest.approx(1.96 * 0.05, rel=0.25)
