@@ -15,8 +15,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     target = controls.target(here.dataset.targets)
     timeline = here.dataset.timeline(target)
     series = controls.series(target)
-    horizons = usual_horizons(timeline)
-    usual = list(horizons).index("Next 7 days" if timeline.is_daily else "Next day")
+    horizons = usual_horizons(here.dataset, target)
+    usual = list(horizons).index("week" if timeline.is_daily else "tomorrow")
     horizon = horizons[st.selectbox("Horizon", list(horizons), usual, key="horizon", bind="query-params", width=170)]
     model = controls.model(FORECASTERS, "forecaster")
     with st.popover("Settings", icon=":material/tune:"):

@@ -19,6 +19,8 @@ class Scores:
     """Absolute error as a share of all riders: the "typical error" on screen."""
     mape: float
     """Mean of error over truth, where the truth is not zero."""
+    r2: float
+    """The share of the truth's variance that the estimates explain."""
 
     @classmethod
     def of(cls, truth: ArrayLike, estimate: ArrayLike) -> "Scores":
@@ -32,6 +34,7 @@ class Scores:
             rmse=float(np.sqrt(divide((error**2).sum(), len(truth)))),
             wmape=float(divide(error.sum(), truth.sum())),
             mape=float(divide((error[riders] / truth[riders]).sum(), riders.sum())),
+            r2=float(1 - divide((error**2).sum(), ((truth - divide(truth.sum(), len(truth))) ** 2).sum())),
         )
 
 

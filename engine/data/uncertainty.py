@@ -13,7 +13,7 @@ MOST_BANDS = 10
 
 @dataclass(frozen=True)
 class Spread:
-    """The tails of the error, in units of Poisson noise, for estimates of each size."""
+    """The tails of the error, in units of noise, for estimates of each size."""
 
     sizes: Floats
     """(B,) the log of a middling estimate in each band."""
@@ -21,16 +21,18 @@ class Spread:
     """(B, 2)"""
 
     @classmethod
-    def of(cls, estimate: Floats, actual: Floats) -> "Spread":
-        errors = (actual - estimate) / _noise(estimate)
+    def of(cls, estimate: Floats, actual: Floats, noise: Floats | None = None) -> "Spread":
+        """`noise` is each error's likely size, where more is known of that than Poisson's law says."""
+        errors = (actual - estimate) / (poisson_noise(estimate) if noise is None else noise)
         band_count = int(np.clip(len(errors) // CASES_PER_BAND, 1, MOST_BANDS))
         bands = np.array_split(np.argsort(estimate, kind="stable"), band_count)
         # Weibull's positions are the conformal ones: they allow for there being few errors to go by.
         tails = [np.quantile(errors[band], TAILS, method="weibull") for band in bands]
         return cls(np.array([np.log1p(np.median(estimate[band])) for band in bands]), np.array(tails))
 
-    def around(self, estimate: Floats) -> tuple[Floats, Floats]:
-        low, high = (np.interp(np.log1p(estimate), self.sizes, tail) * _noise(estimate) for tail in self.tails.T)
+    def around(self, estimate: Floats, noise: Floats | None = None) -> tuple[Floats, Floats]:
+        noise = poisson_noise(estimate) if noise is None else noise
+        low, high = (np.interp(np.log1p(estimate), self.sizes, tail) * noise for tail in self.tails.T)
         return (estimate + low.clip(max=0)).clip(0), estimate + high.clip(0)
 
 
@@ -57,5 +59,5 @@ class Intervals:
         return lower, upper
 
 
-def _noise(estimate: Floats) -> Floats:
+def poisson_noise(estimate: Floats) -> Floats:
     return np.sqrt(estimate + 1)

@@ -2,30 +2,91 @@
 
 import numpy as np
 
-from engine.data.model import Progress
-from engine.forecast.cases import Examples
-from engine.forecast.forecaster import Forecaster, Learned, Predictor
-from engine.forecast.registry import FORECASTERS
+from engine.data.arrays import Floats, Ints
+from engine.data.model import Progress, share_of
+from engine.forecast.baselines import LastWeek, Profile
+from engine.forecast.boosted import Boosted, riders_by_trees
+from engine.forecast.cases import Cases, Examples
+from engine.forecast.evidence import Evidence, Lesson
+from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest, part_of
+from engine.forecast.perceptron import riders_by_perceptron, train_perceptron
 
-MEMBERS = ("last-week", "profile", "boosted")
-ROUNDS = 10
+TREES = Boosted(trees=300, leaves=40, learning_rate=0.06)
+FIRST_VOTES = (3, 2, 0, 0)
+"""For the trees, the network, the typical day and last week: a few days are too few to decide everything."""
+ROUNDS = 5
+UNTRIED_MIX = (0.25, 0.25, 0.5, 0)
+"""For steps further ahead than the history let it try."""
+NETWORKS = 2
 
 
 class Auto(Forecaster):
-    """The mix of boosted trees, the typical day and last week that did best on the latest days."""
+    """The mix of boosted trees, a neural network and the baselines that did best on the latest days."""
+
+    version = 2
+    refits = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
-        learned = FORECASTERS.create("boosted").fit(training, validation, seed=seed, progress=progress)
-        members = [FORECASTERS.create(name).predictor(learned) for name in MEMBERS]
-        tried = np.array([predict(validation.cases) for predict in members])
-        # Each round gives a tenth of the weight to the member that most lowers the error of the mix.
-        votes = np.zeros(len(members))
-        for _ in range(ROUNDS):
-            mixes = (votes @ tried + tried) / (votes.sum() + 1)
-            votes[np.abs(mixes - validation.actual).sum(axis=1).argmin()] += 1
-        return learned | {"weights": votes / ROUNDS}
+        lesson, check = (Lesson.of(examples, with_spillover=True) for examples in (training, validation))
+        trees = TREES.grow(lesson, check, seed=seed, progress=share_of(progress, 0, 0.8))
+        network = train_perceptron(lesson, seed=seed, progress=share_of(progress, 0.8, 1))
+        learned = nest({"trees": trees, "network 0": network})
+        tried, reach = _members(learned)(validation.cases), _reach(validation.cases.step)
+        tolerance = check.tolerance * check.evidence.guess
+        mixes = [
+            _mix(tried[:, reach == at], validation.actual[reach == at], tolerance[reach == at])
+            for at in range(reach.max() + 1)
+        ]
+        return learned | {"mixes": np.array([*mixes, UNTRIED_MIX])}
+
+    def refit(self, learned: Learned, everything: Examples, *, seed: int, progress: Progress) -> Learned:
+        lesson = Lesson.of(everything, with_spillover=True)
+        # More days bear more trees; and a few odd validation days may have stopped them far too soon.
+        count = min(int(1.25 * learned["trees/count"]) + TREES.trees // 5, TREES.trees)
+        trees = TREES.model_copy(update={"trees": count}).grow(lesson, seed=seed, progress=share_of(progress, 0, 0.6))
+        edges = np.linspace(0.6, 1, NETWORKS + 1)
+        networks = {
+            f"network {at}": train_perceptron(
+                lesson, seed=NETWORKS * seed + at, progress=share_of(progress, *edges[at : at + 2])
+            )
+            for at in range(NETWORKS)
+        }
+        return nest({"trees": trees} | networks) | {"mixes": learned["mixes"]}
 
     def predictor(self, learned: Learned) -> Predictor:
-        members = [FORECASTERS.create(name).predictor(learned) for name in MEMBERS]
-        mix = [(weight, predict) for weight, predict in zip(learned["weights"], members, strict=True) if weight]
-        return lambda cases: np.sum([weight * predict(cases) for weight, predict in mix], axis=0)
+        members, mixes = _members(learned), learned["mixes"]
+        return lambda cases: (members(cases).T * mixes[_reach(cases.step).clip(max=len(mixes) - 1)]).sum(axis=1)
+
+    def influence(self, learned: Learned) -> dict[str, float]:
+        return TREES.influence(part_of(learned, "trees"))
+
+    def seconds(self, series: int, cells: int) -> float:
+        return 1 + 15 * min(series * cells / 250_000, 1) + series * cells / 1_000_000
+
+
+def _members(learned: Learned) -> Predictor:
+    """Gives (members, N) riders."""
+    trees = riders_by_trees(part_of(learned, "trees"))
+    networks = [riders_by_perceptron(part) for at in range(NETWORKS) if (part := part_of(learned, f"network {at}"))]
+    baselines = [baseline.predictor({}) for baseline in (Profile(), LastWeek())]
+
+    def riders(cases: Cases) -> Floats:
+        evidence = Evidence.of(cases, with_spillover=True)
+        by_networks = np.mean([network(evidence) for network in networks], axis=0)
+        return np.array([trees(evidence), by_networks, *(baseline(cases) for baseline in baselines)])
+
+    return riders
+
+
+def _mix(tried: Floats, actual: Floats, tolerance: Floats) -> Floats:
+    """Each round gives a vote to the member that most lowers the mix's Huber loss."""
+    votes = np.array(FIRST_VOTES, float)
+    for _ in range(ROUNDS if len(actual) else 0):
+        errors = np.abs((votes @ tried + tried) / (votes.sum() + 1) - actual)
+        votes[np.where(errors < tolerance, errors**2 / tolerance, 2 * errors - tolerance).sum(axis=1).argmin()] += 1
+    return votes / votes.sum()
+
+
+def _reach(step: Ints) -> Ints:
+    """0 for steps 1 to 3, 1 for steps 4 to 15, 2 for steps 16 to 63, and so on."""
+    return np.log2(step).astype(int) // 2

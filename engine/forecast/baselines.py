@@ -12,6 +12,7 @@ class LastWeek(Forecaster):
     Where that is unknown, the week before serves; and with no earlier week at all, the typical day.
     """
 
+    version = 2
     is_quick = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
@@ -24,6 +25,7 @@ class LastWeek(Forecaster):
 class Profile(Forecaster):
     """The typical day: earlier days of the same kind, the recent ones counting for more."""
 
+    version = 2
     is_quick = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:

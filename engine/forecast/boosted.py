@@ -1,5 +1,7 @@
-"""Gradient-boosted trees on ratios to the typical day."""
+"""Gradient-boosted trees that correct a first guess."""
 
+from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,49 +9,76 @@ from pydantic import Field
 
 from engine.data.arrays import Floats
 from engine.data.model import Progress, Update
-from engine.forecast import features
-from engine.forecast.cases import Cases, Examples
+from engine.forecast.cases import Examples
+from engine.forecast.evidence import Evidence, Lesson
 from engine.forecast.forecaster import Forecaster, Learned, Predictor
-from engine.forecast.signal import CUSHION
 
-LAGS = 3
-PATIENCE = 25
+PATIENCE = 30
 
 
 class Boosted(Forecaster):
-    """Boosted trees that learn how far a day will stray from the typical one.
+    """Boosted trees that learn how far a day will stray from the typical one. One model serves every series."""
 
-    One model serves every series. Each case weighs as much as its expected count, as Poisson noise implies.
-    """
+    version = 2
 
-    trees: int = Field(300, ge=1, le=5000)
+    trees: int = Field(80, ge=1, le=5000)
     """The most trees to grow. Training stops earlier once the validation days stop improving."""
     leaves: int = Field(31, ge=2, le=1024)
     """Leaves on each tree. More can learn finer patterns, given enough days."""
-    learning_rate: float = Field(0.08, gt=0, le=1)
+    learning_rate: float = Field(0.12, gt=0, le=1)
     """How much each tree corrects the ones before it."""
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
+        lessons = (Lesson.of(examples, with_spillover=False) for examples in (training, validation))
+        return self.grow(*lessons, seed=seed, progress=progress)
+
+    def predictor(self, learned: Learned) -> Predictor:
+        riders = riders_by_trees(learned)
+        return lambda cases: riders(Evidence.of(cases, with_spillover=False))
+
+    def influence(self, learned: Learned) -> dict[str, float]:
+        gains: dict[str, float] = Counter()  # type: ignore[assignment]
+        for name, gain in zip(learned["inputs"], learned["gains"], strict=True):
+            gains[name.partition(":")[0]] += float(gain)
+        return {kind: gain / sum(gains.values()) for kind, gain in gains.items() if gain}
+
+    def grow(self, training: Lesson, validation: Lesson | None = None, *, seed: int, progress: Progress) -> Learned:
+        """With no `validation`, it grows all its trees."""
         import lightgbm
 
-        def labelled(examples: Examples, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
-            cases = examples.cases
-            guess = _first_guess(cases)
-            surprise = ((examples.actual + CUSHION) / guess).clip(max=5)
-            return lightgbm.Dataset(_inputs(cases), surprise, reference=reference, weight=guess)
+        names, tolerance = list(training.evidence.inputs), training.tolerance
+        weight = training.evidence.guess / training.evidence.guess.mean()
+        losses = []
+
+        def huber(corrections: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
+            """As reweighted squares. LightGBM's own has one tolerance for all, and creeps towards a far target."""
+            error = corrections.astype(np.float32) - training.correction
+            size = np.abs(error)
+            losses.append(float(np.mean(weight * size)))
+            firmness = weight * tolerance / np.maximum(size, tolerance)
+            return firmness * error, firmness
 
         def report(stage: Any) -> None:
-            losses = [result[2] for result in stage.evaluation_result_list]
-            progress(Update((stage.iteration + 1) / self.trees, f"Tree {stage.iteration + 1}", *losses))
+            held_out = [result[2] for result in stage.evaluation_result_list]
+            message, curve = f"Tree {stage.iteration + 1}", [losses[-1], *held_out]
+            progress(Update((stage.iteration + 1) / self.trees, message, *curve))
+
+        def labelled(lesson: Lesson, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
+            evidence = lesson.evidence
+            return lightgbm.Dataset(evidence.matrix(names), lesson.correction, reference, evidence.guess)
 
         parameters = {
-            "objective": "huber",  # A closure or a parade should not bend the trees for every other day.
-            "alpha": 0.2,
+            "objective": huber,
+            "metric": "huber",
+            "alpha": 0.1,
             "num_leaves": self.leaves,
             "learning_rate": self.learning_rate,
-            "min_data_in_leaf": 100,
-            "feature_fraction": 0.7,
-            "max_bin": 127,
+            "min_data_in_leaf": 40,
+            "lambda_l2": 10,
+            "feature_fraction": 0.3,
+            "max_bin": 63,
+            "bin_construct_sample_cnt": 20_000,
+            "feature_pre_filter": False,
             "seed": seed,
             "deterministic": True,
             "force_col_wise": True,
@@ -60,26 +89,19 @@ class Boosted(Forecaster):
             parameters,
             learn_from,
             self.trees,
-            valid_sets=[learn_from, labelled(validation, learn_from)],
-            callbacks=[report, lightgbm.early_stopping(PATIENCE, verbose=False)],
+            valid_sets=[labelled(validation, learn_from)] if validation else [],
+            callbacks=[report, lightgbm.early_stopping(PATIENCE, verbose=False)] if validation else [report],
         )
-        return {"trees": np.frombuffer(booster.model_to_string().encode(), np.uint8)}
-
-    def predictor(self, learned: Learned) -> Predictor:
-        import lightgbm
-
-        booster = lightgbm.Booster(model_str=learned["trees"].tobytes().decode())
-        return lambda cases: booster.predict(_inputs(cases)) * _first_guess(cases) - CUSHION
-
-
-def _first_guess(cases: Cases) -> Floats:
-    """Trees cannot go past the ratios that they have seen, so they correct a guess that can."""
-    lately = np.nan_to_num(cases.own.running_ratios()[0], nan=1).clip(0.05, 4)
-    return (cases.typical + CUSHION) * lately ** (0.6 / np.sqrt(cases.step))
+        return {
+            "trees": np.frombuffer(booster.model_to_string().encode(), np.uint8),
+            "count": np.array(booster.num_trees()),
+            "inputs": np.array(names),
+            "gains": booster.feature_importance("gain"),
+        }
 
 
-def _inputs(cases: Cases) -> Floats:
-    inputs = features.mood(cases) | features.setting(cases)
-    for lag in range(LAGS):
-        inputs |= features.latest(cases, lag)
-    return features.as_matrix(inputs)
+def riders_by_trees(learned: Learned) -> Callable[[Evidence], Floats]:
+    import lightgbm
+
+    booster = lightgbm.Booster(model_str=learned["trees"].tobytes().decode())
+    return lambda evidence: evidence.riders(np.asarray(booster.predict(evidence.matrix(learned["inputs"]))))

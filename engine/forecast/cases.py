@@ -16,9 +16,12 @@ from scipy import sparse
 from engine.data.arrays import Floats, Ints, Mask, first_known
 from engine.data.dataset import RELATED, Dataset
 from engine.data.manifest import Target
+from engine.data.network import Network
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
+from engine.forecast.events import EventEffects
 from engine.forecast.signal import Signal, ratio
+from engine.forecast.spillover import spillover
 from engine.forecast.surroundings import Surroundings
 
 OD_DELAY_MINUTES = 60
@@ -40,6 +43,7 @@ class Source:
 @dataclass(frozen=True, eq=False)
 class History:
     panel: Panel
+    network: Network | None
     surroundings: Surroundings
     own: Source
     related: Source | None
@@ -52,14 +56,23 @@ class History:
         delay = minutes(OD_DELAY_MINUTES if target == "od" else 0)
         known = panel.timeline.last_cell_ended_by(origins - delay)
         own = Source(Signal(panel, dataset.calendar), np.arange(len(panel.series)), known)
+        surroundings = Surroundings(dataset, panel)
         if RELATED[target] not in dataset.targets:
-            return cls(panel, Surroundings(dataset, panel), own, None)
+            return cls(panel, dataset.network, surroundings, own, None)
         other = dataset.panel(RELATED[target])
         known = other.timeline.last_cell_ended_by(origins)
         # A part that ended long ago says nothing about now.
         known[origins - other.timeline.times[known] > np.timedelta64(4, "D")] = -1
         rows = other.names.get_indexer(panel.series.iloc[:, 0])
-        return cls(panel, Surroundings(dataset, panel), own, Source(Signal(other, dataset.calendar), rows, known))
+        return cls(panel, dataset.network, surroundings, own, Source(Signal(other, dataset.calendar), rows, known))
+
+    @cached_property
+    def event_effects(self) -> EventEffects:
+        return EventEffects(self.own.signal, self.surroundings)
+
+    @cached_property
+    def spillover(self) -> Floats:
+        return spillover([(source.signal, source.known) for source in (self.own, self.related) if source])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +98,11 @@ class Recent:
         return [self.read(self.signal.running_ratios(span)) for span in self.signal.spans]
 
     def network_ratio(self, lag: int = 0) -> Floats:
-        return replace(self, row=np.zeros_like(self.row)).read(self.signal.network_ratios, lag)
+        return self.read_network(self.signal.network_ratios, lag)
+
+    def read_network(self, array: Floats, lag: int = 0) -> Floats:
+        """From an array of (1, D * T)."""
+        return np.where(self.last >= lag, array[0, (self.last - lag).clip(0)], np.nan)
 
     def level(self) -> Floats:
         """The mean count so far."""
@@ -110,6 +127,12 @@ class Cases:
     cell: Ints
     step: Ints
     """1 is the interval that begins at the origin."""
+
+    @classmethod
+    def of_every_series(cls, history: History, cells: Ints, steps: Ints) -> "Cases":
+        """At each pair of cell and step in turn."""
+        count = len(history.panel.series)
+        return cls(history, np.tile(np.arange(count), len(cells)), cells.repeat(count), steps.repeat(count))
 
     def __len__(self) -> int:
         return len(self.series)
@@ -172,12 +195,60 @@ class Cases:
         """
         return self._history.surroundings.conditions(self.series, self.cell)
 
+    def conditions_at_origin(self) -> dict[str, Floats]:
+        """The same, in the last known interval."""
+        return self._history.surroundings.conditions(self.series, self.own.last.clip(0))
+
+    def event_riders(self) -> Floats:
+        """How many more than typical the listed events should bring, judging by the station's earlier events."""
+        return self._history.event_effects.riders(self.series, self.cell, self._days_known)
+
+    def spillover(self) -> Floats:
+        """The surprise, in units of noise, that the whole network's latest counts suggest just after the origin."""
+        return self._history.spillover[self.series, self.cell - self.step + 1]
+
+    @property
+    def is_same_day(self) -> Mask:
+        """Whether some of the case's own service day is known."""
+        return self._day == self.own.last // len(self.own.signal.timeline.slots)
+
+    @property
+    def days_open(self) -> Ints:
+        """How many days of counts the series had at the origin."""
+        return self._days_known - self.own.signal.typical.opened[self.series, self._days_known]
+
+    def typical_beside(self, shift: int) -> Floats:
+        """Typical riders that many intervals later in the same day."""
+        slot = (self._slot + shift).clip(0, len(self.own.signal.timeline.slots) - 1)
+        return self.own.signal.typical.look_up(self.series, self._day, slot, self._days_known)
+
+    def like_days(self, count: int, *, same_weekday: bool = False) -> list[Ints]:
+        """The latest known days of the case's type, or weekday, since the series opened; -1 for too few."""
+        typical, days, before = self.own.signal.typical, [], self._days_known
+        groups = typical.by_weekday if same_weekday else typical.by_type
+        for _ in range(count):
+            day = groups.latest[before, groups.groups[self._day]]
+            days.append(np.where(day >= self._days_known - self.days_open, day, -1))
+            before = day.clip(0)
+        return days
+
+    def years_earlier(self, years: int) -> tuple[Ints, Ints]:
+        """The day with the case's date, and the one near it with the case's weekday; or -1."""
+        timeline = self.own.signal.timeline
+        dates = (pd.DatetimeIndex(timeline.days) - pd.DateOffset(years=years)).to_numpy().astype("M8[D]")
+        return timeline.find_days(dates)[self._day], timeline.find_days(timeline.days - 364 * years)[self._day]
+
+    def on(self, day: Ints, shift: int | Ints = 0) -> Recent:
+        """As things stood at this clock time, and `shift` intervals, on that day. Unknown if that is the future."""
+        cell = day * len(self.own.signal.timeline.slots) + self._slot + shift
+        return replace(self.own, last=np.where((day >= 0) & (cell <= self.own.last), cell.clip(-1), -1))
+
     def last_week(self) -> Floats:
         """The count at this clock time in the latest week that has one, by the calendar."""
         timeline, counts = self.own.signal.timeline, np.full(len(self), np.nan, np.float32)
         for weeks in range(1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1):
             day = timeline.find_days(timeline.days - 7 * weeks)[self._day]
-            counts = first_known(counts, self._at_this_time(self.own.signal.counts, day))
+            counts = first_known(counts, self.on(day).count())
             if not np.isnan(counts).any():
                 break
         return counts
@@ -188,7 +259,7 @@ class Cases:
     def last_day_ratio(self) -> Floats:
         """How unusual this clock time was on the latest day on which it is known."""
         day = (self.own.last - self._slot) // len(self.own.signal.timeline.slots)
-        return self._at_this_time(self.own.signal.ratios, day)
+        return self.on(day).ratio()
 
     @cached_property
     def _day(self) -> Ints:
@@ -204,10 +275,6 @@ class Cases:
 
     def _recent(self, source: Source) -> Recent:
         return Recent(source.signal, source.rows[self.series], source.known[self.cell - self.step + 1])
-
-    def _at_this_time(self, array: Floats, day: Ints) -> Floats:
-        cell = day * len(self.own.signal.timeline.slots) + self._slot
-        return replace(self.own, last=np.where(cell <= self.own.last, cell, -1)).read(array)
 
 
 @dataclass(frozen=True)

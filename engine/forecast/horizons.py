@@ -1,19 +1,87 @@
 """Horizons and test periods that suit a dataset."""
 
+import numpy as np
+
 from engine.data import words
-from engine.data.timeline import DAY, Timeline
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest
+from engine.data.manifest import Target
+from engine.data.timeline import Timeline
+
+SOON_MINUTES = 180
+ROWS_TO_REVIEW = 400_000
+"""About as many as a page can read and score while a control answers."""
 
 
-def usual_horizons(timeline: Timeline) -> dict[str, int]:
-    """Intervals in service, by what a planner would call them."""
+def usual_horizons(dataset: Dataset, target: Target) -> dict[str, int]:
+    """Intervals in service after the data ends, by name. Each runs on to the end of its period."""
+    timeline, counts = dataset.timeline(target), dataset.od if target == "od" else dataset.panel(target)
     slots = len(timeline.slots)
-    horizons = {f"Next {words.duration(timeline.interval).removeprefix('1 ')}": 1}
-    if timeline.interval < 180 and slots * timeline.interval > 180:
-        horizons["Next 3 hours"] = 180 // timeline.interval
-    if timeline.interval < DAY:
-        horizons["Next day"] = slots
-    return horizons | {"Next 7 days": 7 * slots, "Next 28 days": 28 * slots}
+    rest_of_today = 0 if counts.whole_days[-1] else timeline.size - int(np.flatnonzero(counts.covered)[-1]) - 1
+    ahead = timeline.extended(28).days[-28:] - timeline.days[-1]
+    horizons = {
+        "next": 0 if slots == 1 else 1,
+        "3-hours": SOON_MINUTES // timeline.interval * (1 < SOON_MINUTES // timeline.interval < slots),
+        "today": rest_of_today,
+        "tomorrow": rest_of_today + slots,
+        "week": rest_of_today + slots * int((ahead <= 7).sum()),
+        "4-weeks": rest_of_today + slots * int((ahead <= 28).sum()),
+    }
+    return {name: horizon for name, horizon in horizons.items() if horizon}
+
+
+def horizon_named(horizon: int | str, dataset: Dataset, target: Target) -> int:
+    """From a number of intervals, or one of the usual names."""
+    horizons = {"next": 1} | usual_horizons(dataset, target)
+    if not isinstance(horizon, str):
+        return horizon
+    if horizon in horizons:
+        return horizons[horizon]
+    if not horizon.isdecimal():
+        names = ", ".join(horizons)
+        raise BadRequest(f"The horizon cannot be '{horizon}' for this data. Give a number of intervals, or {names}.")
+    return int(horizon)
+
+
+def horizon_in_words(name: str, timeline: Timeline) -> str:
+    interval = words.duration(timeline.interval).removeprefix("1 ")
+    spans = {"next": interval, "3-hours": "3 hours", "week": "7 days", "4-weeks": "4 weeks"}
+    return f"Next {spans[name]}" if name in spans else {"today": "Rest of today", "tomorrow": "Tomorrow"}[name]
+
+
+def step_in_words(step: int, timeline: Timeline) -> str:
+    """Time in service: 45 minutes, 2 days, 1 day 3 hours."""
+    days, slots = divmod(step, len(timeline.slots))
+    hours, minutes = divmod(slots * timeline.interval, 60)
+    parts = {"day": days, "hour": hours, "minute": minutes}
+    return " ".join(words.plural(count, unit) for unit, count in parts.items() if count)
+
+
+def reach_of(timeline: Timeline, horizon: int) -> int:
+    """The horizon to train for. It is rounded up, so that one model serves the rest of today at any hour."""
+    slots = len(timeline.slots)
+    reaches = [1, SOON_MINUTES // timeline.interval, *(days * slots for days in (1, 2, 8, 29))]
+    return min((reach for reach in reaches if reach >= horizon), default=horizon)
+
+
+def spaced_steps(horizon: int, most: int | None) -> Ints:
+    """From the first step to the last, evenly."""
+    return np.linspace(1, horizon, min(horizon, most or horizon)).round().astype(int)
 
 
 def usual_test_days(timeline: Timeline) -> int:
     return max(1, min(91 if timeline.is_daily else 7, len(timeline.days) // 5))
+
+
+def testable(dataset: Dataset, target: Target, horizon: int, test_days: int) -> tuple[int, int | None]:
+    """As much of a horizon as leaves half the earlier days to learn from, and the most steps worth reviewing."""
+    timeline = dataset.timeline(target)
+    slots = len(timeline.slots)
+    horizon = min(horizon, max((len(timeline.days) - test_days) // 2 * slots, 1))
+    most_steps = max(ROWS_TO_REVIEW // (series_count(dataset, target) * test_days * slots), 2)
+    return horizon, most_steps if most_steps < horizon else None
+
+
+def series_count(dataset: Dataset, target: Target) -> int:
+    return len(dataset.od.stations) ** 2 if target == "od" else len(dataset.panel(target).series)

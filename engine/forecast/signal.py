@@ -58,9 +58,36 @@ class Signal:
     def running_ratios(self, span: float) -> Floats:
         """Over roughly the last `span` intervals, the busy ones counting for more."""
         if span not in self._running:
-            feedback = np.array([1, 1 / span - 1], np.float32)
-            self._running[span] = ratio(*(lfilter(np.ones(1, np.float32), feedback, part) for part in self._paired()))
+            self._running[span] = ratio(*(_fading_sum(part, span) for part in self._paired()))
         return self._running[span]
+
+    @cached_property
+    def running_network_ratios(self) -> list[Floats]:
+        """(1, D * T) each, from quick to slow."""
+        totals = [part.sum(axis=0, keepdims=True) for part in self._paired()]
+        return [ratio(*(_fading_sum(total, span) for total in totals)) for span in self.spans[:3]]
+
+    @cached_property
+    def day_so_far(self) -> tuple[Floats, Floats]:
+        """The riders counted since the service day began, and how many were typical in those cells."""
+        counts, expected = (part.reshape(len(part), *self.timeline.shape).cumsum(axis=2) for part in self._paired())
+        return counts.reshape(self.counts.shape), expected.reshape(self.counts.shape)
+
+    @cached_property
+    def unrest(self) -> tuple[Floats, Floats]:
+        """How far counts have strayed from typical, in units of Poisson noise: just now, and over the last week."""
+        counts, expected = self._paired()
+        strays, noise = np.abs(counts - expected), np.sqrt(expected + 1) * np.isfinite(self.ratios)
+        now, lately = ((_fading_sum(strays, span) + 1) / (_fading_sum(noise, span) + 1) for span in (6, self._week))
+        return now, lately
+
+    @cached_property
+    def persistence(self) -> Floats:
+        """How much of one interval's surprise has lately carried over into the next."""
+        counts, expected = self._paired()
+        surprise = ((counts - expected) / np.sqrt(expected + CUSHION)).clip(-8, 8)
+        before = np.pad(surprise[:, :-1], ((0, 0), (1, 0)))
+        return _fading_sum(surprise * before, self._week) / (_fading_sum(surprise**2, self._week) + 10)
 
     @property
     def spans(self) -> tuple[float, ...]:
@@ -68,6 +95,14 @@ class Signal:
         slots = len(self.timeline.slots)
         return (3, 8, 30) if self.timeline.interval == DAY else (3, 8, max(slots * 0.7, 12), max(slots * 4, 40))
 
+    @property
+    def _week(self) -> int:
+        return max(7 * len(self.timeline.slots), 30)
+
     def _paired(self) -> tuple[Floats, Floats]:
         both = np.isfinite(self.ratios)
         return np.where(both, self.counts, 0), np.where(both, self.expected, 0)
+
+
+def _fading_sum(values: Floats, span: float) -> Floats:
+    return lfilter(np.ones(1, np.float32), np.array([1, 1 / span - 1], np.float32), values)

@@ -13,6 +13,7 @@ from engine.data.timeline import DAY, minutes
 
 PARTS = ("weather", "events", "attributes", "network")
 """The parts of a dataset that are read here, beside the holidays."""
+WEATHER = ("rain", "temperature")
 KM_PER_DEGREE = 111.2
 USUAL_EVENT_MINUTES = 150
 USUAL_ATTENDANCE = 10_000
@@ -22,14 +23,15 @@ ARRIVING_MINUTES, LEAVING_MINUTES = 120, 90
 class Surroundings:
     def __init__(self, dataset: Dataset, panel: Panel) -> None:
         self._dataset, self._timeline = dataset, panel.timeline
-        self._station, self._stations = pd.factorize(panel.series.iloc[:, 0].astype(str))
+        self.station, self._stations = pd.factorize(panel.series.iloc[:, 0].astype(str))
+        """(S,) each series' station, the origin for OD, as a row of `crowds`."""
         self._is_of_stations = len(panel.series.columns) == 1
 
     def conditions(self, series: Ints, cell: Ints) -> dict[str, Floats]:
         day = cell // len(self._timeline.slots)
         return (
             {name: values[cell] for name, values in self.weather.items()}
-            | {name: values[self._station[series], cell] for name, values in self.crowds.items()}
+            | {name: values[self.station[series], cell] for name, values in self.crowds.items()}
             | {name: values[day] for name, values in self.holidays.items()}
         )
 
@@ -103,7 +105,7 @@ class Surroundings:
             return {}
         table = self._dataset.table("attributes").set_index("station").drop(columns=["lat", "lon"], errors="ignore")
         scores = ((table - table.mean()) / table.std(ddof=0).replace(0, 1)).reindex(self._stations)
-        return {str(name): scores[name].to_numpy(np.float32)[self._station] for name in scores}
+        return {str(name): scores[name].to_numpy(np.float32)[self.station] for name in scores}
 
     @cached_property
     def places(self) -> Floats | None:
@@ -112,13 +114,13 @@ class Surroundings:
             return None
         degrees = self._dataset.network.stops.groupby("station")[["lon", "lat"]].first().astype(float)
         scale = KM_PER_DEGREE * np.array([np.cos(np.radians(degrees["lat"].mean())), 1])
-        places = ((degrees - degrees.mean()) * scale).reindex(self._stations).to_numpy()[self._station]
+        places = ((degrees - degrees.mean()) * scale).reindex(self._stations).to_numpy()[self.station]
         return places if np.isfinite(places).any() else None
 
     @cached_property
     def neighbours(self) -> sparse.csr_array:
         """(S, S) each row shares one among the next stations along; a series with none is its own neighbour."""
-        network, count = self._dataset.network, len(self._station)
+        network, count = self._dataset.network, len(self.station)
         links = network.links + network.walks if network and self._is_of_stations else []
         pairs = self._stations.get_indexer([station for link in links for station in link]).reshape(-1, 2)
         pairs = pairs[(pairs >= 0).all(axis=1)]

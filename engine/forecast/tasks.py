@@ -1,16 +1,25 @@
-"""The two things to do with a forecaster: test it on the past, and use it on the future."""
+"""What to do with a forecaster: test it on the past, train it, and use it on the future."""
+
+import time
+from contextlib import suppress
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
-from engine.data.errors import NotEnoughData, TooLarge
+from engine.data.errors import BadRequest, NotEnoughData, TooLarge
 from engine.data.manifest import Target
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.panel import Panel, check_size
 from engine.forecast.cases import History
-from engine.forecast.forecaster import Forecaster
+from engine.forecast.ceiling import Ceiling
+from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.horizons import reach_of, series_count, spaced_steps
+from engine.forecast.outlook import Outlook
+from engine.forecast.totals import as_published
 from engine.forecast.training import LEAST_DAYS, train
 
 MAX_ROWS = 50_000_000
@@ -24,12 +33,15 @@ def backtest(
     *,
     test_days: int,
     horizon: int,
+    most_steps: int | None = None,
+    in_full: bool = False,
     seed: int = 0,
     progress: Progress = quiet,
 ) -> pd.DataFrame:
-    """Every interval of the last whole days, from each of the `horizon` origins before it.
+    """Every interval of the last whole days, from each of the `horizon` origins before it, or from `most_steps`.
 
-    Columns: `time`, the series' own, `step, forecast, lower, upper` and `actual`, empty unless observed.
+    Columns: `time`, the series' own, `step, forecast, lower, upper` and `actual`, empty unless observed. `in_full`
+    gives those of `Outlook.table`. The table's `attrs` hold `training_seconds`, and the inputs' `influence`.
     """
     progress(Update(0, "Working out typical days"))
     panel = dataset.panel(target)
@@ -40,20 +52,95 @@ def backtest(
             f"and the dataset has {len(whole)}. Ask for fewer test days, or import more."
         )
     cells = np.flatnonzero(panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None])
-    _check_rows(panel, len(cells) * horizon)
-    history = History.of(dataset, target, panel)
-    origin = max(int(cells[0]) - horizon + 1, 0)
-    trained = train(model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9))
-    steps = np.tile(np.arange(1, horizon + 1), len(cells))
-    table = trained.table(cells.repeat(horizon), steps, share_of(progress, 0.9, 1))
-    return table.assign(actual=panel.measured().reshape(len(panel.series), -1)[:, cells.repeat(horizon)].T.ravel())
+    _check_rows(panel, len(cells) * min(horizon, most_steps or horizon))
+    steps, job, started = spaced_steps(horizon, most_steps), _Job(dataset, target, panel, model), time.perf_counter()
+    trained = job.train(max(int(cells[0]) - horizon + 1, 0), horizon, seed, share_of(progress, 0.05, 0.8))
+    notes = {"training_seconds": time.perf_counter() - started, "influence": model.influence(part_of(trained, "model"))}
+    outlook = job.outlook(trained, cells.repeat(len(steps)), np.tile(steps, len(cells)), share_of(progress, 0.8, 1))
+    table = outlook.table(with_actual=True)
+    table.attrs = notes
+    return table if in_full else as_published(table, "station")
+
+
+def learn(
+    dataset: Dataset, target: Target, model: Forecaster, *, horizon: int, seed: int = 0, progress: Progress = quiet
+) -> Learned:
+    """From all the data, for `forecast` to use on it or on newer data."""
+    progress(Update(0, "Working out typical days"))
+    job, origin = _beyond_the_data(dataset, target, model, horizon)
+    return job.train(origin, horizon, seed, share_of(progress, 0.05, 1))
 
 
 def forecast(
-    dataset: Dataset, target: Target, model: Forecaster, *, horizon: int, seed: int = 0, progress: Progress = quiet
+    dataset: Dataset,
+    target: Target,
+    model: Forecaster,
+    *,
+    horizon: int,
+    trained: Learned | None = None,
+    in_full: bool = False,
+    seed: int = 0,
+    progress: Progress = quiet,
 ) -> pd.DataFrame:
-    """The `horizon` intervals in service after the data ends, with `backtest`'s columns less `actual`."""
+    """The `horizon` intervals in service after the data ends, with `backtest`'s columns less the actual counts."""
     progress(Update(0, "Working out typical days"))
+    job, origin = _beyond_the_data(dataset, target, model, horizon)
+    timeline = job.history.panel.timeline
+    trained = trained or job.train(origin, reach_of(timeline, horizon), seed, share_of(progress, 0.05, 0.9))
+    if (interval := int(trained["interval"])) != timeline.interval:
+        raise BadRequest(
+            f"That model learned from counts {words.per(interval)}, and these are {words.per(timeline.interval)}. "
+            "Train it on these instead."
+        )
+    outlook = job.outlook(trained, origin + np.arange(horizon), np.arange(1, horizon + 1), share_of(progress, 0.9, 1))
+    table = outlook.table(with_actual=False)
+    return table if in_full else as_published(table, "station")
+
+
+def seconds_to_train(dataset: Dataset, target: Target, model: Forecaster) -> float:
+    """Roughly, on two cores."""
+    seconds = model.seconds(series_count(dataset, target), dataset.timeline(target).size)
+    return seconds * (1 + _is_capped(dataset, target))
+
+
+class _Job:
+    """A model on one target; and for transfers, on the exits that cap them."""
+
+    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
+        self.history, self._dataset, self._model = History.of(dataset, target, panel), dataset, model
+        self._is_capped = _is_capped(dataset, target)
+
+    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+        own, rest = self._shares(progress)
+        trained = train(self._model, self.history, origin=origin, horizon=horizon, seed=seed, progress=own)
+        if self._is_capped:
+            with suppress(NotEnoughData):  # Exits that began to be counted too late set no limit.
+                exits = self._ceiling.train(self._model, origin=origin, horizon=horizon, seed=seed, progress=rest)
+                trained |= nest({"exits": exits})
+        return trained | {"interval": np.array(self.history.panel.timeline.interval)}
+
+    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
+        own, rest = self._shares(progress)
+        outlook = Outlook.of(self._model, trained, self.history, cells, steps, own)
+        if self._is_capped and (exits := part_of(trained, "exits")):
+            return outlook.capped(self._ceiling.over(outlook, self._model, exits, rest))
+        return outlook
+
+    @cached_property
+    def _ceiling(self) -> Ceiling:
+        return Ceiling.of(self._dataset, self.history.panel)
+
+    def _shares(self, progress: Progress) -> tuple[Progress, Progress]:
+        split = 0.5 if self._is_capped else 1
+        return share_of(progress, 0, split), share_of(progress, split, 1)
+
+
+def _is_capped(dataset: Dataset, target: Target) -> bool:
+    return target == "transfers" and dataset.has("exits")
+
+
+def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[_Job, int]:
+    """A job with room for the horizon, and the first cell after the data."""
     panel = dataset.panel(target)
     days_ahead = -(-horizon // len(panel.timeline.slots))
     if days_ahead > MAX_DAYS_AHEAD:
@@ -62,10 +149,7 @@ def forecast(
         )
     _check_rows(panel, horizon)
     check_size(len(panel.series), panel.timeline.extended(days_ahead))
-    origin = int(np.flatnonzero(panel.covered)[-1]) + 1
-    history = History.of(dataset, target, panel.extended(days_ahead))
-    trained = train(model, history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.05, 0.9))
-    return trained.table(origin + np.arange(horizon), np.arange(1, horizon + 1), share_of(progress, 0.9, 1))
+    return _Job(dataset, target, panel.extended(days_ahead), model), int(np.flatnonzero(panel.covered)[-1]) + 1
 
 
 def _check_rows(panel: Panel, rows_per_series: int) -> None:

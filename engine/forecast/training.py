@@ -1,88 +1,108 @@
 """Fits a forecaster on what was known at one moment, and sizes its intervals."""
 
-from dataclasses import dataclass
-
 import numpy as np
-import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints, Mask
 from engine.data.errors import FaregateError, NotEnoughData
-from engine.data.model import Progress, Update
+from engine.data.model import Progress, Update, share_of
 from engine.data.quality import is_suspect
-from engine.data.uncertainty import Intervals
 from engine.forecast.cases import Cases, Examples, History
-from engine.forecast.forecaster import Forecaster, Predictor
+from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest
+from engine.forecast.intervals import Estimates, on_few_days
+from engine.forecast.totals import Totals
 
 LEAST_DAYS = 2
-VALIDATION_SHARE = 0.15
 MOST_TRAINING_CASES = 250_000
 MOST_VALIDATION_CASES = 60_000
-CHUNK = 200_000
+CALIBRATION_CASES = 100_000
+LEAST_MOMENTS, MOST_MOMENTS = 60, 3000
+"""Totals are calibrated on moments at which every series is forecast."""
 
 
-@dataclass(frozen=True)
-class Trained:
-    history: History
-    predict: Predictor
-    intervals: Intervals
+def train(model: Forecaster, history: History, *, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+    """Learns from the cells that were known when cell `origin` began, holding the latest days out.
 
-    def table(self, cells: Ints, steps: Ints, progress: Progress) -> pd.DataFrame:
-        """A result row for every series at each pair of cell and step."""
-        series_count = len(self.history.panel.series)
-        series = np.tile(np.arange(series_count, dtype=np.int32), len(cells))
-        cases = Cases(self.history, series, cells.repeat(series_count), steps.repeat(series_count))
-        chunks = []
-        for at, chunk in enumerate(cases.chunks(CHUNK)):
-            progress(Update(at * CHUNK / len(cases), "Forecasting"))
-            chunks.append(_riders(self.predict, chunk))
-        forecast = np.concatenate(chunks)
-        lower, upper = self.intervals.around(forecast, _reach(cases.step))
-        table = self.history.panel.label(cases.series, cases.cell)
-        return table.assign(step=cases.step, forecast=forecast.round(2), lower=lower.round(2), upper=upper.round(2))
-
-
-def train(model: Forecaster, history: History, *, origin: int, horizon: int, seed: int, progress: Progress) -> Trained:
-    """Learns from the cells that were known when cell `origin` began, holding the latest days out."""
-    signal, slot_count = history.own.signal, len(history.panel.timeline.slots)
-    end = history.own.known[origin] + 1
-    counts, expected = signal.counts[:, :end], signal.expected[:, :end]
-    day = np.arange(end) // slot_count
-    is_open = day >= signal.typical.opened[:, [end // slot_count]]
-    usable = np.isfinite(counts) & np.isfinite(expected) & ~is_suspect(counts, expected) & is_open
-    days = np.unique(day[usable.any(axis=0) & history.panel.whole_days[day]])
-    if not len(days):
-        raise NotEnoughData(
-            f"A forecast needs counts for at least {words.plural(LEAST_DAYS, 'whole day')} before it starts. "
-            "Import more days, or ask for fewer test days or a shorter horizon."
-        )
-    held_out = days[-max(1, round(VALIDATION_SHARE * len(days)))]
-    random = np.random.default_rng(seed)
-
-    def examples(on_days: Ints, most: int) -> Examples:
-        candidates = np.flatnonzero(usable & np.isin(day, on_days))
-        chosen = random.choice(candidates, most, replace=False) if len(candidates) > most else candidates
-        # With room to spare, a cell is seen from several origins.
-        chosen = np.sort(chosen).repeat(np.clip(most // len(chosen), 1, horizon))
-        series, cell = np.divmod(chosen, end)
-        # Near steps are drawn as often as far ones, since each of them differs more from the next.
-        step = np.exp(random.uniform(0, np.log(np.minimum(horizon, cell - slot_count + 1).clip(1) + 1))).astype(int)
-        return Examples(Cases(history, series, cell, step), counts[series, cell])
-
-    validation = examples(days[days >= held_out], MOST_VALIDATION_CASES)
-    training = examples(days[days < held_out], MOST_TRAINING_CASES) if days[0] < held_out else validation
-    predict = model.predictor(model.fit(training, validation, seed=seed, progress=progress))
-    intervals = Intervals.of(_riders(predict, validation.cases), validation.actual, _reach(validation.cases.step))
-    return Trained(history, predict, intervals)
+    What the model learned is nested under `model`, and each level's calibration under its name.
+    """
+    past = _Past(history, origin, horizon, seed)
+    # Where there are enough days, those held out take in a weekend.
+    held_out_count = max(1, round(0.15 * len(past.days)), min(7, len(past.days) // 5))
+    earlier, held_out = past.days[:-held_out_count], past.days[-held_out_count:]
+    validation = past.examples(held_out, MOST_VALIDATION_CASES)
+    training = past.examples(earlier, MOST_TRAINING_CASES) if len(earlier) else validation
+    split = 0.5 if model.refits else 0.95
+    learned = model.fit(training, validation, seed=seed, progress=share_of(progress, 0, split))
+    progress(Update(split, "Sizing the intervals"))
+    calibrations = _calibrations(model.predictor(learned), past, held_out)
+    if model.refits:
+        everything = past.examples(past.days, MOST_TRAINING_CASES)
+        learned = model.refit(learned, everything, seed=seed, progress=share_of(progress, split, 1))
+    return nest({"model": learned} | calibrations)
 
 
-def _riders(predict: Predictor, cases: Cases) -> Floats:
+def riders_by(predict: Predictor, cases: Cases) -> Floats:
     forecast = np.asarray(predict(cases), float)
     if not np.isfinite(forecast).all():
         raise FaregateError("The model's training diverged. Try another seed, other settings or another model.")
-    return forecast.clip(0)
+    return forecast.clip(0).round(2)
 
 
-def _reach(step: Ints) -> Ints:
-    """0 for step 1, 1 for steps 2 and 3, 2 for steps 4 to 7, and so on."""
-    return np.log2(step).astype(int)
+class _Past:
+    """The cells that can be learned from, and ways to draw cases from them."""
+
+    def __init__(self, history: History, origin: int, horizon: int, seed: int) -> None:
+        self.history, self._horizon, self._random = history, horizon, np.random.default_rng(seed)
+        signal, self._slot_count = history.own.signal, len(history.panel.timeline.slots)
+        end = history.own.known[origin] + 1
+        self.counts, expected = signal.counts[:, :end], signal.expected[:, :end]
+        self._day = np.arange(end) // self._slot_count
+        is_open = self._day >= signal.typical.opened[:, [end // self._slot_count]]
+        self.usable: Mask = np.isfinite(self.counts + expected) & ~is_suspect(self.counts, expected) & is_open
+        self.days = np.unique(self._day[self.usable.any(axis=0) & history.panel.whole_days[self._day]])
+        if not len(self.days):
+            raise NotEnoughData(
+                f"A forecast needs counts for at least {words.plural(LEAST_DAYS, 'whole day')} before it starts. "
+                "Import more days, or ask for fewer test days or a shorter horizon."
+            )
+
+    def examples(self, days: Ints, most: int) -> Examples:
+        chosen = self._draw(np.flatnonzero(self.usable & np.isin(self._day, days)), most)
+        series, cell = np.divmod(chosen, len(self._day))
+        return Examples(Cases(self.history, series, cell, self._steps(cell)), self.counts[series, cell])
+
+    def moments(self, days: Ints) -> tuple[Ints, Ints]:
+        """Cells, each with a step."""
+        most = np.clip(CALIBRATION_CASES // len(self.counts), LEAST_MOMENTS, MOST_MOMENTS)
+        cells = self._draw(np.flatnonzero(self.usable.any(axis=0) & np.isin(self._day, days)), most)
+        return cells, self._steps(cells)
+
+    def _draw(self, candidates: Ints, most: int) -> Ints:
+        chosen = self._random.choice(candidates, most, replace=False) if len(candidates) > most else candidates
+        # With room to spare, a cell is seen from several origins.
+        return np.sort(chosen).repeat(np.clip(most // len(chosen), 1, min(self._horizon, 12)))
+
+    def _steps(self, cells: Ints) -> Ints:
+        """Near steps are drawn as often as far ones, since each of them differs more from the next."""
+        # An origin with only a day or two behind it would teach that far steps are harder than they are.
+        behind = np.clip(cells // 2, self._slot_count, 7 * self._slot_count)
+        furthest = np.minimum(self._horizon, cells - behind + 1).clip(1)
+        return np.exp(self._random.uniform(0, np.log(furthest + 1))).astype(int)
+
+
+def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Learned]:
+    cells, steps = past.moments(days)
+    cases = Cases.of_every_series(past.history, cells, steps)
+    estimates = Estimates.of_series(riders_by(predict, cases), cases)
+    usable, actual = past.usable[cases.series, cases.cell], past.counts[cases.series, cases.cell]
+    calibrations = {"station": estimates[usable].calibration(actual[usable])}
+    lower, upper = estimates.bounds(calibrations["station"])
+    # So that one dead gate does not lose the whole moment, a total here is of the series that were counted.
+    forecast, widths, counted = (
+        np.where(usable, values, 0).reshape(len(cells), -1) for values in (estimates.riders, upper - lower, actual)
+    )
+    for level, totals in Totals.by_level(past.history.panel, past.history.network).items():
+        is_counted = totals.add(usable.reshape(len(cells), -1) * 1.0) > 0
+        calibration = totals.estimates(forecast, widths, steps)[is_counted].calibration(totals.add(counted)[is_counted])
+        calibrations[level] = on_few_days(calibration, len(days))
+    return calibrations

@@ -1,0 +1,194 @@
+"""All that `boosted` and `auto` go by: a first guess, and the inputs from which they learn to correct it.
+
+An input is named `kind: detail`, and its kind is in a planner's words.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.arrays import Floats, first_known, median_of_known
+from engine.forecast import features
+from engine.forecast.cases import Cases, Examples
+from engine.forecast.signal import CUSHION, ratio
+from engine.forecast.spillover import noise
+from engine.forecast.surroundings import WEATHER
+
+Inputs = dict[str, Floats]
+
+LAGS = 3
+LIKE_DAYS = 5
+YEARS = 4
+WEATHER_HIDDEN = 0.2
+"""The share of examples that are learned without their weather, since the future's is seldom given."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    guess: Floats
+    """Riders plus the cushion. Trees cannot go past what they have seen, so they correct a guess that can."""
+    inputs: Inputs
+    """Each scaled to about one, and NaN where unknown."""
+
+    @classmethod
+    def of(cls, cases: Cases, *, with_spillover: bool) -> "Evidence":
+        lately = np.nan_to_num(cases.own.running_ratios()[0], nan=1).clip(0.05, 4)
+        usual = (cases.typical + CUSHION) * lately ** (0.6 / np.sqrt(cases.step, dtype=np.float32))
+        guess = np.maximum(usual + cases.event_riders(), usual / 2)
+        kinds = {
+            "The latest counts here": _latest(cases),
+            "The rest of the network": _network(cases, with_spillover),
+            "Riders going the other way": _related(cases),
+            "This time on earlier days": _earlier_days(cases),
+            "Earlier years": _earlier_years(cases),
+            "The time and the station's size": _setting(cases),
+        } | _conditions(cases, guess / usual)
+        return cls(guess, {f"{kind}: {name}": values for kind in kinds for name, values in kinds[kind].items()})
+
+    def matrix(self, names: Iterable[str]) -> Floats:
+        """(N, F) an input that this dataset lacks is unknown."""
+        unknown = np.full(len(self.guess), np.nan)
+        return features.as_matrix({name: self.inputs.get(name, unknown) for name in names})
+
+    def riders(self, correction: Floats) -> Floats:
+        # Where there is no sign of any rider, as at night, the cushion must not invent one.
+        return np.where(np.abs(self.guess - CUSHION) < 1e-3, 0, (1 + correction) * self.guess - CUSHION)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """Examples as a learner takes them. Each weighs as much as its guess, so that every rider counts alike."""
+
+    evidence: Evidence
+    correction: Floats
+    """What the guess lacked, as a share of it."""
+
+    @classmethod
+    def of(cls, examples: Examples, *, with_spillover: bool) -> "Lesson":
+        evidence = Evidence.of(examples.cases, with_spillover=with_spillover)
+        is_hidden = np.arange(len(examples.actual)) % round(1 / WEATHER_HIDDEN) == 0
+        for name in evidence.inputs:
+            if name.startswith("Weather"):
+                evidence.inputs[name] = np.where(is_hidden, np.nan, evidence.inputs[name])
+        return cls(evidence, ((examples.actual + CUSHION) / evidence.guess - 1).clip(max=8))
+
+    @property
+    def tolerance(self) -> Floats:
+        """Errors are squared up to here and linear beyond (Huber's loss), so that a closure bends little.
+
+        It takes in Poisson noise, or small counts would be forecast by their median, and their sums fall short.
+        """
+        return np.maximum(0.06, 1.2 / np.sqrt(self.evidence.guess))
+
+
+def _departure(ratios: Floats) -> Floats:
+    """Zero where typical, and about one for an ordinary departure from that."""
+    return np.arcsinh(4 * np.log(ratios, dtype=np.float32))
+
+
+def _departures(ratios: Inputs) -> Inputs:
+    return {name: _departure(values) for name, values in ratios.items()}
+
+
+def _latest(cases: Cases) -> Inputs:
+    own, signal = cases.own, cases.own.signal
+    ratios = {f"ratio {lag}": own.ratio(lag) for lag in range(7 if signal.timeline.is_daily else LAGS)}
+    ratios |= {f"running {at}": running for at, running in enumerate(own.running_ratios())}
+    ratios["today"] = ratio(*map(own.read, signal.day_so_far))
+    inputs, persistence = _departures(ratios), own.read(signal.persistence)
+    return inputs | {
+        "carried over": inputs["ratio 0"] * (own.typical() / (cases.typical + CUSHION)).clip(max=3),
+        "persistence": persistence,
+        "persisting": (persistence - 0.3) * inputs["ratio 0"],
+        "persisting longer": (persistence - 0.3) * inputs["running 1"],
+        "unrest now": np.log(own.read(signal.unrest[0])),
+        "unrest lately": np.log(own.read(signal.unrest[1])),
+    }
+
+
+def _network(cases: Cases, with_spillover: bool) -> Inputs:
+    own = cases.own
+    ratios = {f"ratio {lag}": own.network_ratio(lag) for lag in range(2)}
+    ratios |= {f"running {at}": own.read_network(array) for at, array in enumerate(own.signal.running_network_ratios)}
+    inputs = _departures(ratios)
+    if with_spillover:
+        inputs["spillover"] = np.arcsinh(8 * cases.spillover() * noise(cases.typical) / (cases.typical + CUSHION))
+    return inputs
+
+
+def _related(cases: Cases) -> Inputs:
+    """Those who got off here this morning will come back tonight."""
+    if not (related := cases.related):
+        return {}
+    counted, expected = map(related.read, related.signal.day_so_far)
+    ratios = {f"ratio {lag}": related.ratio(lag) for lag in range(LAGS)}
+    ratios |= {f"running {at}": running for at, running in enumerate(related.running_ratios()[:3:2])}
+    ratios |= {"today": ratio(counted, expected), "network": related.network_ratio()}
+    lately = sum(related.count(lag) - related.typical(lag) for lag in range(LAGS))
+    return _departures(ratios) | {
+        "surplus today": np.arcsinh((counted - expected) / (cases.typical + 10)),
+        "surplus just now": np.arcsinh(lately / (cases.typical + 10)),
+    }
+
+
+def _earlier_days(cases: Cases) -> Inputs:
+    signal, days = cases.own.signal, cases.like_days(LIKE_DAYS)
+    counts = np.array([ratio(cases.on(day).count(), cases.typical) for day in days])
+    weekly = np.array([cases.on(day).count() for day in cases.like_days(LIKE_DAYS, same_weekday=True)])
+    # How the latest like day stood at the origin's hour tells whether today is following it.
+    then, at_origin = cases.on(days[0]), cases.on(days[0], -cases.step.clip(max=len(signal.timeline.slots)))
+    ratios = {f"like day {at}": like_day for at, like_day in enumerate(counts)} | {
+        "median": median_of_known(counts, axis=0),
+        # Fewer than three cannot outvote a holiday.
+        "weekday median": ratio(np.where(np.isnan(weekly[2]), np.nan, median_of_known(weekly, axis=0)), cases.typical),
+        "yesterday": cases.last_day_ratio(),
+        "last week": cases.last_week_ratio(),
+        "ratio": then.ratio(),
+        "network": then.network_ratio(),
+        "next": cases.on(days[0], 1).ratio(),
+        "around": cases.on(days[0], 3).read(signal.running_ratios(8)),
+        "at origin": at_origin.ratio(),
+        "running at origin": at_origin.read(signal.running_ratios(3)),
+        "network at origin": at_origin.network_ratio(),
+    }
+    return _departures(ratios) | {"scatter": scatter(counts)}
+
+
+def scatter(ratios: Floats) -> Floats:
+    """How much (days, N) ratios differ from one, on a log scale."""
+    return np.log(np.nan_to_num(np.abs(np.log(ratios)), nan=0.1).mean(axis=0) + 0.01) / 2 + 1
+
+
+def _earlier_years(cases: Cases) -> Inputs:
+    """They show the holidays that nobody listed, and the turn of the seasons."""
+    timeline = cases.own.signal.timeline
+    if timeline.days[-1] - timeline.days[0] < 364:
+        return {}
+    by_date, by_weekday = zip(*(cases.years_earlier(years + 1) for years in range(YEARS)), strict=True)
+    ratios = {}
+    for name, days in (("date", by_date), ("weekday", by_weekday)):
+        ratios[f"network by {name}"] = median_of_known(np.array([cases.on(day).network_ratio() for day in days]), 0)
+        ratios[f"by {name}"] = median_of_known(np.array([cases.on(day).ratio() for day in days]), 0)
+    ahead = cases.step // len(timeline.slots) // 7 * 7
+    seasons = [ratio(cases.on(day).count(), cases.on(day - ahead).typical()) for day in by_weekday]
+    return _departures(ratios | {"season": median_of_known(np.array(seasons), 0)})
+
+
+def _setting(cases: Cases) -> Inputs:
+    inputs = features.setting(cases)
+    if not cases.own.signal.timeline.is_daily:
+        inputs["same day"] = cases.is_same_day.astype(np.float32)
+        inputs |= {f"shape {at}": np.log(ratio(cases.typical_beside(at), cases.typical)) for at in (-1, 1)}
+    return inputs
+
+
+def _conditions(cases: Cases, event_ratio: Floats) -> dict[str, Inputs]:
+    kinds: dict[str, Inputs] = {"Weather": {}, "Events": {}, "Holidays": {}}
+    at_origin = cases.conditions_at_origin()
+    for name, values in cases.conditions().items():
+        kind = "Weather" if name in WEATHER else "Holidays" if "holiday" in name else "Events"
+        kinds[kind] |= {name: values, f"change in {name}": values - first_known(at_origin[name], values)}
+    if kinds["Events"]:
+        kinds["Events"]["riders"] = _departure(event_ratio)
+    return kinds

@@ -1,0 +1,74 @@
+"""Stations add up to lines, and lines to the network."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest, MissingPart
+from engine.data.network import Network
+from engine.data.panel import Panel
+from engine.forecast.intervals import Estimates
+
+Level = Literal["station", "line", "network"]
+"""For OD, "station" is each pair, and a trip belongs to its origin's line."""
+LEVELS: tuple[Level, ...] = get_args(Level)
+NO_LINE = "No line"
+UNCOUNTED_SHARE = 0.005
+"""A total counts as measured if the stations that were not would have added less than this."""
+
+
+@dataclass(frozen=True)
+class Totals:
+    """Each line's, or the network's one. They take (P, S) riders of the series to (P * G,) of the totals."""
+
+    series: pd.DataFrame
+    """(G rows) the `line`; no columns for the network."""
+    members: Floats
+    """(S, G) one where a series belongs to a total."""
+
+    @classmethod
+    def by_level(cls, panel: Panel, network: Network | None) -> dict[Level, "Totals"]:
+        """An interchange counts once, under the first of its lines: gates cannot tell which one a rider took."""
+        everything = cls(pd.DataFrame(index=[0]), np.ones((len(panel.series), 1)))
+        if not (network and network.lines):
+            return {"network": everything}
+        belongs = pd.get_dummies([network.first_line.get(name, NO_LINE) for name in panel.series.iloc[:, 0]])
+        return {"line": cls(pd.DataFrame({"line": belongs.columns}), belongs.to_numpy(float)), "network": everything}
+
+    def add(self, riders: Floats) -> Floats:
+        return (riders @ self.members).ravel()
+
+    def estimates(self, riders: Floats, widths: Floats, steps: Ints) -> Estimates:
+        return Estimates.of_totals(self.add(riders), self.add(widths), steps.repeat(len(self.series)))
+
+    def measured(self, actual: Floats, forecast: Floats) -> Floats:
+        """NaN where more than a trace went uncounted."""
+        is_whole = self.add(forecast * np.isnan(actual)) <= UNCOUNTED_SHARE * self.add(forecast)
+        return np.where(is_whole & (self.add(np.isfinite(actual) * 1.0) > 0), self.add(np.nan_to_num(actual)), np.nan)
+
+
+def levels_of(dataset: Dataset) -> list[Level]:
+    return [level for level in LEVELS if level != "line" or (dataset.network and dataset.network.lines)]
+
+
+def check_level(dataset: Dataset, level: str) -> None:
+    if level not in LEVELS:
+        raise BadRequest(f"Forecasts do not add up by '{level}'. Choose from {', '.join(LEVELS)}.")
+    if level not in levels_of(dataset):
+        raise MissingPart("Totals by line need a network. Import a table with the columns line, seq and station.")
+
+
+def at_level(table: pd.DataFrame, level: Level) -> pd.DataFrame:
+    """One level's rows of a full result, with only the columns that name its series."""
+    names = {"station": ["station", "origin", "destination"], "line": ["line"], "network": []}
+    unused = [name for other in LEVELS if other != level for name in names[other]]
+    return table[table["level"] == level].drop(columns=["level", *unused], errors="ignore").reset_index(drop=True)
+
+
+def as_published(table: pd.DataFrame, level: Level) -> pd.DataFrame:
+    """What the command and Python give."""
+    return at_level(table, level).drop(columns="last_week", errors="ignore")
