@@ -20,6 +20,7 @@ from engine.ingest.options import ImportOptions
 
 def speed(folder, large):
     row("Taps", "Program", "Seconds (best of 3)", "Peak MB")
+    folder.mkdir(parents=True, exist_ok=True)
     for days in [7, 70] if large else [7]:
         path = folder / f"{days}-days.csv"
         if not path.exists():

@@ -42,13 +42,15 @@ def import_(
     files: tuple[Path, ...], name: str, columns: list[tuple[str, str]], values: list[tuple[str, str]], **options: Any
 ) -> None:
     """Read FILES, and store them as a dataset."""
-    import faregate
+    from engine.runs.importing import import_data  # Without the models, which `faregate` would load.
+    from engine.runs.workspace import Workspace
 
+    workspace = Workspace()
     codes = {action: [code for named, code in values if named == action] for action, _ in values}
     options["same_stations"] = dict(options["same_stations"])
-    added_to = faregate.describe(name) if options["add"] else None
+    added_to = workspace.open(workspace.find(name)).manifest if options["add"] else None
     with progress_bar() as progress:
-        manifest = faregate.import_data(
+        manifest = import_data(
             *files,
             name=name,
             columns={role.lower(): column for role, column in columns},

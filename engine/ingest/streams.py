@@ -20,7 +20,7 @@ from engine.ingest.table import Dialect, as_text
 
 THREADS = min(os.cpu_count() or 1, 4)
 MOST_LINES_IN_A_CELL = 100
-CHUNK_BYTES = 12_000_000
+CHUNK_BYTES = 6_000_000
 CHUNK_ROWS = 500_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
 
@@ -45,7 +45,7 @@ def text_chunks(
             pa.BufferReader(block),
             pyarrow.csv.ReadOptions(column_names=names, block_size=len(block) + 1, use_threads=False),
             pyarrow.csv.ParseOptions(delimiter=dialect.separator, ignore_empty_lines=False),
-            pyarrow.csv.ConvertOptions(column_types=kinds, include_columns=columns),
+            pyarrow.csv.ConvertOptions(column_types=kinds, include_columns=columns, check_utf8=not block.isascii()),
         )
 
     def cells(block: bytes) -> pd.DataFrame:

@@ -23,7 +23,7 @@ All are in DuckDB's dialect. None may relate one card to another, except to add 
 """
 
 SHARD_COUNT = 32
-TAPS_AT_ONCE = 1_200_000
+TAPS_AT_ONCE = 1_000_000
 MEMORY_LIMIT = "2GB"
 HASHED = pa.schema({"card": pa.int64(), "tap": pa.int64(), "fare": pa.int32(), "line": pa.int64()})
 AMOUNTS = {"taps": "CAST(sum(taps) AS BIGINT)", "fare": "CAST(sum(fare) AS BIGINT)", "line": "min(line)"}
@@ -34,7 +34,7 @@ def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Ite
     """Reads all the batches. Cards go no further than here: from now on each is a hash with a throwaway salt."""
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(TemporaryDirectory(prefix="faregate-")))
-        settings = {"temp_directory": str(scratch), "memory_limit": MEMORY_LIMIT}
+        settings = {"temp_directory": str(scratch), "memory_limit": MEMORY_LIMIT, "allocator_flush_threshold": "8MB"}
         database = stack.enter_context(duckdb.connect(config=dict(settings)))
         database.execute("SET enable_progress_bar = false")
         hashed = _hashed(batches, database)
@@ -45,7 +45,7 @@ def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Ite
 
 
 def _hashed(batches: Iterator[pa.RecordBatch], database: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
-    card = f"CAST(hash(trim(card), apart, {secrets.randbits(62)}) >> 1 AS BIGINT)"
+    card = f"CAST(hash(card, apart, {secrets.randbits(62)}) >> 1 AS BIGINT)"
     for batch in batches:
         cards = database.from_arrow(pa.table(batch.select(["card", "apart"]))).select(card).to_arrow_table()
         yield pa.record_batch([cards.column(0).combine_chunks(), batch["tap"], batch["fare"], batch["line"]], HASHED)
@@ -67,18 +67,20 @@ def _on_duckdb(database: duckdb.DuckDBPyConnection, batches: Iterator[pa.RecordB
                 writer.write(dealt.slice(end - size, size))
             total += len(batch)
 
+    pa.default_memory_pool().release_unused()  # DuckDB cannot reuse what reading has left there.
+
     def tally(pairing: str, queries: list[str]) -> list[pd.DataFrame]:
         for at, group in enumerate(np.array_split(np.array(paths), min(total // TAPS_AT_ONCE + 1, SHARD_COUNT))):
             database.register(
                 "taps", pa.concat_tables(pa.ipc.open_stream(pa.OSFile(str(path))).read_all() for path in group)
             )
-            database.execute(f"CREATE OR REPLACE TABLE paired AS {pairing}")
+            database.execute(f"CREATE TABLE paired AS {pairing}")
+            database.unregister("taps")
             for number, query in enumerate(queries):
                 database.execute(
                     f"INSERT INTO partial_{number} {query}" if at else f"CREATE TABLE partial_{number} AS {query}"
                 )
-        database.unregister("taps")
-        database.execute("DROP TABLE paired")
+            database.execute("DROP TABLE paired")
         return [added_up(database.table(f"partial_{number}")) for number in range(len(queries))]
 
     def added_up(partial: duckdb.DuckDBPyRelation) -> pd.DataFrame:

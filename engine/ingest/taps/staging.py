@@ -245,7 +245,7 @@ def _fares(column: pd.Series, mark: str) -> Ints:
 def _cards(rows: pd.DataFrame, roles: dict[str, str], lines: Ints) -> tuple[pa.Array, Ints]:
     """A tap with no card is kept apart from all others: it is counted, and never paired."""
     texts = rows[roles["card"]].astype("str") if "card" in roles else pd.Series("", rows.index, "str")
-    cards = pa.table({"card": texts})["card"].combine_chunks()
+    cards = pc.ascii_trim_whitespace(pa.table({"card": texts})["card"].combine_chunks())
     return cards, lines * (pc.binary_length(cards).to_numpy() == 0)
 
 
