@@ -89,9 +89,9 @@ def _told(reading: "Reading") -> Iterator[str]:
         yield "  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items())
     yield f"  rows: {reading.rows_read:,} read, {reading.rows_used:,} used"
     for line in reading.uses:
-        yield f"    used: {line.reason}: {line.rows:,}"
+        yield f"{line.rows:>13,}  used: {line.reason}"
     for line in reading.ledger:
-        examples = f" (such as line {words.listing(line.examples, 5)})" if line.examples else ""
-        yield f"    left out: {line.reason}: {line.rows:,}{examples}"
+        examples = f" (line {words.listing(line.examples, 5)})" if line.examples else ""
+        yield f"{line.rows:>13,}  left out: {line.reason}{examples}"
     for note in reading.notes:
         yield f"  {note}"

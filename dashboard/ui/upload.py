@@ -179,8 +179,11 @@ def _confirmed(names: dict[str, str | None], others: list[str]) -> dict[str, str
         "another. The least sure come first, and the rest stay apart."
     )
     everything = any(names.values()) and st.checkbox("Accept every proposed match", key="answer-all-names")
+    rows: list[dict[str, Any]] = [
+        {"name": name, "other": other, "same": everything and bool(other)} for name, other in names.items()
+    ]
     edited = st.data_editor(
-        [{"name": name, "other": other, "same": everything and bool(other)} for name, other in names.items()],
+        rows,
         column_config={
             "name": st.column_config.TextColumn("In the files", disabled=True),
             "other": st.column_config.SelectboxColumn("Is the same station as", options=others),

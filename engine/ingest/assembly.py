@@ -26,7 +26,11 @@ YEARS_OF_HOLIDAYS_AHEAD = 2
 def findings_of(dataset: Dataset, new: Findings) -> Findings:
     """A stored dataset as if it had just been read, followed by the new files. A new network replaces the old."""
     ledger = Ledger(frame_table(pd.DataFrame(), "The earlier version"), {}, 0)
-    findings = Findings(od_inferred=dataset.manifest.od_inferred, earlier_readings=dataset.manifest.readings)
+    findings = Findings(
+        od_inferred=dataset.manifest.od_inferred,
+        earlier_readings=dataset.manifest.readings,
+        earlier_lookalikes=dataset.manifest.lookalikes,
+    )
     for name, part in dataset.manifest.parts.items():
         if name in TARGETS and part.interval:
             records = dataset.export(name)
@@ -92,6 +96,11 @@ def _match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOpti
     proposals = names.lookalikes(
         [names.names_in(table) for table in (*network, *(counts.records for counts in findings.counts), *others)]
     )
+    proposals |= {
+        name: other
+        for name, other in findings.earlier_lookalikes.items()
+        if not {name, other} & set(options.same_stations) and name not in (*proposals, *proposals.values())
+    }
     if options.match_names:
         _rename(findings, proposals)
         return options.model_copy(update={"same_stations": options.same_stations | proposals}), {}

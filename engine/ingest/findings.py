@@ -19,6 +19,8 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     od_inferred: bool = False
     earlier_readings: tuple[Reading, ...] = ()
+    earlier_lookalikes: dict[str, str] = field(default_factory=dict)
+    """Still undecided. Once stored they share a table, and would pass for two stations."""
 
     def add_table(self, part: str, table: pd.DataFrame) -> None:
         """A later row replaces an earlier one about the same thing, unless that counted more taps."""

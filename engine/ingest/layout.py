@@ -68,6 +68,8 @@ def find_layout(table: Table, options: ImportOptions) -> Layout:
         roles.pop("date", None)
     if "state" in roles and not texts_in(table.sample[roles["state"]]).str.lower().isin(STATE_NAMES).any():
         del roles["state"]  # Such as New Jersey.
+    if len(ends := {"origin", "destination"} & set(roles)) == 1 and not wide and len(roles[min(ends)]) == 1:
+        del roles[min(ends)]  # O and D name a trip's ends only together.
     if across == "destinations" and "origin" not in roles and "station" in roles:
         roles["origin"] = roles.pop("station")
     if wide:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import cached_property
-from itertools import accumulate
 
 import numpy as np
 import pandas as pd
@@ -76,8 +75,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
         repeated = [text for text, count in Counter(filter(None, lower)).items() if count > 1]
         if len(repeated) > 1 and not re.search(r"\d", "".join(lower)) and sum(map(bool, upper)) > 1:
             # In and Out under each hour or station, whose name is merged over both.
-            groups = accumulate([*upper, *[""] * len(lower)], lambda left, cell: cell or left)
-            return at, column_names([f"{group} {cell}" for group, cell in zip(groups, lower, strict=False)])
+            groups = pd.Series(upper, dtype="str").replace("", None).reindex(range(len(lower))).ffill().fillna("")
+            return at, column_names([f"{group} {cell}" for group, cell in zip(groups, lower, strict=True)])
     return first, column_names(rows[first])
 
 

@@ -1,7 +1,9 @@
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
 import faregate
+from dashboard.cli import main
 from engine.data.errors import Ambiguous, BadFile
 from engine.demo.riders import simulate
 from engine.ingest.names import lookalikes
@@ -82,6 +84,17 @@ def test_a_late_tap_in_next_months_file_does_not_wipe_out_its_day():
     assert [both.total(target) for target in both.targets] == [2 * first.total(target) for target in first.targets]
     for part, amount in (("tickets", "revenue"), ("od_tickets", "value"), ("travel_times", "trips")):
         assert both.table(part)[amount].sum() == pytest.approx(2 * first.table(part)[amount].sum())
+
+
+def test_the_command_tells_only_of_the_added_files_and_lists_every_doubtful_name(save):
+    def run(file, station, *options):
+        path = save(f"time,station,entries\n2026-03-0{file} 08:00,{station},1\n", f"{file}.csv")
+        return CliRunner().invoke(main, ["import", str(path), "--name", "metro", *options]).stdout
+
+    assert "(version 1): 1 entry," in run(2, "Elm Road")
+    added = run(3, "12-Elm Rd", "--add")
+    assert "2.csv" not in added and "Kept apart:\n  12-Elm Rd = Elm Road" in added
+    assert "Taken as one station:\n  12-Elm Rd = Elm Road" in run(4, "Elm Road", "--add", "--match-names")
 
 
 def test_without_add_a_new_version_holds_only_the_new_files_and_says_so():
