@@ -16,5 +16,14 @@ FORECASTERS: Registry[Forecaster] = Registry(
         "gru": "engine.forecast.networks.recurrent:GRU",
         "rnn": "engine.forecast.networks.recurrent:RNN",
         "gcn": "engine.forecast.networks.gcn:GCN",
+        "sarima": "engine.forecast.classic.sarima:SARIMA",
+        "ets": "engine.forecast.classic.ets:ETS",
+        "linear": "engine.forecast.classic.linear:Linear",
+        "poisson": "engine.forecast.classic.poisson:GeneralisedPoisson",
+        "gwr": "engine.forecast.classic.gwr:GWR",
+        "bayesian-ridge": "engine.forecast.classic.linear:BayesianRidge",
+        "svr": "engine.forecast.classic.svr:SVR",
+        "tree": "engine.forecast.classic.trees:Tree",
+        "forest": "engine.forecast.classic.trees:Forest",
     }
 )

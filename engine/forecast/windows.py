@@ -1,5 +1,6 @@
 """What the published networks and regressions read, and what they learn to answer."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field
 from engine.data.arrays import Floats, first_known, mean_of_known
 from engine.data.timeline import DAY
 from engine.forecast import features
-from engine.forecast.cases import Cases, Examples, Recent
+from engine.forecast.cases import Cases, Examples
 from engine.forecast.forecaster import Forecaster, Learned
 from engine.forecast.signal import CUSHION, Signal, ratio
 
@@ -65,11 +66,11 @@ class Windowed(Forecaster):
     def _channels(self, cases: Cases, learned: Learned) -> dict[str, Floats]:
         """(N, window) each."""
         own = cases.own
-        channels = {"own": self._latest(own, self._over_base(own.signal, self._counts(cases, learned)))}
+        channels = {"own": self._latest(own.read, self._over_base(own.signal, self._counts(cases, learned)))}
         if self.inputs == "ratio":
-            channels["network"] = np.stack([own.network_ratio(lag) for lag in range(self.window)[::-1]], axis=1)
+            channels["network"] = self._latest(own.read_network, own.signal.network_ratios)
             if cases.related:
-                channels["related"] = self._latest(cases.related, cases.related.signal.ratios)
+                channels["related"] = self._latest(cases.related.read, cases.related.signal.ratios)
         return {name: self._scaled(ratios) for name, ratios in channels.items()}
 
     def _context(self, cases: Cases, learned: Learned) -> dict[str, Floats]:
@@ -88,8 +89,8 @@ class Windowed(Forecaster):
     def _over_base(self, signal: Signal, counts: Floats) -> Floats:
         return ratio(counts, signal.expected if self.inputs == "ratio" else signal.levels)
 
-    def _latest(self, recent: Recent, array: Floats) -> Floats:
-        return np.stack([recent.read(array, lag) for lag in range(self.window)[::-1]], axis=1)
+    def _latest(self, read: Callable[[Floats, int], Floats], array: Floats) -> Floats:
+        return np.stack([read(array, lag) for lag in range(self.window)[::-1]], axis=1)
 
     def _scaled(self, ratios: Floats) -> Floats:
         """Zero where the count is at its base, or unknown."""

@@ -40,7 +40,7 @@ class GCN(Network):
         is_link = np.arange(degrees.max()) < degrees[:, None]
         others, shares = np.zeros(is_link.shape, int), np.zeros(is_link.shape, np.float32)
         others[is_link], shares[is_link] = graph.indices, graph.data
-        windows = [self._latest(replace(cases.own, row=other[cases.series]), blended) for other in others.T]
+        windows = [self._latest(replace(cases.own, row=other[cases.series]).read, blended) for other in others.T]
         return [np.nan_to_num(np.stack(windows, axis=1, dtype=np.float32)), shares[cases.series]]
 
 

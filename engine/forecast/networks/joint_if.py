@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 UNITS = (20, 15, 20)
 DROPOUT = 0.1
+FORESIGHT = 0.2
 
 
 class JointIF(Network):
@@ -29,7 +30,7 @@ class JointIF(Network):
     epochs: int = Field(75, ge=1, le=500)
     """The most rounds of training. It stops earlier once the validation days stop improving."""
 
-    schedule = Schedule(batch_size=512)
+    schedule = Schedule(batch_size=512, loss="squared")
     depth = 2.5
 
     def layers(self, make: "Layers", windows: list[Any], context: Any) -> Any:
@@ -51,7 +52,7 @@ class JointIF(Network):
             seed=seed,
             progress=lambda update: progress(Update(0, "Learning to repair gaps")),
         )
-        return learned | vars(factors) | {"repaired": cases.names.to_numpy(str)[has_counts]}
+        return learned | vars(_fit_to_run_forward(factors)) | {"repaired": cases.names.to_numpy(str)[has_counts]}
 
     def _counts(self, cases: Cases, learned: Learned) -> Floats:
         """A series that training never saw has no factors, and keeps its gaps."""
@@ -64,3 +65,16 @@ class JointIF(Network):
         counts = signal.counts.copy()
         counts[rows[rows >= 0]] = filled[rows >= 0]
         return counts
+
+
+def _fit_to_run_forward(factors: Factors) -> Factors:
+    """With each time factor foreseen as a weighted mean of its past, and that foresight trusted less.
+
+    The fitted autoregression describes factors that were smoothed with hindsight. It extrapolates, so run forward
+    through gaps it can grow without bound.
+    """
+    *latest, season = factors.autoregression
+    weights = np.zeros_like(factors.autoregression)
+    weights[0], weights[-1] = np.sum(latest, axis=0).clip(0), season.clip(0)
+    weights /= weights.sum(axis=0).clip(1)
+    return replace(factors, autoregression=weights, smoothness=np.array(FORESIGHT * factors.smoothness))

@@ -1,8 +1,8 @@
 """The path from cases to forecasts that every network shares. A network declares its layers and its schedule."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -24,8 +24,8 @@ LOADING_SECONDS = 8
 class Schedule:
     learning_rate: float = 0.01
     batch_size: int = 256
-    loss: str = "mean_squared_error"
-    """By its name in Keras."""
+    loss: Literal["huber", "squared"] = "huber"
+    """Huber's loss is squared for small errors only, so that a closure or a parade does not bend every other day."""
 
     def batches(self, cases: int) -> int:
         """In an epoch. A large dataset is sampled, so that training can stop as soon as it has learned enough."""
@@ -97,8 +97,7 @@ class Network(Windowed):
         if self.hour_groups:
             timeline = cases.own.signal.timeline
             by_cell = np.tile(_hour_weight(timeline.slots, learned), (1, len(timeline.days)))
-            everywhere = replace(cases.own, row=np.zeros_like(cases.own.row))
-            channels["hour weight"] = np.nan_to_num(self._latest(everywhere, by_cell))
+            channels["hour weight"] = np.nan_to_num(self._latest(cases.own.read_network, by_cell))
         return channels
 
     def _context(self, cases: Cases, learned: Learned) -> dict[str, Floats]:

@@ -16,7 +16,8 @@ from engine.data.model import Progress, Update
 from engine.forecast.networks.layers import Layers, keras, tf
 from engine.forecast.networks.network import Lessons, Network
 
-PATIENCE = 3
+LOSSES = {"huber": keras.losses.Huber(0.15, reduction=None), "squared": keras.losses.MeanSquaredError(reduction=None)}
+PATIENCE = 4
 LEAST_GAIN = 0.002
 """An epoch that lowers the validation loss by less than this share does not count as progress."""
 AVERAGE_MEMORY = 0.97
@@ -71,7 +72,7 @@ class Graph:
     """A network traced once, for any data and any seed: tracing can take longer than training."""
 
     def __init__(self, model: Network, shapes: Shapes) -> None:
-        self.loss = keras.losses.get(model.schedule.loss)
+        self.loss = LOSSES[model.schedule.loss]
         self._network = build(model, shapes, seed=0)
         self._optimizer = keras.optimizers.Adam(
             model.schedule.learning_rate, global_clipnorm=1, use_ema=True, ema_momentum=AVERAGE_MEMORY

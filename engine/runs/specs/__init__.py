@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from engine.runs.specs.experiment import Experiment
 from engine.runs.specs.forecast import ForecastSpec
 from engine.runs.specs.repair import RepairSpec
 
-AnySpec = Annotated[ForecastSpec | RepairSpec, Field(discriminator="task")]
+AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment, Field(discriminator="task")]

@@ -1,0 +1,83 @@
+"""Whether repairing the gaps first makes a forecast better."""
+
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.data import words
+from engine.forecast.experiment import RATES, REPAIRED, TEST_SHARE, TYPICAL, UNREPAIRED
+from engine.runs.specs.experiment import Experiment
+
+LOSSES = {"random": "Single hours lost at random (RM)", "station-day": "Whole station-days lost (NM)"}
+LINES = {
+    REPAIRED: {"color": charts.MODELLED},
+    UNREPAIRED: {"color": charts.MEASURED, "dash": "dash"},
+    TYPICAL: {"color": charts.REFERENCE, "dash": "dot"},
+}
+LEAST_CHANGE = 0.02
+"""A smaller share of the error than this can come from another seed."""
+
+
+class RepairBeforeForecast(View):
+    run: Experiment
+    hours: int
+
+    def render(self, subject: Subject) -> Rendered:
+        scores = subject.result(self.run)
+        ahead = scores[scores["hours"] == self.hours]
+        errors = ahead.groupby("method")["wmape"].mean()
+        repaired, unrepaired = words.percent(errors[REPAIRED]), words.percent(errors[UNREPAIRED])
+        if abs(errors[REPAIRED] - errors[UNREPAIRED]) <= LEAST_CHANGE * errors[UNREPAIRED]:
+            verdict = f"makes little difference: typical error {repaired} with it, {unrepaired} without"
+        else:
+            direction = "lowers" if errors[REPAIRED] < errors[UNREPAIRED] else "raises"
+            verdict = f"{direction} the typical error from {unrepaired} to {repaired}"
+        headline = f"{words.plural(self.hours, 'hour')} ahead, repairing first {verdict}"
+        worst = ahead[ahead["rate"] == max(RATES)].groupby("method")["wmape"].mean()
+        facts = [
+            Fact(
+                method, words.percent(errors[method]), note=f"{words.percent(worst[method])} with {max(RATES):.0%} lost"
+            )
+            for method in LINES
+        ]
+        caption = (
+            f"{basis(subject.dataset, 'Modelled')} Hourly {words.riders(self.run.target)} were lost on purpose, and "
+            f"forecasts for the last {TEST_SHARE:.0%} of the days were scored on "
+            f"{words.plural(int(scores['cells'].iloc[0]), 'true count')}. The figures above the chart are means over "
+            "its points. The typical day is a plain average of earlier days, with no network."
+            + " The weather is as recorded."
+            * subject.dataset.has("weather")
+        )
+        return Rendered(headline, _table(scores), _figure(ahead), caption, facts)
+
+
+def _table(scores: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "Loss": scores["shape"].map(LOSSES),
+        "Share lost, %": (100 * scores["rate"]).round().astype(int),
+        "Hours ahead": scores["hours"],
+        "Forecast": scores["method"],
+        "Typical error, %": 100 * scores["wmape"],
+        "Average miss": scores["mae"],
+        "RMSE": scores["rmse"],
+        "MAPE, %": 100 * scores["mape"],
+    }
+    return pd.DataFrame(columns).round(2)
+
+
+def _figure(scores: pd.DataFrame) -> go.Figure:
+    """A panel for each kind of loss, side by side on one scale."""
+    traces, axes = [], []
+    for at, (shape, loss) in enumerate(LOSSES.items()):
+        for method, line in LINES.items():
+            rows = scores[(scores["shape"] == shape) & (scores["method"] == method)]
+            trace: dict[str, Any] = {"type": "scatter", "mode": "lines+markers", "name": method, "line": line}
+            trace |= {"x": rows["rate"].to_numpy(), "y": rows["wmape"].to_numpy(), "hovertemplate": "%{y:.1%}"}
+            traces.append(trace | {"xaxis": "x2" if at else "x", "legendgroup": method, "showlegend": not at})
+        span = {"domain": [0.53 * at, 0.47 + 0.53 * at], "tickvals": RATES, "tickformat": ".0%", "automargin": True}
+        axes.append(charts.title(loss) | span)
+    y = charts.title("Typical error") | {"rangemode": "tozero", "tickformat": ".0%"}
+    return charts.figure(traces, height=360, x=axes[0], y=y, xaxis2=axes[1] | {"anchor": "y"}, hovermode="x unified")

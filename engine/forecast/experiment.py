@@ -1,0 +1,117 @@
+"""The experiment of the Joint-IF paper: lose counts on purpose, then forecast with and without repairing them."""
+
+from dataclasses import asdict
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import Floats, Ints
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.metrics import Scores
+from engine.data.model import Progress, Update
+from engine.data.panel import Panel, State
+from engine.data.quality import suspect_counts
+from engine.data.timeline import Timeline
+from engine.drivers.history import hourly_counts
+from engine.forecast import surroundings
+from engine.forecast.baselines import Profile
+from engine.forecast.cases import Cases, History
+from engine.forecast.forecaster import Forecaster, part_of
+from engine.forecast.networks.joint_if import JointIF
+from engine.forecast.networks.network import LOADING_SECONDS
+from engine.forecast.training import riders_by, train
+from engine.repair.scenarios import Scenario, Shape
+
+SHAPES: tuple[Shape, ...] = ("random", "station-day")
+RATES = (0.1, 0.3, 0.5, 0.7)
+HORIZONS = (1, 6, 12, 18)
+"""Hours in service."""
+REPAIRED, UNREPAIRED, TYPICAL = "With repair", "Without repair", "Typical day"
+TEST_SHARE = 0.3
+LEAST_DAYS = 10
+MOST_SCORED = 20_000
+
+
+def experiment(dataset: Dataset, target: Target, model: JointIF, *, seed: int, progress: Progress) -> pd.DataFrame:
+    """A row of `Scores` for each `shape`, `rate`, `method` and `hours` ahead, all on the same true hourly counts.
+
+    Counts are lost on the training and the test days alike.
+    """
+    check(dataset.timeline(target))
+    truth = _by_the_hour(dataset.panel(target))
+    counts = np.where(suspect_counts(truth, dataset.calendar), np.nan, truth.values)
+    first_cell, series, cells = _test_cells(counts, seed)
+    actual = counts.reshape(len(counts), -1)[series, cells]
+    # A gate that loses one count loses the others too, so they must not stand in for it.
+    dataset = dataset.only([target, "holidays", *surroundings.PARTS])
+    methods: dict[str, Forecaster] = {
+        REPAIRED: model.model_copy(update={"repair": True}),
+        UNREPAIRED: model.model_copy(update={"repair": False}),
+        TYPICAL: Profile(),
+    }
+    rows, losses = [], list(product(SHAPES, RATES))
+    for done, (shape, rate) in enumerate(losses):
+        history = History.of(dataset, target, truth.hide(Scenario(shape=shape, rate=rate, seed=seed).mask(truth)))
+        for at, (method, forecaster) in enumerate(methods.items()):
+            stage = Update((done + at / 2) / len(losses), f"{rate:.0%} lost ({shape}), {method.lower()}")
+            learned = train(
+                forecaster,
+                history,
+                origin=first_cell - max(HORIZONS) + 1,
+                horizon=max(HORIZONS),
+                seed=seed,
+                progress=lambda _, stage=stage: progress(stage),  # type: ignore[misc]
+            )
+            predict = forecaster.predictor(part_of(learned, "model"))
+            for hours in HORIZONS:
+                forecast = riders_by(predict, Cases(history, series, cells, np.full(len(cells), hours)))
+                scores = Scores.of(actual, forecast)
+                rows.append({"shape": shape, "rate": rate, "method": method, "hours": hours} | asdict(scores))
+    return pd.DataFrame(rows)
+
+
+def check(timeline: Timeline) -> None:
+    """Fails with a sentence if the experiment cannot run on such data."""
+    if 60 % timeline.interval:
+        raise NotEnoughData(
+            f"This experiment forecasts 1 to {max(HORIZONS)} hours ahead, so it needs counts that add up to hours, "
+            f"and these are {words.per(timeline.interval)}. Import hourly or finer counts to run it."
+        )
+    hours_a_day = len(np.unique(timeline.slots // 60))
+    _check_days(len(timeline.days), hours_a_day)
+
+
+def seconds(model: JointIF, series: int, timeline: Timeline) -> float:
+    """Roughly, for all the trainings."""
+    one = model.seconds(series, len(timeline.days) * len(np.unique(timeline.slots // 60))) - LOADING_SECONDS
+    return LOADING_SECONDS + 2 * len(SHAPES) * len(RATES) * (one + 1)
+
+
+def _check_days(days: int, hours_a_day: int) -> None:
+    """A few hours a day take more days to reach the longest horizon."""
+    if days < (least := LEAST_DAYS + 2 * (-(-max(HORIZONS) // hours_a_day) - 1)):
+        raise NotEnoughData(
+            f"This experiment loses up to {max(RATES):.0%} of the counts and learns from the rest, so it needs "
+            f"{least} whole days, and the dataset has {days}. Import more days to run it."
+        )
+
+
+def _by_the_hour(panel: Panel) -> Panel:
+    timeline, counts = hourly_counts(panel)
+    state = np.where(np.isfinite(counts), State.OBSERVED, State.MISSING).astype(np.uint8)
+    state[:, ~panel.whole_days] = State.ABSENT
+    return Panel(panel.series, timeline, counts, state)
+
+
+def _test_cells(counts: Floats, seed: int) -> tuple[int, Ints, Ints]:
+    """The first cell of the test days, and the series and cell of each count that is scored."""
+    days = np.flatnonzero(np.isfinite(counts).any(axis=(0, 2)))
+    _check_days(len(days), counts.shape[2])
+    first_cell = int(days[-round(TEST_SHARE * len(days))]) * counts.shape[2]
+    series, cells = np.nonzero(np.isfinite(counts.reshape(len(counts), -1)[:, first_cell:]))
+    chosen = np.random.default_rng(seed).permutation(len(series))[:MOST_SCORED]
+    return first_cell, series[chosen], first_cell + cells[chosen]

@@ -1,0 +1,31 @@
+"""The request for the experiment of the Joint-IF paper."""
+
+from typing import Any, Literal
+
+import pandas as pd
+from pydantic import Field
+
+from engine.data.dataset import Dataset
+from engine.data.model import Progress
+from engine.forecast import surroundings
+from engine.forecast.experiment import experiment
+from engine.forecast.registry import FORECASTERS
+from engine.runs.specs.spec import Spec
+
+PAPER_SETTINGS = {"inputs": "counts", "window": 12, "epochs": 12}
+"""It reads counts, as in the paper, but trains for fewer rounds, so that sixteen trainings take minutes."""
+
+
+class Experiment(Spec):
+    task: Literal["experiment"] = "experiment"
+    model: Literal["joint-if"] = "joint-if"
+    settings: dict[str, Any] = Field(default_factory=PAPER_SETTINGS.copy)
+
+    registry = FORECASTERS
+    also_reads = surroundings.PARTS
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        return experiment(dataset, self.target, self.make_model(), seed=self.seed, progress=progress)
+
+    def describe(self) -> str:
+        return "Forecasts with and without repair"

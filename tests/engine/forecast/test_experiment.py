@@ -1,0 +1,57 @@
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import faregate
+from engine.data.errors import NotEnoughData
+from engine.data.model import quiet
+from engine.runs import worker
+from engine.runs.runs import list_runs
+from engine.runs.specs import experiment as specs
+from tests.helpers import commuters, read
+
+
+def panel():
+    from dashboard.ui import session
+    from dashboard.ui.experiment import experiment_panel
+
+    session.choose()
+    experiment_panel("entries")
+
+
+def open_panel(frame):
+    faregate.import_data(frame, name="city")
+    app = AppTest.from_function(panel, default_timeout=60)
+    app.query_params["dataset"] = "city"
+    return app.run()
+
+
+def test_one_button_scores_every_loss_and_horizon_against_the_same_true_hours(workspace, monkeypatch):
+    monkeypatch.setattr(worker, "wake", lambda workspace: None)
+    monkeypatch.setitem(specs.PAPER_SETTINGS, "window", 2)
+    monkeypatch.setitem(specs.PAPER_SETTINGS, "epochs", 1)
+    hourly = commuters(days=20, noise=False)
+    app = open_panel(pd.concat([hourly, hourly.assign(time=hourly["time"] + pd.Timedelta(minutes=30))]))
+    assert "It takes about" in app.markdown[0].value
+    app.button[0].click().run()
+    worker.drain(workspace)
+    assert "1 hour ahead, repairing first" in app.run().subheader[0].value
+
+    scores = list_runs(workspace, "cache")[0].result().set_index(["method", "shape", "rate", "hours"]).sort_index()
+    assert scores.index.levshape == (3, 2, 4, 4)
+    assert scores["cells"].tolist() == [6 * 16 * 4] * 96
+    # With no noise, the typical day is exact for as long as it has seen each hour of each kind of day.
+    assert scores.loc[("Typical day", "random", 0.1), "wmape"].max() < 0.02
+    assert (scores.loc["With repair", "mae"] != scores.loc["Without repair", "mae"]).all()
+
+
+def test_daily_counts_are_explained_instead_of_offered_a_button():
+    frame = commuters(days=40)
+    app = open_panel(frame.groupby([frame["time"].dt.normalize(), "station"])[["entries"]].sum().reset_index())
+    assert "these are per day" in app.info[0].value
+    assert not app.button
+
+
+def test_too_few_days_are_explained():
+    with pytest.raises(NotEnoughData, match="needs 12 whole days, and the dataset has 9"):
+        specs.Experiment(target="entries").compute(read(commuters(days=9)), quiet)
