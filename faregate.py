@@ -3,7 +3,7 @@
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.runs.verbs.data import datasets, describe, export, import_data
 from engine.runs.verbs.forecast import backtest, forecast
-from engine.runs.verbs.repair import repair
+from engine.runs.verbs.repair import gaps, repair
 
 __all__ = [
     "FaregateError",
@@ -13,6 +13,7 @@ __all__ = [
     "describe",
     "export",
     "forecast",
+    "gaps",
     "import_data",
     "repair",
 ]

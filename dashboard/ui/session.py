@@ -47,13 +47,19 @@ def current() -> Session:
 def choose() -> Session:
     """Draws the controls that every page shares."""
     workspace = Workspace()
-    name = st.selectbox("Dataset", workspace.names(), key="dataset", bind="query-params", on_change=forget_choices)
+    name = st.selectbox(
+        "Dataset",
+        workspace.names(),
+        key="dataset",
+        bind="query-params",
+        on_change=lambda: switch_to(st.session_state["dataset"]),
+    )
     versions = workspace.versions(name)
     version = versions[-1]
     if len(versions) > 1:
         numbers = [version.number for version in reversed(versions)]
         version = versions[
-            st.selectbox("Version", numbers, key="version", bind="query-params", on_change=_forget_period) - 1
+            st.selectbox("Version", numbers, key="version", bind="query-params", on_change=_go_to_latest_days) - 1
         ]
     if len(tickets := workspace.open(version).tickets) > 1:
         left_out = st.multiselect(
@@ -88,19 +94,18 @@ def choose() -> Session:
 
 
 def switch_to(name: str) -> None:
-    """For a widget's callback."""
-    forget_choices()
-    st.session_state["dataset"] = name
-
-
-def forget_choices() -> None:
-    """One city's dates and stations mean nothing in another."""
+    """For a widget's callback. One city's dates and stations mean nothing in another."""
     for key in set(st.session_state) - KEPT_ACROSS_DATASETS:
         del st.session_state[key]
+    # These are set, not deleted, or the browser would go on asking for what it shows.
+    st.session_state.update(dataset=name, version=Workspace().find(name).number)
+    _go_to_latest_days()
 
 
-def _forget_period() -> None:
-    st.session_state.pop("period", None)
+def _go_to_latest_days() -> None:
+    version = Version(name=st.session_state["dataset"], number=st.session_state["version"])
+    latest = Days.latest(Workspace().open(version))
+    st.session_state["period"] = latest.first, latest.last
 
 
 @st.cache_resource(max_entries=12, show_spinner=False)

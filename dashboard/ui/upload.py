@@ -265,7 +265,6 @@ def _store(workspace: Workspace, name: str, dataset: Dataset) -> None:
         context.uploaded_file_mgr.remove_session_files(context.session_id)
     st.session_state["uploads"] += 1
     session.switch_to(version.name)
-    st.session_state["version"] = version.number  # Or the browser would go on asking for the one that it shows.
     st.toast(plain(f"Stored {version}."), icon=":material/check:")
 
 

@@ -29,8 +29,9 @@ class FlowsView(View):
         """The figures, and a caption that says what they cover."""
         dataset = subject.dataset
         flows = Flows.of(dataset, self.days, self.start, self.end)
+        source = basis(dataset, has_repairs=dataset.od.repaired.nnz > 0, target="od")
         caption = (
-            f"{basis(dataset, target='od')} The mean of {words.plural(len(flows.dates), 'day')}, "
+            f"{source} The mean of {words.plural(len(flows.dates), 'day')}, "
             f"{words.span(flows.dates[0], flows.dates[-1])}"
         )
         caption += ", since the chosen period has no OD" * flows.is_other_period
@@ -97,7 +98,7 @@ class Arcs(StationFlows):
 
 class TopPartners(StationFlows):
     def render(self, subject: Subject) -> Rendered:
-        trips, table, _ = self.partners(subject)
+        trips, table, caption = self.partners(subject)
         network, top = subject.dataset.network, trips[:MOST_BARS]
         colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
         bars = {
@@ -116,8 +117,5 @@ class TopPartners(StationFlows):
                 f"{words.percent(top.iloc[0] / trips.sum())} {'go to' if self.leaving else 'come from'} {top.index[0]}"
             )
         return Rendered(
-            headline,
-            table,
-            figure,
-            f"{basis(subject.dataset, target='od')} The top {len(top)} of {words.plural(len(trips), 'station')}.",
+            headline, table, figure, f"{caption} The top {len(top)} of {words.plural(len(trips), 'station')}."
         )

@@ -1,16 +1,37 @@
-"""What was lost, what it probably was, and how good that guess is."""
+"""Counts lost on purpose: where, what came back, and how near the truth it was."""
 
+import calendar
+from itertools import cycle
+
+import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
 from dashboard.views.series import Series, counts_of, name_of, rows_of
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
 from engine.data.metrics import Scores
+from engine.data.network import PALETTE
 from engine.explore.days import Days
-from engine.runs.specs.repair import RepairTrial
+from engine.repair import breakdown, tasks
+from engine.repair.damage import Damage
+from engine.repair.imputer import IMPUTERS
+from engine.repair.scenarios import Scenario, Shape
+from engine.runs.specs.repair import RepairCurve, RepairTrial
 
-LOSS_WORDS = {"random": "at random", "station-day": "in whole station-days", "blackout": "in network blackouts"}
+LOSSES: dict[Shape, str] = {
+    "random": "at random",
+    "station-day": "in whole station-days",
+    "blackout": "in network blackouts",
+    "hours": "in runs of hours",
+    "line": "along a whole line",
+    "mixture": "in a mixture of ways",
+    "like-mine": "in gaps like mine",
+}
+MOST_BARS = 15
+SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "cross"]
 
 
 class Leaderboard(View):
@@ -18,22 +39,55 @@ class Leaderboard(View):
     """One scenario, by several models."""
 
     def render(self, subject: Subject) -> Rendered:
-        scores = {run.model: Scores.of(*subject.result(run)[["actual", "repaired"]].to_numpy().T) for run in self.runs}
-        ranked = sorted(scores.items(), key=lambda item: item[1].mae)
+        scores = pd.DataFrame({run.model: tasks.scores(subject.result(run)) for run in self.runs}).T.sort_values("mae")
         table = pd.DataFrame(
-            [[name, 100 * score.wmape, score.mae, score.rmse, 100 * score.mape] for name, score in ranked],
-            columns=["Model", "Typical error, %", "Average miss", "RMSE", "MAPE, %"],
-        ).round(1)
-        (best, score), scenario = ranked[0], self.runs[0].scenario
+            {
+                "Typical error, %": 100 * scores["wmape"],
+                "Average miss": scores["mae"],
+                "RMSE": scores["rmse"],
+                "MAPE, %": 100 * scores["mape"],
+                "Inside the 90% interval, %": 100 * scores["coverage"],
+            }
+        )
+        best, scenario = scores.iloc[0], self.runs[0].scenario
         headline = (
-            f"With {scenario.rate:.0%} of counts lost {LOSS_WORDS[scenario.shape]}, "
-            f"{best} typically gets within {words.percent(score.wmape)} of the truth"
+            f"With {scenario.rate:.0%} of counts lost {LOSSES[scenario.shape]}, "
+            f"{best.name} typically gets within {words.percent(best['wmape'])} of the truth"
         )
         caption = (
-            f"{basis(subject.dataset, 'Repaired')} Scored on {words.plural(score.cells, 'count')} that were hidden on "
-            "purpose. Misses are in riders."
+            f"{basis(subject.dataset, 'Repaired')} Scored on {words.plural(int(best['cells']), 'count')} that were "
+            "hidden on purpose. Misses are in riders."
         )
-        return Rendered(headline, table, None, caption)
+        return Rendered(headline, table.round(1).rename_axis("Model").reset_index(), None, caption)
+
+
+class HiddenCounts(View):
+    target: Target
+    scenario: Scenario
+    days: Days
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset, damage = subject.dataset, Damage.of(subject.dataset, self.target)
+        if not (days := self.days.spans(damage.panel.timeline.days)).any():
+            raise NotEnoughData(f"There are no {words.riders(self.target)} in this period. Choose other days.")
+        hidden = damage.hidden_by(self.scenario)
+        shares = 100 * breakdown.share_hidden(damage.panel, hidden, days)
+        shares = shares.loc[dataset.in_line_order(shares.index)]
+        times = [words.moment(time, damage.panel.timeline.interval) for time in shares.columns]
+        colors = [[0, "rgba(21, 147, 160, 0.15)"], [1, charts.MODELLED]]
+        cells = charts.heatmap(
+            shares.to_numpy(), times, charts.labels(shares.index), unit="% lost", hover="%{y}, %{x}", colorscale=colors
+        )
+        figure = charts.figure(
+            [cells | {"zmax": 100, "showscale": False}],
+            height=340,
+            x={"type": "category", "nticks": 4, "tickangle": 0},
+            y={"type": "category", "autorange": "reversed", "showticklabels": False} | charts.title("Stations"),
+            shapes=charts.line_stripes(dataset.network, shares.index),
+        )
+        table = shares.round().set_axis(times, axis=1).rename_axis("station").reset_index()
+        caption = f"{basis(dataset)} Orange counts are hidden from the models. This shows the chosen period."
+        return Rendered(f"{words.plural(int(hidden.sum()), 'count')} hidden", table, figure, caption)
 
 
 class TruthAgainstRepair(View):
@@ -43,23 +97,91 @@ class TruthAgainstRepair(View):
 
     def render(self, subject: Subject) -> Rendered:
         dataset, timeline = subject.dataset, subject.dataset.timeline(self.run.target)
-        hidden = rows_of(subject.result(self.run), self.series)
-        table = counts_of(dataset, self.run.target, self.series).merge(hidden[["time", "repaired"]], how="left")
+        hidden = rows_of(subject.result(self.run), self.series)[["time", "repaired", "lower", "upper"]]
+        table = counts_of(dataset, self.run.target, self.series).merge(hidden, how="left")
         table = table[self.days.spans(timeline.service_days(table["time"].to_numpy()))]
         filled = table.dropna(subset="repaired")
+        whiskers = {
+            "array": (filled["upper"] - filled["repaired"]).to_numpy(),
+            "arrayminus": (filled["repaired"] - filled["lower"]).to_numpy(),
+            "width": 0,
+            "thickness": 1,
+        }
+        name = f"Repaired by {self.run.model}, with its 90% interval"
         traces = [
             charts.line("Truth", table["time"], table["value"], charts.MEASURED, timeline.interval),
-            charts.dots(
-                f"Hidden, and repaired by {self.run.model}",
-                filled["time"],
-                filled["repaired"],
-                charts.MODELLED,
-                "diamond",
-            ),
+            charts.dots(name, filled["time"], filled["repaired"], charts.MODELLED, "diamond") | {"error_y": whiskers},
         ]
         headline = f"{name_of(self.series)}: nothing was hidden in this period"
         if len(filled):
             error = words.percent(Scores.of(filled["value"], filled["repaired"]).wmape)
-            headline = f"{name_of(self.series)}: typical error {error} on {words.plural(len(filled), 'hidden count')}"
+            headline = f"{name_of(self.series)}: typical error {error}"
         unit = f"{words.riders(self.run.target).capitalize()} {words.per(timeline.interval)}"
         return Rendered(headline, table, charts.over_time(traces, unit), basis(dataset, "Repaired"))
+
+
+class ErrorByTime(View):
+    run: RepairTrial
+
+    def render(self, subject: Subject) -> Rendered:
+        trial = subject.result(self.run)
+        if subject.dataset.timeline(self.run.target).is_daily:
+            errors = breakdown.errors_by(trial, trial["time"].dt.day_of_week)
+            errors.index = [calendar.day_name[day] for day in errors.index]
+        else:
+            day_start = subject.dataset.manifest.day_start // 60
+            errors = breakdown.errors_by(trial, (trial["time"].dt.hour - day_start) % 24)
+            errors.index = [words.clock(60 * (hour + day_start)) for hour in errors.index]
+        return _error_bars(errors, "time", subject, self.run, upright=True)
+
+
+class ErrorByStation(View):
+    run: RepairTrial
+
+    def render(self, subject: Subject) -> Rendered:
+        trial = subject.result(self.run)
+        errors = breakdown.errors_by(trial, trial.iloc[:, 1]).sort_values(ascending=False)
+        return _error_bars(errors, "station", subject, self.run, upright=False)
+
+
+class ErrorByRate(View):
+    runs: tuple[RepairCurve, ...]
+
+    def render(self, subject: Subject) -> Rendered:
+        errors = pd.DataFrame({run.model: subject.result(run).set_index("rate")["wmape"] for run in self.runs})
+        traces = [
+            {
+                "type": "scatter",
+                "name": model,
+                "x": errors.index.to_numpy(),
+                "y": errors[model].to_numpy(),
+                "marker": {"color": color, "symbol": symbol, "size": 8},
+            }
+            for model, color, symbol in zip(IMPUTERS, cycle(PALETTE), cycle(SYMBOLS))
+            if model in errors
+        ]
+        x = charts.title("Share of counts lost") | {"tickformat": ".0%", "tickvals": errors.index.to_numpy()}
+        y = charts.title("Typical error") | {"type": "log", "tickformat": ".0%", "hoverformat": ".1%"}
+        best = errors.iloc[-1].idxmin()
+        headline = f"Even with {errors.index[-1]:.0%} lost, {best} is within {words.percent(errors[best].iloc[-1])}"
+        table = (100 * errors).round(1).add_suffix(", typical error %").reset_index()
+        caption = f"{basis(subject.dataset, 'Repaired')} Counts are lost {LOSSES[self.runs[0].scenario.shape]}."
+        return Rendered(headline, table, charts.figure(traces, height=380, x=x, y=y, hovermode="x unified"), caption)
+
+
+def _error_bars(errors: pd.Series, by: str, subject: Subject, run: RepairTrial, *, upright: bool) -> Rendered:
+    if errors.empty:
+        raise NotEnoughData("No riders were hidden, so there is no error to show. Lose a larger share.")
+    shown = errors if upright else errors[:MOST_BARS]
+    names, values = "xy" if upright else "yx"
+    bars = {"type": "bar", "orientation": "v" if upright else "h", "marker": {"color": charts.MODELLED}}
+    bars |= {names: charts.labels(shown.index), values: shown.to_numpy()}
+    bars["hovertemplate"] = f"%{{{names}}}: %{{{values}:.1%}}<extra></extra>"
+    axes = {
+        names: {"type": "category"} if upright else charts.station_axis(len(shown), autorange="reversed"),
+        values: charts.title("Typical error") | {"tickformat": ".0%"},
+    }
+    headline = f"By {by}: from {words.percent(errors.min())} to {words.percent(errors.max())} ({errors.idxmax()})"
+    table = np.round(100 * errors, 1).rename("typical error, %").rename_axis(by).reset_index()
+    caption = f"{basis(subject.dataset, 'Repaired')} Model: {run.model}. Small counts have the largest share of chance."
+    return Rendered(headline, table, charts.figure([bars], height=380, **axes), caption)

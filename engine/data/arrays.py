@@ -24,11 +24,18 @@ def mean_of_known(values: Floats, axis: int | tuple[int, ...]) -> Floats:
 
 def median_of_known(values: Floats, axis: int) -> Floats:
     """Like `nanmedian`, but silent where nothing is known, and many times faster on short axes."""
+    return quantiles_of_known(values, [0.5], axis)[0]
+
+
+def quantiles_of_known(values: Floats, shares: list[float], axis: int) -> Floats:
+    """Along a new first axis. One that falls between two values is their mean."""
     ordered = np.sort(values, axis)
-    known = np.isfinite(ordered).sum(axis, keepdims=True)
-    low = np.take_along_axis(ordered, np.maximum(known - 1, 0) // 2, axis)
-    high = np.take_along_axis(ordered, known // 2, axis)
-    return ((low + high) / 2).squeeze(axis)
+    last = np.maximum(np.isfinite(ordered).sum(axis, keepdims=True) - 1, 0)
+
+    def at(position: Floats) -> Floats:
+        return np.take_along_axis(ordered, position.astype(int), axis).squeeze(axis)
+
+    return np.array([(at(np.floor(share * last)) + at(np.ceil(share * last))) / 2 for share in shares])
 
 
 def first_known(*choices: Floats | float) -> Floats:
@@ -44,3 +51,11 @@ def stretches(flags: Mask) -> tuple[Ints, Ints, Ints]:
     edges = np.diff(np.pad(flags, ((0, 0), (1, 1))).astype(np.int8), axis=1)
     rows, starts = np.nonzero(edges == 1)
     return rows, starts, np.nonzero(edges == -1)[1]
+
+
+def paint(shape: tuple[int, int], rows: Ints, starts: Ints, ends: Ints) -> Mask:
+    """The inverse of `stretches`. They may overlap."""
+    edges = np.zeros((shape[0], shape[1] + 1), np.int32)
+    np.add.at(edges, (rows, starts), 1)
+    np.add.at(edges, (rows, ends), -1)
+    return edges.cumsum(axis=1, dtype=np.int32)[:, :-1] > 0

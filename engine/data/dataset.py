@@ -16,8 +16,8 @@ from engine.data.calendar import Calendar
 from engine.data.errors import BadFile, MissingPart
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
 from engine.data.network import Network
-from engine.data.od import OD, with_states
-from engine.data.panel import Panel
+from engine.data.od import OD, as_stored, with_states
+from engine.data.panel import STATE_NAMES, Panel
 from engine.data.timeline import Timeline
 
 if TYPE_CHECKING:
@@ -67,6 +67,20 @@ class Dataset:
     def amended(self, **details: Any) -> "Dataset":
         """The same tables, with other fields in the manifest."""
         return Dataset(self.manifest.model_copy(update=details), self._load)
+
+    def with_counts(self, target: Target, table: pd.DataFrame, note: str) -> "Dataset":
+        """With that target replaced by a table like its `export`."""
+        names = self.od.stations if target == "od" else self.panel(target).names
+        ends = ["origin", "destination"] if target == "od" else ["station"]
+        table = table[["time", *ends, "value", "state"]].astype(
+            dict.fromkeys(ends, pd.CategoricalDtype(names)) | {"state": pd.CategoricalDtype(STATE_NAMES)}
+        )
+        if target == "od":
+            table = as_stored(table, (table["state"] == "repaired").to_numpy())
+        part = Part(hash=_content_hash(table), rows=len(table), interval=self.timeline(target).interval)
+        changes = {"parts": self.manifest.parts | {target: part}, "notes": (*self.manifest.notes, note)}
+        manifest = self.manifest.model_copy(update=changes | {"created": datetime.now()})
+        return Dataset(manifest, lambda name: table if name == target else self._load(name))
 
     def only(self, parts: Iterable[str]) -> "Dataset":
         """Without its other parts."""

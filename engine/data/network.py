@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
 # Okabe and Ito's colour-blind safe palette, then Tol's muted one.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
@@ -77,6 +79,13 @@ class Network:
         """Stations that share a hub."""
         hubs = self.stops.groupby("hub")["station"].unique()
         return [(hub[0], other) for hub in hubs for other in hub[1:]]
+
+    def adjacency(self, stations: pd.Index) -> sparse.csr_array:
+        """(S, S) one where two of those stations are a stop or a walk apart."""
+        pairs = stations.get_indexer([station for link in self.links + self.walks for station in link]).reshape(-1, 2)
+        pairs = pairs[(pairs >= 0).all(axis=1)]
+        rows, columns = np.unique(np.concatenate([pairs, pairs[:, ::-1]]), axis=0).T
+        return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(stations),) * 2)
 
     def color_at(self, station: str) -> str | None:
         return self.colors.get(self.first_line.get(station, ""))

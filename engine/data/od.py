@@ -1,5 +1,6 @@
 """Origin-destination trips, kept sparse."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from engine.data.arrays import Floats, Mask
 from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
 from engine.data.timeline import Timeline
 
+COLUMNS = ["time", "origin", "destination", "value"]
+
 
 @dataclass(frozen=True, eq=False)
 class OD:
@@ -21,6 +24,8 @@ class OD:
     """(D * T, N * N) an absent pair is zero."""
     missing: sparse.csr_array
     """(D * T, N * N) True where the count was empty."""
+    repaired: sparse.csr_array
+    """(D * T, N * N) True where the count is an estimate."""
     covered: Mask
     """(D, T) the cells that the data speaks for."""
 
@@ -34,8 +39,11 @@ class OD:
         value = frame["value"].to_numpy(float)
         empty, shape = np.isnan(value), (timeline.size, len(stations) ** 2)
         trips = sparse.csr_array((np.nan_to_num(value), (cell, pair)), shape=shape)
-        missing = sparse.csr_array((empty[empty], (cell[empty], pair[empty])), shape=shape)
-        return cls(stations, timeline, trips, missing, timeline.covered_by(cell))
+        missing, repaired = (
+            sparse.csr_array((rows[rows], (cell[rows], pair[rows])), shape=shape)
+            for rows in (empty, _is_repaired(frame))
+        )
+        return cls(stations, timeline, trips, missing, repaired, timeline.covered_by(cell))
 
     @cached_property
     def whole_days(self) -> Mask:
@@ -55,32 +63,43 @@ class OD:
         """Every pair as a series."""
         check_size(len(self.stations) ** 2, self.timeline)
         pairs = pd.MultiIndex.from_product([self.stations] * 2, names=["origin", "destination"])
-        return self._as_panel(pairs.to_frame(index=False), self.trips, self.missing)
+        return self._as_panel(pairs.to_frame(index=False), lambda pairs: pairs)
 
     def pair(self, origin: str, destination: str) -> Panel:
         column = [self.stations.get_loc(origin) * len(self.stations) + self.stations.get_loc(destination)]
         series = pd.DataFrame({"origin": [origin], "destination": [destination]})
-        return self._as_panel(series, self.trips[:, column], self.missing[:, column])
+        return self._as_panel(series, lambda pairs: pairs[:, column])
 
     def station_sums(self, *, by_origin: bool) -> Panel:
-        """Trips from (or to) each station. A sum with a missing term is missing."""
+        """Trips from (or to) each station. A sum with a missing or repaired term is so itself."""
         count = len(self.stations)
         pair = np.arange(count**2)
         gather = sparse.csr_array((np.ones(count**2), (pair, pair // count if by_origin else pair % count)))
         series = pd.DataFrame({"station": self.stations})
-        return self._as_panel(series, self.trips @ gather, self.missing @ gather)
+        return self._as_panel(series, lambda pairs: pairs @ gather)
 
-    def _as_panel(self, series: pd.DataFrame, trips: sparse.csr_array, missing: sparse.csr_array) -> Panel:
+    def _as_panel(self, series: pd.DataFrame, of_pairs: Callable[[sparse.csr_array], sparse.csr_array]) -> Panel:
         shape = (len(series), *self.timeline.shape)
-        values = trips.T.toarray(order="C").reshape(shape)
-        state = np.full(shape, State.OBSERVED, np.uint8)
-        state[missing.astype(bool).T.toarray().reshape(shape)] = State.MISSING
+        values = of_pairs(self.trips).T.toarray(order="C").reshape(shape)
+        state = np.full((len(series), self.timeline.size), State.OBSERVED, np.uint8)
+        state[of_pairs(self.repaired).T.nonzero()] = State.REPAIRED
+        state[of_pairs(self.missing).T.nonzero()] = State.MISSING
+        state = state.reshape(shape)
         state[:, ~self.covered] = State.ABSENT
-        values[state != State.OBSERVED] = np.nan
+        values[(state == State.MISSING) | (state == State.ABSENT)] = np.nan
         return Panel(series, self.timeline, values, state)
 
 
-def with_states(frame: pd.DataFrame) -> pd.DataFrame:
+def with_states(stored: pd.DataFrame) -> pd.DataFrame:
     """The stored OD table with the `state` column that every export has."""
-    codes = np.where(frame["value"].isna(), State.MISSING, State.OBSERVED).astype(np.int8)
-    return frame.assign(state=pd.Categorical.from_codes(codes, STATE_NAMES))
+    codes = np.select([stored["value"].isna(), _is_repaired(stored)], [State.MISSING, State.REPAIRED], State.OBSERVED)
+    return stored[COLUMNS].assign(state=pd.Categorical.from_codes(codes.astype(np.int8), STATE_NAMES))
+
+
+def as_stored(table: pd.DataFrame, is_repaired: Mask) -> pd.DataFrame:
+    """The column `repaired` is there only if some row is."""
+    return table[COLUMNS].assign(repaired=is_repaired) if is_repaired.any() else table[COLUMNS]
+
+
+def _is_repaired(stored: pd.DataFrame) -> Mask:
+    return stored["repaired"].to_numpy() if "repaired" in stored else np.zeros(len(stored), bool)

@@ -73,7 +73,8 @@ def _write_workbook(table: pd.DataFrame, file: IO[bytes]) -> None:
             if column.dtype.kind == "M":
                 sheet.set_column(at, at, 17, as_time)
                 column = (column - SPREADSHEET_EPOCH) / pd.Timedelta(days=1)
-            writers.append(sheet.write_number if column.dtype.kind in "iuf" else sheet.write_string)
+            kinds = dict.fromkeys("iuf", sheet.write_number) | {"b": sheet.write_boolean}
+            writers.append(kinds.get(column.dtype.kind, sheet.write_string))
             columns.append(column.astype(object).where(column.notna(), None))
         for row, cells in enumerate(zip(*columns, strict=True), start=1):
             for at, cell in enumerate(cells):

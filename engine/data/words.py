@@ -55,6 +55,15 @@ def span(first: np.datetime64 | date, last: np.datetime64 | date) -> str:
     return f"{day(first, year=pd.Timestamp(first).year != pd.Timestamp(last).year)} to {day(last, year=True)}"
 
 
+def during(start: np.datetime64 | date, end: np.datetime64 | date, interval: int) -> str:
+    """from Tue 12 Aug, 08:00 to 10:00; or for daily counts, on Tue 12 Aug 2025. `end` is just after it."""
+    start, end = pd.Timestamp(start), pd.Timestamp(end)
+    if interval == DAY:
+        last = end - pd.Timedelta(days=1)
+        return f"{'on' if start == last else 'from'} {span(start, last)}"
+    return f"from {moment(start, 1)} to {f'{end:%H:%M}' if end - start < pd.Timedelta(days=1) else moment(end, 1)}"
+
+
 def duration(minutes: int) -> str:
     """15 minutes, 1 hour, 2 days"""
     size, unit = next(pair for pair in [(DAY, "day"), (60, "hour"), (1, "minute")] if minutes % pair[0] == 0)

@@ -12,6 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
 from engine.data.quality import is_open, suspect_counts, usual_counts
+from engine.data.timeline import minutes
 
 STUCK_INTERVALS, STUCK_AT_LEAST = 6, 15
 """This many equal counts in a row, each of at least so many riders, do not happen by chance."""
@@ -55,13 +56,8 @@ def coverage(dataset: Dataset, target: Target) -> pd.DataFrame:
 
 
 def _when(panel: Panel, start: int, end: int) -> str:
-    timeline = panel.timeline
-    first, last = timeline.times[start], timeline.times[end - 1]
-    if timeline.is_daily:
-        return f"{'on' if first == last else 'from'} {words.span(first, last)}"
-    until = last + np.timedelta64(timeline.interval, "m")
-    same_day = start // len(timeline.slots) == (end - 1) // len(timeline.slots)
-    return f"from {words.moment(first, 1)} to {f'{pd.Timestamp(until):%H:%M}' if same_day else words.moment(until, 1)}"
+    times, interval = panel.timeline.times, panel.timeline.interval
+    return words.during(times[start], times[end - 1] + minutes(interval), interval)
 
 
 def _gaps(dataset: Dataset, target: Target, usual: Floats) -> Iterator[Finding]:

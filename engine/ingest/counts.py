@@ -63,7 +63,7 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
     keys = ledger.set_aside(keys, is_copy, "duplicate")
     rows, values = rows[~is_copy], values[~is_copy]
     if "state" in layout.roles:
-        keys["state"] = _states(table, rows[layout.roles["state"]], layout, ledger)
+        keys["state"] = _states(table, rows[layout.roles["state"]])
 
     found = []
     for target, records in _melt(table, keys, values, layout, options).items():
@@ -93,7 +93,7 @@ def station_names(table: Table, column: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name)
 
 
-def _states(table: Table, column: pd.Series, layout: Layout, ledger: Ledger) -> pd.Series:
+def _states(table: Table, column: pd.Series) -> pd.Series:
     """As `export` and `repair` write them. A repaired value never passes for a count."""
     codes = {name: code for code, name in enumerate(STATE_NAMES)}
     states = convert(column, lambda text: codes.get(text.lower(), -1), "int8", State.OBSERVED)
@@ -102,10 +102,6 @@ def _states(table: Table, column: pd.Series, layout: Layout, ledger: Ledger) -> 
             f"line {first_line(unknown)} has an unknown state in column '{column.name}'. "
             f"Write one of {', '.join(STATE_NAMES)}."
         )
-    if layout.target == "od" and (repaired := states == State.REPAIRED).any():
-        values = words.plural(int(repaired.sum()), "repaired value")
-        ledger.notes.append(f"Stored OD holds counted trips only, so {values} became missing.")
-        return states.mask(repaired, State.MISSING)
     return states
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.arrays import Ints, Mask
+from engine.data.od import as_stored
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import DAY, Timeline
@@ -69,13 +70,13 @@ def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
 
 
 def od_table(records: pd.DataFrame) -> pd.DataFrame:
-    """Columns `time`, `origin`, `destination` and `value`, sorted."""
+    """As it is stored, sorted."""
     keys = [records[end].cat.codes.to_numpy(np.int64) for end in ("origin", "destination")]
     count = len(records["origin"].cat.categories)
     minute = records["time"].to_numpy().astype("M8[m]").astype(np.int64)
     order = np.argsort((minute * count + keys[0]) * count + keys[1], kind="stable")
-    table = records[["time", "origin", "destination", "value"]].take(order).reset_index(drop=True)
-    return table.astype({"time": "M8[us]"})
+    table = as_stored(records, (records["state"] == State.REPAIRED).to_numpy()).take(order)
+    return table.reset_index(drop=True).astype({"time": "M8[us]"})
 
 
 def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) -> Panel:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 import pandas as pd
@@ -37,7 +38,7 @@ def parquet_chunks(path: Path, names: list[str], columns: Sequence[str], unique:
 def text_chunks(
     path: Path, dialect: Dialect, names: list[str], columns: Sequence[str], unique: str | None
 ) -> Iterator[pd.DataFrame]:
-    """A short row is padded. A long one becomes unreadable, since a card may have slipped into another column."""
+    """A short row is padded. One whose card may have slipped into another column becomes unreadable."""
     kinds = {name: pa.string() if name == unique else CODED_TEXT for name in columns}
 
     def parse(block: bytes) -> pa.Table:
@@ -52,7 +53,9 @@ def text_chunks(
         try:
             return _as_cells(parse(block), unique, 0)
         except pa.ArrowInvalid:
-            return _as_cells(parse(_evened(block, dialect.separator, len(names))), unique, 0)
+            return _as_cells(
+                parse(_evened(block, dialect.separator, len(names), names.index(unique) if unique else 0)), unique, 0
+            )
 
     line = dialect.header_line + 1
     for rows in _map_ahead(cells, _blocks(path, dialect)):
@@ -91,12 +94,17 @@ def _blocks(path: Path, dialect: Dialect) -> Iterator[bytes]:
             yield b"".join([block, *rest_of_row]) if rest_of_row else block
 
 
-def _evened(block: bytes, separator: str, width: int) -> bytes:
+def _evened(block: bytes, separator: str, width: int, card: int) -> bytes:
+    rows = list(csv.reader(io.StringIO(block.decode(), newline=""), delimiter=separator, strict=True))
+    card_length = mode([len(row[card]) for row in rows if len(row) == width] or [0])
+
+    def even(row: list[str]) -> list[str]:
+        padded = (row + [""] * width)[:width]
+        slipped_left = len(row) < width and len(padded[card]) != card_length and card_length in map(len, row[:card])
+        return ["?"] * width if slipped_left or any(row[width:]) else padded
+
     evened = io.StringIO()
-    rows = csv.reader(io.StringIO(block.decode(), newline=""), delimiter=separator, strict=True)
-    csv.writer(evened, delimiter=separator).writerows(
-        ["?"] * width if any(row[width:]) else (row + [""] * width)[:width] for row in rows
-    )
+    csv.writer(evened, delimiter=separator).writerows(map(even, rows))
     return evened.getvalue().encode()
 
 

@@ -1,24 +1,91 @@
-"""The default: whichever imputer does best on gaps like the real ones."""
+"""The default: tensor completion, a Gaussian process on what that leaves, and boosted trees on what is left then."""
+
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
-from engine.data.arrays import Floats
-from engine.data.model import Progress, share_of
-from engine.repair.imputer import IMPUTERS, Evidence, Imputer
+from engine.data.arrays import Floats, divide
+from engine.data.model import Progress, Update
+from engine.repair.clues import Clues
+from engine.repair.covariance import Covariance
+from engine.repair.evidence import Evidence
+from engine.repair.imputer import Estimator, Imputer
+from engine.repair.rehearsal import stand_ins
+from engine.repair.sketch import Sketch, from_roots, to_roots
+from engine.repair.windows import by_window, windows
 
-CANDIDATES = ("profile", "trmf", "linear")
+MOST_SERIES_TO_RELATE = 700
+"""The Gaussian process relates every series to every other, which is too much for the pairs of an OD matrix."""
+MOST_FOLDS, ENOUGH_CASES, LEAST_CASES = 6, 120_000, 500
+SIZES = np.array([0.05, 0.2, 0.6, 2, 6])
+"""Riders, in the middle of each band whose total is put right. The last band has no end."""
 
 
 class Auto(Imputer):
-    """Whichever model best restores counts hidden in the shape of the real gaps."""
+    """Learns how stations, days and times go together, and corrects itself on counts hidden like the real gaps."""
 
-    def estimate(self, evidence: Evidence, *, seed: int, progress: Progress) -> Floats:
-        hidden = np.roll(evidence.panel.missing, 1, axis=1) & np.isfinite(evidence.counts)
-        trial, first_half = evidence.hide(hidden), share_of(progress, 0, 0.5)
+    def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
+        @cache
+        def covariance(first: int, last: int) -> Covariance:
+            return Sketch.of(evidence.on_days(slice(first, last + 1))).covariance(seed)
 
-        def error(name: str) -> float:
-            estimate = IMPUTERS.create(name).estimate(trial, seed=seed, progress=first_half)
-            return float(np.abs(estimate - evidence.counts)[hidden].sum())
+        def clues(window: Evidence) -> Clues:
+            span = evidence.timeline.find_days(window.timeline.days[[0, -1]]).tolist()
+            return Clues.of(window, covariance(*span) if len(window.counts) <= MOST_SERIES_TO_RELATE else None)
 
-        best = min(CANDIDATES, key=error) if np.isfinite(trial.counts).any() else CANDIDATES[0]
-        return IMPUTERS.create(best).estimate(evidence, seed=seed, progress=share_of(progress, 0.5, 1))
+        cases: list[tuple[Clues, Floats]] = []
+        for fold in range(MOST_FOLDS):
+            progress(Update(fold / MOST_FOLDS, "Learning from counts hidden like the gaps"))
+            trial = evidence.hide(stand_ins(evidence, seed=MOST_FOLDS * seed + fold + 1))
+            for _, days in windows(trial, trial.wanted):
+                cases.append((clues(trial.on_days(days)), evidence.counts[:, days][trial.wanted[:, days]]))
+            if sum(len(actual) for _, actual in cases) >= ENOUGH_CASES:
+                break
+        correct = _corrector(cases, seed)
+
+        def estimate(window: Evidence) -> Floats:
+            riders = np.zeros_like(window.counts)
+            riders[window.wanted] = correct(clues(window))
+            return riders
+
+        return lambda evidence, progress: by_window(evidence, estimate, progress)
+
+
+def _corrector(cases: list[tuple[Clues, Floats]], seed: int) -> Callable[[Clues], Floats]:
+    """From clues to riders. Trees are added for as long as they help on station-days that they have not seen."""
+    import lightgbm
+
+    if sum(len(actual) for _, actual in cases) < LEAST_CASES:
+        return lambda clues: from_roots(clues.guess)
+    guess, actual = np.concatenate([clues.guess for clues, _ in cases]), np.concatenate([case[1] for case in cases])
+    inputs, misses = np.concatenate([clues.inputs for clues, _ in cases]), to_roots(actual) - guess
+    # Cells come in order of station, so this holds out the same few stations from every fold.
+    is_held_out = np.concatenate([np.arange(len(actual)) * 30 // len(actual) % 5 == 2 for _, actual in cases])
+    parameters = {
+        "objective": "huber",
+        "alpha": 1.5,
+        "num_leaves": 24,
+        "learning_rate": 0.07,
+        "min_data_in_leaf": 100,
+        "feature_fraction": 0.6,
+        "max_bin": 63,
+        "seed": seed,
+        "deterministic": True,
+        "force_col_wise": True,
+        "verbose": -1,
+    }
+    training = lightgbm.Dataset(inputs[~is_held_out], misses[~is_held_out])
+    held_out = training.create_valid(inputs[is_held_out], misses[is_held_out])
+    stop = lightgbm.early_stopping(15, verbose=False)
+    tree_count = lightgbm.train(parameters, training, 200, [held_out], callbacks=[stop]).best_iteration
+    trees = lightgbm.train(parameters, lightgbm.Dataset(inputs, misses), tree_count)
+
+    def riders(clues: Clues) -> Floats:
+        return from_roots(clues.guess + trees.predict(clues.inputs)) + 0.01
+
+    # A mean of roots is too low, by much where most counts are zero. Repairs are added up, so totals must be right.
+    estimate = riders(Clues(guess, inputs))
+    band = np.digitize(estimate, np.sqrt(SIZES[1:] * SIZES[:-1]))
+    factors = divide(*(np.bincount(band, part, len(SIZES)) + 20 for part in (actual, estimate)))
+    return lambda clues: (estimate := riders(clues)) * np.interp(estimate, SIZES, factors)

@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.data.arrays import Floats
 from engine.data.model import Progress
-from engine.repair.imputer import Evidence, Imputer
+from engine.repair.evidence import Evidence
+from engine.repair.imputer import Estimator, Imputer
 
 
 class Linear(Imputer):
@@ -12,11 +13,15 @@ class Linear(Imputer):
 
     is_quick = True
 
-    def estimate(self, evidence: Evidence, *, seed: int, progress: Progress) -> Floats:
-        minute = evidence.panel.timeline.times.astype(np.int64)
-        counts = evidence.counts.reshape(-1, len(minute))
-        lines = np.zeros(counts.shape)
-        for series, (values, known) in enumerate(zip(counts, np.isfinite(counts), strict=True)):
-            if known.any():
-                lines[series] = np.interp(minute, minute[known], values[known])
-        return lines.reshape(evidence.counts.shape)
+    def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
+        return _straight_lines
+
+
+def _straight_lines(evidence: Evidence, progress: Progress) -> Floats:
+    minute = evidence.timeline.times.astype(np.int64)
+    counts = evidence.counts.reshape(-1, len(minute))
+    lines = np.zeros_like(counts)
+    for series, (values, known) in enumerate(zip(counts, np.isfinite(counts), strict=True)):
+        if known.any():
+            lines[series] = np.interp(minute, minute[known], values[known])
+    return lines.reshape(evidence.counts.shape)

@@ -1,5 +1,6 @@
-"""The two things to do with an imputer: fill the real gaps, and test it on made-up ones."""
+"""The things to do with an imputer: fill the real gaps, and test it on made-up ones."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,11 +9,16 @@ import pandas as pd
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
-from engine.data.model import Progress, quiet
-from engine.data.panel import Panel, State
-from engine.data.quality import suspect_counts
-from engine.repair.imputer import Evidence, Imputer
+from engine.data.metrics import Scores, coverage
+from engine.data.model import Progress, Update, quiet, share_of
+from engine.data.panel import State
+from engine.repair.damage import Damage
+from engine.repair.filling import fill
+from engine.repair.gaps import Verdict
+from engine.repair.imputer import Imputer
 from engine.repair.scenarios import Scenario
+
+CURVE_RATES = (0.1, 0.3, 0.5, 0.7, 0.9)
 
 
 def repair(
@@ -21,36 +27,60 @@ def repair(
     model: Imputer,
     *,
     accept_gaps: bool = False,
+    verdicts: Sequence[Verdict] = (),
     seed: int = 0,
     progress: Progress = quiet,
-) -> Panel:
-    """Missing counts filled; and, with `accept_gaps`, suspect ones too."""
-    panel = dataset.panel(target)
-    suspect = suspect_counts(panel, dataset.calendar)
-    gaps = panel.missing | suspect if accept_gaps else panel.missing
-    return _fill(panel, gaps, Evidence(panel.hide(suspect), dataset.calendar), model, seed, progress)
+) -> pd.DataFrame:
+    """`export`'s table, with `lower` and `upper` where a count was repaired.
+
+    Missing counts are filled unless the station was closed. Suspect ones are too, once confirmed or accepted.
+    """
+    progress(Update(0, "Looking for gaps"))
+    damage = Damage.of(dataset, target, verdicts)
+    panel = damage.panel
+    gaps = (panel.missing & ~damage.closed) | (damage.suspect if accept_gaps else damage.confirmed)
+    state, filled = np.where(panel.missing & damage.closed, np.uint8(State.CLOSED), panel.state), np.zeros_like(gaps)
+    values, bounds = panel.values.copy(), np.empty((2, 0))
+    if gaps.any():
+        evidence = damage.evidence(gaps)
+        filled = evidence.wanted
+        values[filled], *bounds = fill(evidence, target, model, seed, progress)
+        state[filled] = State.REPAIRED
+    is_listed = (state != State.ABSENT) & ((values != 0) | filled | (target != "od"))
+    table = replace(panel, values=values, state=state).to_frame(is_listed)
+    # The table is in order of time, and the bounds are in order of series.
+    order = np.argsort(np.nonzero(filled.reshape(len(filled), -1))[1], kind="stable")
+    is_filled = np.moveaxis(filled, 0, -1)[np.moveaxis(is_listed, 0, -1)]
+    for name, bound in zip(("lower", "upper"), bounds, strict=True):
+        table[name] = pd.Series(bound[order], np.flatnonzero(is_filled), dtype=float)
+    return table
 
 
 def trial(
     dataset: Dataset, target: Target, model: Imputer, scenario: Scenario, *, seed: int = 0, progress: Progress = quiet
 ) -> pd.DataFrame:
-    """A row for each hidden count: `time`, the series' own columns, `actual` and `repaired`."""
-    panel = dataset.panel(target)
-    panel = panel.hide(suspect_counts(panel, dataset.calendar))
-    hidden = scenario.mask(panel)
-    repaired = _fill(panel.hide(hidden), hidden, Evidence(panel.hide(hidden), dataset.calendar), model, seed, progress)
-    series, cell = np.nonzero(hidden.reshape(len(hidden), -1))
-    return panel.label(series, cell).assign(actual=panel.values[hidden], repaired=repaired.values[hidden])
+    """A row for each hidden count: `time`, the series' own columns, `actual, repaired, lower` and `upper`."""
+    damage = Damage.of(dataset, target)
+    evidence = damage.evidence(damage.hidden_by(scenario))
+    if not evidence.wanted.any():
+        raise NotEnoughData("There are too few counts to lose that share of them. Raise it, or import more data.")
+    repaired, lower, upper = fill(evidence, target, model, seed, progress)
+    table = damage.panel.label(*np.nonzero(evidence.wanted.reshape(len(evidence.wanted), -1)))
+    return table.assign(actual=damage.panel.values[evidence.wanted], repaired=repaired, lower=lower, upper=upper)
 
 
-def _fill(panel: Panel, gaps: np.ndarray, evidence: Evidence, model: Imputer, seed: int, progress: Progress) -> Panel:
-    """A series with no count at all stays missing: there is nothing to say how busy it is."""
-    has_data = np.isfinite(evidence.counts).any(axis=(1, 2))
-    if not has_data.any():
-        raise NotEnoughData("There is no count left to learn from. Import more data, or hide less of it.")
-    gaps = gaps & np.reshape(has_data, (-1, 1, 1))
-    if not gaps.any():
-        return panel
-    estimate = model.estimate(evidence, seed=seed, progress=progress).clip(0).round(2)
-    state = np.where(gaps, np.uint8(State.REPAIRED), panel.state)
-    return replace(panel, values=np.where(gaps, estimate, panel.values), state=state)
+def curve(
+    dataset: Dataset, target: Target, model: Imputer, scenario: Scenario, *, seed: int = 0, progress: Progress = quiet
+) -> pd.DataFrame:
+    """A `trial`'s scores at each `rate`."""
+    rows = []
+    for at, rate in enumerate(CURVE_RATES):
+        stage = share_of(progress, at / len(CURVE_RATES), (at + 1) / len(CURVE_RATES))
+        table = trial(dataset, target, model, scenario.model_copy(update={"rate": rate}), seed=seed, progress=stage)
+        rows.append({"rate": rate} | scores(table))
+    return pd.DataFrame(rows)
+
+
+def scores(trial: pd.DataFrame) -> dict[str, float]:
+    inside = coverage(trial["actual"], trial["lower"], trial["upper"])
+    return vars(Scores.of(trial["actual"], trial["repaired"])) | {"coverage": inside}

@@ -11,7 +11,8 @@ from engine.data.arrays import Floats, Ints, first_known, mean_of_known
 from engine.data.model import Progress, Update, quiet
 from engine.data.timeline import Timeline
 from engine.repair.algebra import main_patterns
-from engine.repair.imputer import Evidence, Imputer
+from engine.repair.evidence import Evidence
+from engine.repair.imputer import Estimator, Imputer
 
 RIDGE = 1.0
 SOLVER_STEPS = 8
@@ -55,10 +56,13 @@ class TRMF(Imputer):
     rounds: int = Field(20, ge=1, le=500)
     """Rounds of alternating least squares."""
 
-    def estimate(self, evidence: Evidence, *, seed: int, progress: Progress) -> Floats:
-        counts = evidence.counts.reshape(len(evidence.counts), -1)
-        factors, in_time = self._factorise(counts, evidence.panel.timeline, seed, progress)
-        return (factors.by_station @ in_time.T * factors.scale).reshape(evidence.counts.shape)
+    def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
+        def estimate(evidence: Evidence, progress: Progress) -> Floats:
+            counts = evidence.counts.reshape(len(evidence.counts), -1)
+            factors, in_time = self._factorise(counts, evidence.timeline, seed, progress)
+            return (factors.by_station @ in_time.T * factors.scale).reshape(evidence.counts.shape)
+
+        return estimate
 
     def fit(self, counts: Floats, timeline: Timeline, *, seed: int = 0, progress: Progress = quiet) -> Factors:
         """`counts` is (S, N) for the timeline's N cells, and NaN where unknown."""

@@ -1,14 +1,22 @@
 """Finding gaps and filling them."""
 
-import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.data.errors import BadRequest
 from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
-from engine.data.quality import suspect_counts
+from engine.repair.gaps import Gaps, Verdict
+from engine.runs.repairing import store_repaired, verdicts_on
 from engine.runs.specs.repair import Repair
 from engine.runs.verbs.common import Data, Settings, check_target, open_data, run, warn
+from engine.runs.workspace import Workspace, check_name
+
+
+def gaps(data: Data, target: Target = "entries") -> pd.DataFrame:
+    """Columns `station, start, end, shows, recorded, expected, cause, reason` and `confirmed`, largest gap first."""
+    check_target(target)
+    return Gaps.of(open_data(data), target, _verdicts(data, target)).table
 
 
 def repair(
@@ -17,21 +25,40 @@ def repair(
     *,
     model: str = "auto",
     accept_gaps: bool = False,
+    save_as: str | None = None,
     settings: Settings = None,
     seed: int = 0,
     progress: Progress = quiet,
 ) -> pd.DataFrame:
-    """`export`'s table with missing counts filled; and, with `accept_gaps`, suspect ones too."""
+    """`export`'s table with missing counts filled, each with `lower` and `upper` (a 90% interval).
+
+    With `accept_gaps`, suspect counts are too. With `save_as`, it is stored as the next version of that name.
+    """
     check_target(target)
-    spec = Repair.create(target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps)
-    dataset = open_data(data)
+    if save_as is not None and check_name(save_as) and isinstance(data, pd.DataFrame):
+        raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
+    dataset, verdicts = open_data(data), _verdicts(data, target)
+    spec = Repair.create(
+        target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps, verdicts=verdicts
+    )
     table = run(data, dataset, spec, progress)
-    if not accept_gaps and (suspects := int(np.sum(suspect_counts(dataset.panel(target), dataset.calendar)))):
+    found = Gaps.of(dataset, target, verdicts)
+    if not accept_gaps and (suspects := int(found.is_suspect.sum())):
         warn(
-            f"Kept {words.plural(suspects, 'suspect count')}, such as zeros at rush hour. --accept-gaps repairs "
-            "them too."
+            f"Kept the counts of {words.plural(suspects, 'suspected outage')}, such as zeros at rush hour. "
+            "`faregate gaps` lists them, and --accept-gaps repairs them too."
         )
+    if closures := int((found.table["cause"] == "closure").sum()):
+        warn(f"Left {words.plural(closures, 'closure')} unfilled. `faregate gaps` says why each is one.")
     if len(unfilled := table[table["state"] == "missing"]):
-        names = unfilled.iloc[:, 1:-2].drop_duplicates().agg(" to ".join, axis=1)
+        names = unfilled.loc[:, :"value"].iloc[:, 1:-1].drop_duplicates().agg(" to ".join, axis=1)
         warn(f"Left missing, with no count to go by: {words.listing(names)}.")
+    if save_as is not None:
+        store_repaired(workspace := Workspace(), workspace.find(str(data)), spec, table, save_as)
     return table
+
+
+def _verdicts(data: Data, target: Target) -> tuple[Verdict, ...]:
+    if isinstance(data, pd.DataFrame):
+        return ()
+    return verdicts_on(workspace := Workspace(), workspace.find(data), target)

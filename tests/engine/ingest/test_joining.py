@@ -67,7 +67,7 @@ def test_a_sum_with_a_repaired_term_is_repaired():
 
 def test_repaired_od_and_a_misspelt_state_never_pass_for_counts():
     trips = with_states("08:00,A,B,4,observed", "09:00,A,B,4.5,repaired", series=("origin", "destination"))
-    assert values_and_states(read(trips), "od") == [[4, "observed"], [-1, "missing"]]
+    assert values_and_states(read(trips), "od") == [[4, "observed"], [4.5, "repaired"]]
     with pytest.raises(BadFile, match="line 2 has an unknown state"):
         read(with_states("08:00,A,4,observed", "09:00,A,4.5,repared"))
 

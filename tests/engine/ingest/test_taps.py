@@ -196,10 +196,11 @@ def test_no_card_reaches_the_dataset_a_message_a_preview_or_a_leftover_file(save
     assert not list(scratch.iterdir())
 
 
-def test_a_card_that_slips_into_another_column_far_down_a_file_is_not_stored(read_text):
-    rows = "time,station,card,action\n" + "2026-03-03 08:00:01,A,c,entry\n2026-03-03 08:10:01,B,c,exit\n" * 1100
-    dataset = read_text(rows + "2026-03-03 09:00:01,Elm, North,SECRET,entry\n")
-    assert "SECRET" not in dataset.manifest.model_dump_json()
+@pytest.mark.parametrize("row", ["entry,Elm, North,SECRET", "entry,SECRET"])
+def test_a_card_that_slips_into_another_column_far_down_a_file_is_not_stored(read_text, row):
+    trip = "2026-03-03 08:00:01,entry,A,c12345\n2026-03-03 08:10:01,exit,B,c12345\n"
+    dataset = read_text(f"time,action,station,card\n{trip * 1100}2026-03-03 09:00:01,{row}\n")
+    assert "SECRET" not in dataset.manifest.model_dump_json() + dataset.table("entries").to_csv()
     assert left_out(dataset)["unreadable: no time"] == 1
 
 

@@ -1,0 +1,92 @@
+"""The Repair page's tests: lose counts on purpose, and see how well each model brings them back."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import streamlit as st
+
+from dashboard.ui import controls, session
+from dashboard.ui.show import show
+from dashboard.ui.watch import watch
+from dashboard.views import repair as views
+from engine.data.manifest import Target
+from engine.repair.imputer import IMPUTERS
+from engine.repair.scenarios import Scenario
+from engine.runs import worker
+from engine.runs.specs.repair import RepairCurve, RepairTrial
+
+S = TypeVar("S", RepairTrial, RepairCurve)
+
+
+def trials_panel(target: Target) -> None:
+    here, answer = session.current(), st.container()
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        loss = _loss(target)
+        model = controls.model(IMPUTERS, "imputer")
+        with st.popover("Settings", icon=":material/tune:"):
+            settings = controls.settings(model, IMPUTERS[model])
+            seed = st.number_input(
+                "Seed", 0, 10**6, key="seed", bind="query-params", help="Another hides other counts."
+            )
+    scenario = loss.model_copy(update={"seed": seed})
+    trials = {
+        name: RepairTrial.create(
+            target=target, model=name, settings=settings if name == model else {}, scenario=scenario
+        )
+        for name in reversed(list(IMPUTERS))  # The slowest is listed first, and should be queued last.
+    }
+    ready = _ready(list(trials.values()), "trials")
+    with answer:
+        show(views.Leaderboard(runs=ready), lead=True, with_table=True)
+    shown = trials[model] if trials[model] in ready else trials["profile"]
+    with st.container(horizontal=True):
+        series = controls.series(target)
+    left, right = st.columns([7, 13], gap="medium")
+    with left:
+        show(views.HiddenCounts(target=target, scenario=scenario, days=here.days))
+    with right:
+        show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
+    if (panel := st.expander("Error by time and by station", key="errors", on_change="rerun")).open:
+        for column, view in zip(panel.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
+            with column:
+                show(view(run=shown))
+    if (panel := st.expander("Error against the share lost", key="curves", on_change="rerun")).open:
+        with panel:
+            show(views.ErrorByRate(runs=_ready([trial.at_every_rate() for trial in trials.values()], "curves")))
+
+
+def _loss(target: Target) -> Scenario:
+    dataset = session.current().dataset
+    stations = dataset.busiest_first(target)
+    lines = dataset.network.lines if dataset.network else {}
+    lines = {
+        line: counted for line, stops in lines.items() if (counted := [stop for stop in stops if stop in stations])
+    }
+    shapes = [shape for shape in views.LOSSES if lines or shape != "line"]
+    shape = st.selectbox(
+        "Lose counts", shapes, format_func=views.LOSSES.__getitem__, key="loss", bind="query-params", width=220
+    )
+    rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params")
+    where, hours = [], Scenario().hours
+    if shape == "line":
+        where = lines[st.selectbox("Line", list(lines), key="line", bind="query-params", width=170)]
+    elif shape == "hours":
+        where = st.multiselect("At", stations, key="at", bind="query-params", placeholder="Every station", width=240)
+    if shape in ("line", "hours") and not dataset.timeline(target).is_daily:
+        hours = st.number_input("Hours at a time", 1, 24, hours, key="run", bind="query-params", width=130)
+    return Scenario(shape=shape, rate=rate / 100, stations=tuple(where), hours=hours)
+
+
+def _ready(specs: Sequence[S], purpose: str) -> tuple[S, ...]:
+    """Those that can be shown now. The rest are queued, in place of any that this visitor has moved on from."""
+    slow = {spec.model: session.current().run(spec) for spec in specs if not IMPUTERS[spec.model].is_quick}
+    for earlier in st.session_state.get(f"queued-{purpose}", []):
+        if earlier.key not in {run.key for run in slow.values()}:
+            earlier.cancel()
+    st.session_state[f"queued-{purpose}"] = list(slow.values())
+    stages = {model: run.status().stage for model, run in slow.items()}
+    if new := [slow[model] for model, stage in stages.items() if stage == "new"]:
+        worker.submit(*new)
+    with st.container():
+        watch(list(slow.values()))
+    return tuple(spec for spec in specs if stages.get(spec.model, "done") == "done")

@@ -1,0 +1,116 @@
+"""What is missing from the counts, why, and what it probably was."""
+
+from datetime import datetime
+
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.manifest import Target
+from engine.repair.gaps import Gaps, Verdict
+from engine.repair.reasons import Cause
+from engine.runs.specs.repair import Repair
+
+CAUSES = {Cause.OUTAGE: "Gate outage", Cause.CLOSURE: "Closure", Cause.DIP: "Real dip"}
+SHOWS = {"missing": "no counts", "zero": "zeros", "low": "low counts"}
+
+
+class GapsView(View):
+    target: Target
+    verdicts: tuple[Verdict, ...] = ()
+
+    def gaps(self, subject: Subject) -> Gaps:
+        return Gaps.of(subject.dataset, self.target, self.verdicts)
+
+
+class GapSummary(GapsView):
+    def render(self, subject: Subject) -> Rendered:
+        gaps, riders = self.gaps(subject), words.riders(self.target)
+        table, panel = gaps.table, gaps.panel
+        lost = (table["expected"] - table["recorded"]).clip(0).groupby(table["cause"]).sum().reindex(CAUSES).fillna(0)
+        counts = table["cause"].value_counts().reindex(CAUSES, fill_value=0)
+        facts = [
+            Fact(f"{name}s", f"{counts[cause]:,}", note=f"about {words.count(round(lost[cause]))} {riders} {fate}")
+            for (cause, name), fate in zip(CAUSES.items(), ("uncounted", "never came", "fewer"), strict=True)
+        ]
+        facts.append(Fact("For you to confirm", f"{gaps.is_suspect.sum():,}", note="outages with zeros or low counts"))
+        headline = f"No gate outages in {words.plural(int(panel.observed.sum()), 'count')} of {riders}"
+        if counts[Cause.OUTAGE]:
+            uncounted = f"about {words.count(round(lost[Cause.OUTAGE]))} {riders} uncounted"
+            headline = f"{words.plural(counts[Cause.OUTAGE], 'gate outage')} left {uncounted}"
+        caption = f"{basis(subject.dataset)} Only outages are repaired: at a closure or a dip, the riders did not come."
+        if len(silent := panel.names[~panel.observed.any(axis=(1, 2))]):
+            caption += f" No count at all, so nothing to repair from: {words.listing(silent)}."
+        return Rendered(headline, table, None, caption, facts if len(table) else [])
+
+
+class GapList(GapsView):
+    def render(self, subject: Subject) -> Rendered:
+        gaps = self.gaps(subject)
+        table, interval = gaps.table, gaps.panel.timeline.interval
+        shown = pd.DataFrame(
+            {
+                "Station": table["station"],
+                "From": table["start"].dt.strftime("%Y-%m-%d" + " %H:%M" * (not gaps.panel.timeline.is_daily)),
+                "For": ((table["end"] - table["start"]) // pd.Timedelta(minutes=1)).map(words.duration),
+                "Shows as": table["shows"].map(SHOWS).str.capitalize(),
+                "Recorded": table["recorded"].round(),
+                "Expected": table["expected"],
+                "Cause": table["cause"].map(CAUSES),
+                "Why": table["reason"].mask(table["confirmed"], "You said so."),
+            }
+        )
+        caption = f"{basis(subject.dataset)} Counted {words.per(interval)}. The most riders come first."
+        return Rendered(f"All {words.plural(len(table), 'gap')}", shown, None, caption)
+
+
+class GapDetail(GapsView):
+    station: str
+    start: datetime
+    end: datetime
+    repair: Repair | None = None
+    """Of a count by station."""
+
+    def render(self, subject: Subject) -> Rendered:
+        gaps, riders = self.gaps(subject), words.riders(self.target)
+        gap = gaps.table[(gaps.table["station"] == self.station) & (gaps.table["start"] == self.start)].iloc[0]
+        table, interval = gaps.around(self.station, self.start, self.end), gaps.panel.timeline.interval
+        traces = [
+            charts.line("Expected", table["time"], table["expected"], charts.REFERENCE, interval, dash="dot"),
+            charts.line("Recorded", table["time"], table["value"], charts.MEASURED, interval),
+        ]
+        if self.repair:
+            result = subject.result(self.repair)
+            filled = result[(result["station"] == self.station) & result["time"].isin(table["time"])].dropna()
+            traces += [
+                charts.dots("Repaired", filled["time"], filled["value"], charts.MODELLED, "diamond"),
+                charts.band(filled["time"], filled["lower"], filled["upper"], interval),
+            ]
+            table = table.merge(
+                filled[["time", "value", "lower", "upper"]].rename(columns={"value": "repaired"}), "left"
+            )
+        figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}", height=300)
+        half = pd.Timedelta(minutes=interval / 2)
+        edges = {"x0": str(self.start - half), "x1": str(self.end - half), "yref": "paper", "y0": 0, "y1": 1}
+        figure.layout.shapes = [
+            {"type": "rect", "fillcolor": charts.REFERENCE, "opacity": 0.15, "line_width": 0} | edges
+        ]
+        headline = f"{self.station} has {SHOWS[gap['shows']]} {words.during(self.start, self.end, interval)}"
+        caption = (
+            f"{basis(subject.dataset, has_repairs=self.repair is not None)} {words.count(gap['recorded'])} {riders} "
+            f"recorded, and about {words.count(gap['expected'])} expected. {gap['reason']}"
+        )
+        return Rendered(headline, table.round({"expected": 1}), figure, caption)
+
+
+class RepairOutcome(View):
+    run: Repair
+
+    def render(self, subject: Subject) -> Rendered:
+        result, riders = subject.result(self.run), words.riders(self.run.target)
+        filled = result.dropna(subset="lower")
+        added = result["value"].sum() - subject.dataset.total(self.run.target)
+        headline = f"{words.plural(len(filled), 'count')} repaired, adding {words.count(round(added))} {riders}"
+        caption = f"{basis(subject.dataset, 'Repaired')} Model: {self.run.model}. No other count has changed."
+        return Rendered(headline if len(filled) else "There is nothing to repair", filled, None, caption)

@@ -1,0 +1,171 @@
+"""Why a station's counts stopped, judging by its other gates, the stations around it and the calendar."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.alignment import on_grid_of
+from engine.data.arrays import Floats, Ints, Mask, divide, quantiles_of_known
+from engine.data.dataset import RELATED, Dataset
+from engine.data.manifest import Target
+from engine.data.panel import Panel
+from engine.repair.expected import Expected
+
+DESERTED = 0.08
+"""Staff and strays at a closed station stay under this share of its riders."""
+UNEVEN_DAY, LEAST_STATIONS = 0.15, 10
+"""On a holiday, stations stray from their usual day by amounts whose quartiles are this far apart."""
+PATCHY = 0.1
+"""With this share of all counts missing, a long run of them is no surprise."""
+ORDINARY = 0.6
+"""Another count that keeps this share of its riders shows that the station was in use."""
+ENOUGH_RIDERS = 30
+"""To judge another count by."""
+DIVERTED = 0.3
+"""Neighbours that gain this share of the lost riders have taken them in."""
+DAYS_TO_MEND, DAYS_TO_REPORT = 7, 21
+"""No working station goes longer with dead gates, or with no rows at all."""
+
+
+class Cause(StrEnum):
+    OUTAGE = "outage"
+    """Riders came and were not counted."""
+    CLOSURE = "closure"
+    """Nobody could come."""
+    DIP = "dip"
+    """Fewer came, and the count is right."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stretches:
+    """G runs of cells, each at one station. Results are (G,)."""
+
+    panel: Panel
+    expected: Floats
+    rows: Ints
+    starts: Ints
+    ends: Ints
+
+    def sums(self, values: np.ndarray) -> Floats:
+        """Of (S, D, T) values, leaving out NaN."""
+        running = np.pad(np.nancumsum(values.reshape(len(values), -1), axis=1, dtype=float), ((0, 0), (1, 0)))
+        return running[self.rows, self.ends] - running[self.rows, self.starts]
+
+    def against(self, counts: Floats, expected: Floats) -> tuple[Floats, Floats]:
+        """Riders counted and expected, over the cells that have both."""
+        return self.sums(counts + 0 * expected), self.sums(expected + 0 * counts)
+
+    @cached_property
+    def share_recorded(self) -> Floats:
+        """NaN where no count that matters was recorded."""
+        return divide(*self.against(self.panel.measured(), self.expected))
+
+    @property
+    def shows(self) -> np.ndarray:
+        return np.select([np.isnan(self.share_recorded), self.share_recorded == 0], ["missing", "zero"], "low")
+
+    @cached_property
+    def has_strays(self) -> Mask:
+        """A few riders in many intervals, as at a closed station. Dead gates read zero."""
+        return self.sums(self.panel.measured() > 0) > self.sums(self.panel.observed) / 4
+
+    def days(self, cells: Mask) -> Floats:
+        """Service days' worth of riders in those cells, so that a few night hours make no difference."""
+        slot_count = self.expected.shape[2]
+        return self.sums(cells * divide(self.expected, self.expected.sum(axis=2, keepdims=True), 1 / slot_count))
+
+    def in_step_with(self, others: Mask) -> Ints:
+        """How many of those stretches, itself included, begin or end when this one does, give or take an interval."""
+        leeway = int(not self.panel.timeline.is_daily)
+
+        def near(edges: Ints) -> Ints:
+            theirs = np.sort(edges[others])
+            return np.searchsorted(theirs, edges + leeway, "right") - np.searchsorted(theirs, edges - leeway)
+
+        return np.maximum(near(self.starts), near(self.ends))
+
+
+def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
+    """Columns `cause` and `reason`, by the first rule that applies to each gap."""
+    panel, share, related = gaps.panel, gaps.share_recorded, _related_share(gaps, dataset, target)
+    other, days = words.riders(_related(dataset, target)).capitalize(), gaps.days(panel.observed | panel.missing)
+    is_recorded, is_low, is_deserted = ~np.isnan(share), share > 0, share < DESERTED
+    days_recorded = gaps.days(panel.observed)
+    is_dark_all_day = is_deserted & (days_recorded > 0.9)
+    looks_closed = is_dark_all_day & gaps.has_strays
+    company, closed_company = gaps.in_step_with(is_recorded), gaps.in_step_with(looks_closed)
+    is_network_wide = company > max(len(panel.names) / 2, 1)
+    day = gaps.starts // len(panel.timeline.slots)
+    is_holiday = dataset.calendar.is_holiday(panel.timeline.days)[day]
+    # A sum of pairs is missing as soon as one pair is, which says nothing about the station.
+    is_absent = ~is_recorded & (target != "od")
+    is_rarely_absent = is_absent & (panel.missing.sum() < PATCHY * panel.observed.sum())
+    closure, fewer_came = Cause.CLOSURE, np.where(is_deserted, Cause.CLOSURE, Cause.DIP)
+    with_others = "Other stations were deserted on the same days."
+    rules: list[tuple[Mask, str | np.ndarray, str]] = [
+        (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, "Several stations fell together."),
+        (is_low & ~is_deserted & _is_uneven(gaps)[day], Cause.DIP, "The whole network had an unusual day."),
+        (related >= ORDINARY, Cause.OUTAGE, f"{other} went on as usual."),
+        (is_holiday & is_dark_all_day, closure, "It was a public holiday."),
+        (is_dark_all_day & (days >= DAYS_TO_MEND), closure, "It was deserted for a week or more."),
+        (is_rarely_absent & (days >= DAYS_TO_REPORT), closure, "It has no counts for three weeks or more."),
+        ((share == 0) & is_network_wide & ~is_holiday, Cause.OUTAGE, "Most stations read zero at once."),
+        (looks_closed & (share < DESERTED / 2), closure, "It had only stray riders, as a closed station has."),
+        (is_dark_all_day & (closed_company > looks_closed), closure, with_others),
+        (is_absent & _matches(gaps, looks_closed), closure, with_others),
+        (is_rarely_absent & (days >= DAYS_TO_MEND) & (closed_company >= 2), closure, with_others),
+        ((related < DESERTED) & (is_absent | (is_deserted & (company >= 2))), closure, f"{other} stopped too."),
+        (is_recorded & _was_diverted(gaps, dataset), fewer_came, "Its riders went to the stations next to it."),
+        (is_low & ~is_deserted & (related < ORDINARY), Cause.DIP, f"{other} fell too."),
+        (is_low & (days_recorded >= 2) & (days >= DAYS_TO_MEND), fewer_came, "It stayed low for a week or more."),
+        (is_holiday & (is_low | (is_recorded & is_network_wide)), fewer_came, "It was a public holiday."),
+        (is_recorded, Cause.OUTAGE, "Far fewer than usual, with no sign that riders stayed away."),
+        (~is_recorded, Cause.OUTAGE, "No count was recorded."),
+    ]
+    applies, causes, reasons = zip(*rules, strict=True)
+    columns = {"cause": np.select(applies, causes, ""), "reason": np.select(applies, reasons, "")}
+    return pd.DataFrame(columns, dtype="str")
+
+
+def _related(dataset: Dataset, target: Target) -> Target:
+    """Trips and entries come from the same gates, so OD is judged by the gates at the other side."""
+    return RELATED[target] if target != "od" else "exits" if dataset.manifest.od_stamp == "entry" else "entries"
+
+
+def _related_share(gaps: Stretches, dataset: Dataset, target: Target) -> Floats:
+    """Of the riders expected in the related count during each gap; NaN where it cannot say."""
+    if not dataset.has(related := _related(dataset, target)):
+        return np.full(len(gaps.rows), np.nan)
+    other, day_start = dataset.panel(related), dataset.manifest.day_start
+    both = other.measured(), Expected.of(other, dataset.calendar).usual
+    counted, expected = gaps.against(*(on_grid_of(gaps.panel, other, values, day_start) for values in both))
+    return divide(counted, np.where(expected >= ENOUGH_RIDERS, expected, 0))
+
+
+def _is_uneven(gaps: Stretches) -> Mask:
+    """(D,) days such as a holiday that the calendar lacks."""
+    counts = gaps.panel.measured()
+    ratios = divide(np.nansum(counts, axis=2), np.nansum(gaps.expected + 0 * counts, axis=2))
+    low, high = quantiles_of_known(ratios, [0.25, 0.75], axis=0)
+    return (high - low > UNEVEN_DAY) & (len(counts) >= LEAST_STATIONS)
+
+
+def _matches(gaps: Stretches, others: Mask) -> Mask:
+    """True where at least two of the others have the very same span."""
+    span = gaps.starts * (gaps.panel.timeline.size + 1) + gaps.ends
+    spans, counts = np.unique(span[others], return_counts=True)
+    return np.isin(span, spans[counts >= 2])
+
+
+def _was_diverted(gaps: Stretches, dataset: Dataset) -> Mask:
+    if dataset.network is None:
+        return np.zeros(len(gaps.rows), bool)
+    counts, next_to = gaps.panel.measured(), dataset.network.adjacency(gaps.panel.names)
+    usual = np.where(np.isnan(counts), 0, gaps.expected)
+    theirs, their_usual = (gaps.sums(next_to @ np.nan_to_num(part).reshape(len(part), -1)) for part in (counts, usual))
+    lost, gained = gaps.sums(usual - counts), theirs - their_usual
+    return (gained > DIVERTED * lost) & (gained > 0.2 * their_usual + ENOUGH_RIDERS)
