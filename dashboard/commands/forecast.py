@@ -7,33 +7,60 @@ import click
 
 from dashboard.commands.common import model_options, result_command, write_result
 
+HORIZONS = "Intervals in service ahead; or next, 3-hours, today, tomorrow, week or 4-weeks."
+by_option = click.option(
+    "--by",
+    type=click.Choice(["station", "line", "network"]),
+    default="station",
+    show_default=True,
+    help="Adds the stations up. Each total has an interval of its own.",
+)
+
 
 @result_command
 @model_options
 @click.option("--test-days", required=True, type=int, help="How many of the last service days to forecast.")
-@click.option("--horizon", default=1, show_default=True, help="Intervals ahead.")
+@click.option("--horizon", default="1", show_default=True, help=HORIZONS)
+@by_option
 def backtest(name: str, target: str, out: Path, **request: Any) -> None:
     """Forecast the last days from what was known before, and score that."""
+    import faregate
     from engine.data import words
     from engine.data.metrics import Scores, coverage
+    from engine.forecast.review import WEATHER_NOTE
 
+    _say_if_slow(name, target, request)
     table = write_result("backtest", out, name, target, **request)
-    scores, covered = (
-        Scores.of(table["actual"], table["forecast"]),
-        coverage(table["actual"], table["lower"], table["upper"]),
-    )
+    scores = Scores.of(table["actual"], table["forecast"])
     click.echo(
-        f"RMSE {scores.rmse:.2f}, MAE {scores.mae:.2f}, WMAPE {words.percent(scores.wmape)}. "
-        f"The 90% intervals held {words.percent(covered)} of the counts."
+        f"RMSE {scores.rmse:.2f}, MAE {scores.mae:.2f}, WMAPE {words.percent(scores.wmape)}. The 90% intervals held "
+        f"{words.percent(coverage(table['actual'], table['lower'], table['upper']))} of the counts."
     )
+    if "weather" in faregate.describe(name).parts:
+        click.echo(WEATHER_NOTE)
 
 
 @result_command
 @model_options
-@click.option("--horizon", required=True, type=int, help="Intervals in service to forecast.")
+@click.option("--horizon", required=True, help=HORIZONS)
+@by_option
+@click.option("--trained-on", metavar="NAME@VERSION", help="Uses the model that was trained on that data, as it is.")
 def forecast(name: str, target: str, out: Path, **request: Any) -> None:
     """Forecast what comes after the data ends."""
+    if not request["trained_on"]:
+        _say_if_slow(name, target, request)
     write_result("forecast", out, name, target, **request)
+
+
+def _say_if_slow(name: str, target: Any, request: dict[str, Any]) -> None:
+    from engine.forecast.registry import FORECASTERS
+    from engine.forecast.tasks import SLOW_SECONDS, roughly, seconds_to_train
+    from engine.runs.verbs.common import check_target, open_data
+
+    check_target(target)
+    model = FORECASTERS.create(request["model"], dict(request["settings"]))
+    if (seconds := seconds_to_train(open_data(name), target, model)) >= SLOW_SECONDS:
+        click.echo(f"Unless it is cached, training {request['model']} takes {roughly(seconds)} on two cores.", err=True)
 
 
 COMMANDS = [backtest, forecast]

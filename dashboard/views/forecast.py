@@ -1,132 +1,191 @@
-"""How many will come, and how far to trust that."""
+"""How many will come, where and when, and whether that is too many."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+import pydeck as pdk
 
-from dashboard.views import charts
+from dashboard.views import charts, maps
 from dashboard.views.series import Series, counts_of, name_of, rows_of
-from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
-from engine.data.metrics import Scores, coverage
-from engine.runs.specs.forecast import Backtest, Forecast
+from engine.data.dataset import Dataset
+from engine.data.manifest import Record, Target
+from engine.forecast import review
+from engine.forecast.hourly import DayAhead
+from engine.forecast.totals import NO_LINE, Level, at_level, counts_of_total
+from engine.runs.specs.forecast import Forecast
 
 HISTORY_SHOWN = 2
 """Horizons, or days if that is more."""
+MOST_BARS = 20
+FLAG_COLUMNS = {"Forecast": "forecast", "Likely from": "lower", "Likely up to": "upper"}
+
+
+class Place(Record):
+    """A station or a pair of them, a line, or the network."""
+
+    level: Level = "station"
+    series: Series = ()
+
+    @property
+    def name(self) -> str:
+        if self.level == "line":
+            line = self.series[0]
+            return "Stations on no line" if line == NO_LINE else line if "line" in line.lower() else f"Line {line}"
+        return name_of(self.series) or "The whole network"
+
+    def rows(self, result: pd.DataFrame) -> pd.DataFrame:
+        if self.level == "station":
+            result = rows_of(result, self.series)
+        elif self.level == "line":
+            result = result[result["line"] == self.series[0]]
+        return at_level(result, self.level)
+
+    def counts(self, dataset: Dataset, target: Target) -> pd.DataFrame:
+        if self.level == "station":
+            return counts_of(dataset, target, self.series)
+        return counts_of_total(dataset, target, next(iter(self.series), None))
 
 
 class ForecastChart(View):
     run: Forecast
-    series: Series
+    place: Place
 
     def render(self, subject: Subject) -> Rendered:
         dataset, riders = subject.dataset, words.riders(self.run.target)
-        timeline, everything = dataset.timeline(self.run.target), subject.result(self.run)
-        ahead, interval = rows_of(everything, self.series), timeline.interval
-        shown = HISTORY_SHOWN * max(self.run.horizon, 14 if timeline.is_daily else len(timeline.slots))
-        past = counts_of(dataset, self.run.target, self.series).tail(shown)
+        timeline, ahead = dataset.timeline(self.run.target), self.place.rows(subject.result(self.run))
+        least, interval = 14 if timeline.is_daily else len(timeline.slots), timeline.interval
+        shown = max(HISTORY_SHOWN * least, min(HISTORY_SHOWN * self.run.horizon, 7 * least))
+        past = self.place.counts(dataset, self.run.target).tail(shown)
         traces = [
             charts.line("Counted", past["time"], past["value"], charts.MEASURED, interval),
-            charts.line("Forecast", ahead["time"], ahead["forecast"], charts.MODELLED, interval, dash="dash")
+            charts.line("Forecast", ahead["time"], ahead["forecast"], charts.MODELLED, interval, **_dashed(len(ahead)))
             | {"mode": "lines+markers" if len(ahead) < 8 else "lines"},
             charts.band(ahead["time"], ahead["lower"], ahead["upper"], interval),
         ]
         peak = ahead.loc[ahead["forecast"].idxmax()]
         headline = (
-            f"{name_of(self.series)}: {'a peak of ' * (len(ahead) > 1)}{words.count(peak['forecast'])} {riders} on "
+            f"{self.place.name}: {'a peak of ' * (len(ahead) > 1)}{words.count(peak['forecast'])} {riders} on "
             f"{words.moment(peak['time'], interval)}, likely {words.count(peak['lower'])} to "
             f"{words.count(peak['upper'])}"
         )
-        caption = (
-            f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}. Over the whole "
-            "network it expects "
-            f"{words.count(everything['forecast'].sum())} {riders} in this time."
+        caption = f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}"
+        caption += f", as trained on {self.run.trained_on}." if self.run.trained_on else "."
+        caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all." * (len(ahead) > 1)
+        caption += " Transfers never pass the forecast of a station's exits." * (
+            self.run.target == "transfers" and dataset.has("exits")
         )
-        return Rendered(
-            headline, ahead, charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}"), caption
-        )
+        caption += " An interchange counts under the first of its lines." * (self.place.level == "line")
+        figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}")
+        return Rendered(headline, ahead, figure, caption)
 
 
-class TrackRecord(View):
-    run: Backtest
+class ForecastMap(View):
+    run: Forecast
+    day: str
+    """A service date of the forecast, as 2026-07-11."""
+    hour: int | None = None
+    """Its first minute of the day; or None for the whole day."""
+    measured: bool = False
+    """Shows the latest day like it instead, on the same scale."""
+    selected: str | None = None
 
     def render(self, subject: Subject) -> Rendered:
-        table = subject.result(self.run)
-        scores, riders = Scores.of(table["actual"], table["forecast"]), words.riders(self.run.target)
-        last_week = subject.result(self.run.model_copy(update={"model": "last-week", "settings": {}}))
-        gain = 1 - scores.mae / (Scores.of(last_week["actual"], last_week["forecast"]).mae or np.nan)
-        per = words.per(subject.dataset.timeline(self.run.target).interval)
-        facts = [
-            Fact("Typical error", words.percent(scores.wmape), note=f"of {riders} (WMAPE)"),
-            Fact("Average miss", words.count(scores.mae), note=f"{riders} {per}; RMSE {words.count(scores.rmse)}"),
-            Fact(
-                "Against last week's counts", words.percent(abs(gain)), note="less error" if gain >= 0 else "more error"
-            ),
-            Fact(
-                "Inside the 90% interval",
-                words.percent(coverage(table["actual"], table["lower"], table["upper"])),
-                note="of actual counts",
-            ),
-        ]
-        by_step = pd.DataFrame(
-            [
-                {"step": step} | vars(Scores.of(rows["actual"], rows["forecast"]))
-                for step, rows in table[["step", "actual", "forecast"]].groupby("step")
-            ]
-        )
-        headline = (
-            f"On the last {words.plural(self.run.test_days, 'day')}, {self.run.model} was typically within "
-            f"{words.percent(scores.wmape)}"
-        )
-        caption = (
-            f"{basis(subject.dataset, 'Modelled')} Over every station and step ahead, each forecast using only what "
-            "was known when it was made."
-        )
-        return Rendered(headline, by_step.round(4), None, caption, facts)
-
-
-class BacktestChart(View):
-    run: Backtest
-    series: Series
-    step: int = 1
-
-    def render(self, subject: Subject) -> Rendered:
-        rows, interval = (
-            rows_of(subject.result(self.run), self.series),
-            subject.dataset.timeline(self.run.target).interval,
-        )
-        rows = rows[rows["step"] == self.step]
-        traces = [
-            charts.line("Counted", rows["time"], rows["actual"], charts.MEASURED, interval),
-            charts.line("Forecast", rows["time"], rows["forecast"], charts.MODELLED, interval, dash="dash", width=1.5),
-            charts.band(rows["time"], rows["lower"], rows["upper"], interval),
-        ]
-        error = words.percent(Scores.of(rows["actual"], rows["forecast"]).wmape)
-        headline = f"{name_of(self.series)}: typical error {error}, {words.duration(self.step * interval)} ahead"
-        unit = f"{words.riders(self.run.target).capitalize()} {words.per(interval)}"
-        return Rendered(headline, rows, charts.over_time(traces, unit), basis(subject.dataset, "Modelled"))
-
-
-def loss_curve(losses: tuple[tuple[float, float], ...]) -> go.Figure:
-    """Each relative to its first round, since the two sets of days differ in difficulty."""
-    relative = 100 * np.array(losses) / (np.array(losses[0]) + 1e-12)
-    styles = {"Training days": {"color": charts.MEASURED}, "Held-out days": {"color": charts.MODELLED, "dash": "dash"}}
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x0": 1,
-            "y": curve,
-            "line": style,
-            "hovertemplate": "%{y:.1f}%",
+        dataset, target, day = subject.dataset, self.run.target, np.datetime64(self.day)
+        riders = words.riders(target)
+        both = DayAhead.of(dataset, target, subject.result(self.run), day)
+        shown, like_day = "measured" if self.measured else "forecast", both.like_day
+        table = both.at(self.hour).sort_values(shown, ascending=False)
+        values = table[shown].dropna()
+        tips = {
+            station: f"{words.count(forecast)} {riders} forecast\n{words.count(count)} on {words.day(like_day)}"
+            for station, forecast, count in table.itertuples()
         }
-        for (name, style), curve in zip(styles.items(), relative.T, strict=True)
+        when = words.day(like_day if self.measured else day)
+        if self.hour is not None:
+            when += f", {words.clock_range(self.hour, self.hour + both.hour_length)}"
+        headline = f"No {riders} on {when}"
+        if values.any():
+            verb = "had the most" if self.measured else "should have the most"
+            headline = f"{values.index[0]} {verb} {riders} on {when}: {words.count(values.iloc[0])}"
+        # One scale for every hour and both days, so that they compare.
+        largest = (table if self.hour is None else both.by_hour).max().max()
+        figure, note = by_station(dataset, values, tips, riders.capitalize(), largest=largest, selected=self.selected)
+        source = basis(dataset, None if self.measured else "Modelled", target=target)
+        caption = f"{source}{' Trips count at their origin.' * (target == 'od')} {note}"
+        legend = dataset.network.colors if dataset.network else {}
+        return Rendered(headline, table.round(1).rename_axis("station").reset_index(), figure, caption, legend=legend)
+
+
+class CapacityFlags(View):
+    run: Forecast
+    level: Level
+    capacity: float
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset, riders = subject.dataset, words.riders(self.run.target)
+        interval = dataset.timeline(self.run.target).interval
+        flagged = review.over_capacity(at_level(subject.result(self.run), self.level), self.capacity)
+        names = flagged.columns[1 : flagged.columns.get_loc("step")]
+        places = [
+            Place(level=self.level, series=series).name for series in flagged[names].astype(str).to_numpy().tolist()
+        ]
+        table = pd.DataFrame(
+            {
+                "Where": places,
+                "When": flagged["time"].map({time: words.moment(time, interval) for time in flagged["time"].unique()}),
+                "Over capacity": np.where(flagged["expected"], "Expected", "Possible"),
+            }
+            | {name: flagged[column].round() for name, column in FLAG_COLUMNS.items()}
+        )
+        limit, expected = f"{words.count(self.capacity)} {riders} {words.per(interval)}", table[flagged["expected"]]
+        if len(expected):
+            where = words.listing(expected["Where"].unique(), 3)
+            headline = f"{where} should pass {limit}, in {words.plural(len(expected), 'interval')}"
+        elif len(table):
+            headline = f"{words.listing(table['Where'].unique(), 3)} might pass {limit}, but probably will not"
+        else:
+            headline = f"Nothing is likely to pass {limit}"
+        caption = (
+            f"{basis(dataset, 'Modelled', target=self.run.target)} Expected means that the forecast is over capacity, "
+            "and possible that only the top of its 90% interval is."
+        )
+        return Rendered(headline, table, None, caption)
+
+
+def by_station(
+    dataset: Dataset, values: pd.Series, tips: Mapping[str, str], unit: str, *, largest: float, selected: str | None
+) -> tuple[pdk.Deck | go.Figure, str]:
+    """A map of values that come largest first, or bars where there is no network; and how to read it."""
+    if not dataset.network:
+        shown = values.head(MOST_BARS)
+        figure = bars(shown, [tips[station] for station in shown.index], unit)
+        return figure, f"The top {len(shown)} stations. Import a network to see them all on a map."
+    layers = [
+        maps.stations(dataset, values, pd.Series(tips), largest=largest, selected=selected),
+        maps.names(dataset, [*filter(None, [selected]), *values.index[:7]]),
     ]
-    return charts.figure(
-        traces,
-        height=260,
-        x=charts.title("Round of training"),
-        y=charts.title("Loss, % of the first round's"),
-        hovermode="x unified",
-    )
+    note = f"A circle's area shows {unit[0].lower()}{unit[1:]}, up to {words.count(largest)}."
+    return maps.network_map(dataset, layers), note
+
+
+def bars(values: pd.Series, tips: list[str], unit: str) -> go.Figure:
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "x": values.to_numpy(),
+        "y": charts.labels(values.index),
+        "marker": {"color": charts.MODELLED},
+        "hovertext": [charts.text(tip).replace("\n", "<br>") for tip in tips],
+        "hoverinfo": "y+text",
+    }
+    y = {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 8}
+    return charts.figure([trace], height=24 * len(values) + 80, x=charts.title(unit) | {"tickformat": ","}, y=y)
+
+
+def _dashed(points: int) -> dict[str, str | float]:
+    """Dashes blur a line of many peaks."""
+    return {"dash": "dash"} if points < 200 else {"width": 1.2}

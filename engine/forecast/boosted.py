@@ -42,6 +42,9 @@ class Boosted(Forecaster):
             gains[name.partition(":")[0]] += float(gain)
         return {kind: gain / sum(gains.values()) for kind, gain in gains.items() if gain}
 
+    def seconds(self, series: int, cells: int) -> float:
+        return 1 + self.trees / 30 * min(series * cells / 250_000, 1) + series * cells / 2_000_000
+
     def grow(self, training: Lesson, validation: Lesson | None = None, *, seed: int, progress: Progress) -> Learned:
         """With no `validation`, it grows all its trees."""
         import lightgbm

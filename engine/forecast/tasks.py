@@ -24,6 +24,8 @@ from engine.forecast.training import LEAST_DAYS, train
 
 MAX_ROWS = 50_000_000
 MAX_DAYS_AHEAD = 732
+SLOW_SECONDS = 30
+"""Training that takes this long is announced."""
 
 
 def backtest(
@@ -101,6 +103,13 @@ def seconds_to_train(dataset: Dataset, target: Target, model: Forecaster) -> flo
     """Roughly, on two cores."""
     seconds = model.seconds(series_count(dataset, target), dataset.timeline(target).size)
     return seconds * (1 + _is_capped(dataset, target))
+
+
+def roughly(seconds: float) -> str:
+    """about 20 seconds, about 3 minutes"""
+    if seconds < 55:
+        return f"about {max(5 * round(seconds / 5), 5)} seconds"
+    return "about " + words.duration(round(seconds / 60) if seconds < 7200 else 60 * round(seconds / 3600))
 
 
 class _Job:

@@ -6,11 +6,12 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, MissingPart
+from engine.data.manifest import Target
 from engine.data.network import Network
-from engine.data.panel import Panel
+from engine.data.panel import Panel, State
 from engine.forecast.intervals import Estimates
 
 Level = Literal["station", "line", "network"]
@@ -49,6 +50,28 @@ class Totals:
         """NaN where more than a trace went uncounted."""
         is_whole = self.add(forecast * np.isnan(actual)) <= UNCOUNTED_SHARE * self.add(forecast)
         return np.where(is_whole & (self.add(np.isfinite(actual) * 1.0) > 0), self.add(np.nan_to_num(actual)), np.nan)
+
+
+def station_panel(dataset: Dataset, target: Target) -> Panel:
+    """For OD, trips by their origin."""
+    return dataset.od.station_sums(by_origin=True) if target == "od" else dataset.panel(target)
+
+
+def counts_of_total(dataset: Dataset, target: Target, line: str | None) -> pd.DataFrame:
+    """`time, value` as counted on that line, or with none on the whole network."""
+    panel = station_panel(dataset, target)
+    totals = Totals.by_level(panel, dataset.network)["line" if line else "network"]
+    counts = panel.values[:, panel.covered].T
+    usual = np.nan_to_num(mean_of_known(counts, axis=0)) * (panel.state[:, panel.covered].T != State.CLOSED)
+    column = totals.series["line"].tolist().index(line) if line else 0
+    values = totals.measured(counts, usual).reshape(len(counts), -1)[:, column]
+    return pd.DataFrame({"time": panel.timeline.times[panel.covered.ravel()].astype("M8[us]"), "value": values})
+
+
+def lines_of(dataset: Dataset, target: Target) -> list[str]:
+    """Those that have totals, the busiest station's first."""
+    first_line = dataset.network.first_line if dataset.network else {}
+    return list(dict.fromkeys(first_line.get(station, NO_LINE) for station in dataset.busiest_first(target)))
 
 
 def levels_of(dataset: Dataset) -> list[Level]:

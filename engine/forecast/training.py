@@ -10,6 +10,7 @@ from engine.data.quality import is_suspect
 from engine.forecast.cases import Cases, Examples, History
 from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest
 from engine.forecast.intervals import Estimates, on_few_days
+from engine.forecast.record import record_by_day
 from engine.forecast.totals import Totals
 
 LEAST_DAYS = 2
@@ -97,6 +98,10 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     usable, actual = past.usable[cases.series, cases.cell], past.counts[cases.series, cases.cell]
     calibrations = {"station": estimates[usable].calibration(actual[usable])}
     lower, upper = estimates.bounds(calibrations["station"])
+    riders = np.array([estimates.riders, lower, upper]).reshape(3, len(cells), -1)
+    day = np.searchsorted(days, cells // len(past.history.panel.timeline.slots))
+    record = record_by_day(riders, np.where(usable, actual, np.nan).reshape(len(cells), -1), day, len(days))[:, -1]
+    calibrations["station"] |= {"series": cases.names.to_numpy(str), "record": record}
     # So that one dead gate does not lose the whole moment, a total here is of the series that were counted.
     forecast, widths, counted = (
         np.where(usable, values, 0).reshape(len(cells), -1) for values in (estimates.riders, upper - lower, actual)

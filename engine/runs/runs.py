@@ -5,7 +5,8 @@
     jobs/KEY/error.txt        failed
     cache/KEY/result.parquet  done
 
-Removing a job's folder cancels it.
+Removing a job's folder cancels it. A run may build on another, as a forecast does on a trained model: it does
+that one first, unless it is cached.
 """
 
 import time
@@ -21,9 +22,10 @@ import pyarrow as pa
 from filelock import Timeout
 from pydantic import ValidationError
 
+from engine.data.dataset import Dataset
 from engine.data.errors import Cancelled
-from engine.data.manifest import Record
-from engine.data.model import Progress, Update, quiet
+from engine.data.manifest import Record, digest
+from engine.data.model import Progress, Update, quiet, share_of
 from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
 from engine.runs.specs import AnySpec
 from engine.runs.workspace import Version, Workspace
@@ -67,7 +69,8 @@ class Run:
     @classmethod
     def of(cls, workspace: Workspace, dataset: Version, spec: AnySpec) -> "Run":
         request = Request(dataset=dataset, spec=spec, asked=datetime.now())
-        return cls(workspace, request, spec.key(workspace.open(dataset)))
+        key, source = spec.key(opened := workspace.open(dataset)), source_of(spec, opened, workspace, dataset)
+        return cls(workspace, request, digest([key, source.key]) if source else key)
 
     @cached_property
     def job(self) -> Path:
@@ -131,7 +134,7 @@ class Run:
     def work(self, progress: Progress) -> pd.DataFrame:
         """The caller holds the run's lock."""
         reporter = _Reporter(self.job / "progress.json", progress)
-        result = self.request.spec.compute(self.workspace.open(self.request.dataset), reporter)
+        result = self._compute(reporter)
         with draft_folder(self.cache.parent) as draft:
             result.to_parquet(draft / "result.parquet", index=False, write_page_checksum=True)
             replace_text(draft / "run.json", self.request.model_dump_json())
@@ -146,6 +149,23 @@ class Run:
         with suppress(FileNotFoundError):
             return sum(file.stat().st_size for file in self.cache.iterdir())
         return 0
+
+    def _compute(self, progress: Progress) -> pd.DataFrame:
+        spec, dataset = self.request.spec, self.workspace.open(self.request.dataset)
+        if (source := source_of(spec, dataset, self.workspace, self.request.dataset)) is None:
+            return spec.compute(dataset, progress)
+        try:
+            given = source.execute(share_of(progress, 0, 0.9))
+        except Cancelled:
+            self.cancel()
+            raise
+        return spec.compute_from(given, dataset, share_of(progress, 0.9, 1))
+
+
+def source_of(spec: AnySpec, dataset: Dataset, workspace: Workspace, version: Version) -> Run | None:
+    """The run that `spec` builds on. It is on `version`, unless the spec names another."""
+    source = spec.source(dataset)
+    return Run.of(workspace, source[1] or version, source[0]) if source else None
 
 
 def list_runs(workspace: Workspace, *folders: Literal["jobs", "cache"]) -> list[Run]:

@@ -1,7 +1,9 @@
-"""Requests to test a forecaster, and to use it."""
+"""Requests to test a forecaster, to train it, and to use it."""
 
+from io import BytesIO
 from typing import Literal
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -10,41 +12,88 @@ from engine.data.dataset import Dataset
 from engine.data.model import Progress
 from engine.forecast import surroundings
 from engine.forecast import tasks as forecasting
+from engine.forecast.forecaster import Learned
+from engine.forecast.horizons import reach_of
 from engine.forecast.registry import FORECASTERS
 from engine.runs.specs.spec import Spec
+from engine.runs.workspace import Version
 
 
-class Backtest(Spec):
-    task: Literal["backtest"] = "backtest"
-    test_days: int = Field(ge=1)
+class _Forecasting(Spec):
     horizon: int = Field(1, ge=1)
 
     registry = FORECASTERS
-    also_reads = surroundings.PARTS
+    # Transfers are capped by a forecast of exits, which reads the entries.
+    also_reads = ("entries", *surroundings.PARTS)
+
+
+class Backtest(_Forecasting):
+    """Its result has every level's rows: see `at_level`."""
+
+    task: Literal["backtest"] = "backtest"
+    test_days: int = Field(ge=1)
+    most_steps: int | None = Field(None, ge=2)
+    """Tests only that many of the horizon's steps, evenly spaced."""
+
+    def by_model(self, name: str) -> "Backtest":
+        """The same test of another model, with its default settings."""
+        return self.model_copy(update={"model": name, "settings": {}})
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
-        request = {"test_days": self.test_days, "horizon": self.horizon, "seed": self.seed}
-        return forecasting.backtest(dataset, self.target, self.make_model(), **request, progress=progress)
+        request = self.model_dump(include={"test_days", "horizon", "most_steps", "seed"})
+        return forecasting.backtest(dataset, self.target, self.make_model(), **request, in_full=True, progress=progress)
 
     def describe(self) -> str:
         return f"Backtest on {words.plural(self.test_days, 'day')}, {words.plural(self.horizon, 'interval')} ahead"
 
 
-class Forecast(Spec):
-    task: Literal["forecast"] = "forecast"
-    horizon: int = Field(ge=1)
+class Training(_Forecasting):
+    """Its result is the trained model, with a row for each array."""
 
-    registry = FORECASTERS
-    also_reads = surroundings.PARTS
+    task: Literal["training"] = "training"
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         model = self.make_model()
-        return forecasting.forecast(
+        trained = forecasting.learn(
             dataset, self.target, model, horizon=self.horizon, seed=self.seed, progress=progress
         )
+        return pd.DataFrame({"name": list(trained), "npy": [_npy(array) for array in trained.values()]})
 
     def describe(self) -> str:
-        return f"Forecast of {words.plural(self.horizon, 'interval')}"
+        return f"Model trained for up to {words.plural(self.horizon, 'interval')} ahead"
 
 
-ForecastSpec = Backtest | Forecast
+class Forecast(_Forecasting):
+    """Its result has every level's rows, like a backtest's."""
+
+    task: Literal["forecast"] = "forecast"
+    trained_on: Version | None = None
+    """Uses the model as it was trained on that data, such as last month's version of this."""
+
+    def source(self, dataset: Dataset) -> tuple[Training, Version | None] | None:
+        if self.make_model().is_quick and not self.trained_on:
+            return None
+        request = self.model_dump(include={"target", "model", "settings", "seed"})
+        return Training(**request, horizon=reach_of(dataset.timeline(self.target), self.horizon)), self.trained_on
+
+    def compute_from(self, source: pd.DataFrame, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        trained = {name: np.load(BytesIO(npy), allow_pickle=False) for name, npy in source.itertuples(index=False)}
+        return self._compute(self._readable(dataset), progress, trained)
+
+    def _compute(self, dataset: Dataset, progress: Progress, trained: Learned | None = None) -> pd.DataFrame:
+        request = self.model_dump(include={"horizon", "seed"})
+        request.update(trained=trained, in_full=True)
+        return forecasting.forecast(dataset, self.target, self.make_model(), **request, progress=progress)
+
+    def describe(self) -> str:
+        stored = f", as trained on {self.trained_on}" if self.trained_on else ""
+        return f"Forecast of {words.plural(self.horizon, 'interval')}{stored}"
+
+
+ForecastSpec = Backtest | Training | Forecast
+
+
+def _npy(array: np.ndarray) -> bytes:
+    file = BytesIO()
+    np.save(file, array, allow_pickle=False)
+    return file.getvalue()

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from importlib.metadata import version
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pandas as pd
 from pydantic import Field, ValidationError
@@ -11,6 +11,10 @@ from engine.data.dataset import RELATED, Dataset
 from engine.data.errors import BadRequest
 from engine.data.manifest import Record, Target, digest
 from engine.data.model import Progress, Registry, explain
+
+if TYPE_CHECKING:
+    from engine.runs.specs import AnySpec
+    from engine.runs.workspace import Version
 
 RELEASE = version("faregate")
 
@@ -38,13 +42,23 @@ class Spec(Record):
     def make_model(self) -> Any:
         return self.registry.create(self.model, self.settings)
 
+    def in_full(self) -> dict[str, Any]:
+        """With the settings that were left to their defaults."""
+        return self.model_dump(mode="json") | {"settings": self.make_model().model_dump(mode="json")}
+
     def key(self, dataset: Dataset) -> str:
-        model = self.make_model()
-        request = self.model_dump(mode="json") | {"settings": model.model_dump(mode="json")}
-        return digest([request, model.version, RELEASE, self._readable(dataset).fingerprint])
+        return digest([self.in_full(), self.make_model().version, RELEASE, self._readable(dataset).fingerprint])
 
     def compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         return self._compute(self._readable(dataset), progress)
+
+    def source(self, dataset: Dataset) -> "tuple[AnySpec, Version | None] | None":
+        """Another run whose result saves this one work, and its dataset if that is not the same."""
+        return None
+
+    def compute_from(self, source: pd.DataFrame, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        """Given that run's result."""
+        return self.compute(dataset, progress)
 
     def _readable(self, dataset: Dataset) -> Dataset:
         """The work is handed only the parts that its key covers."""

@@ -4,8 +4,13 @@ import pandas as pd
 
 from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
+from engine.data.output import with_plain_text
+from engine.forecast.horizons import horizon_named
+from engine.forecast.totals import Level, as_published, check_level
+from engine.runs.runs import source_of
 from engine.runs.specs.forecast import Backtest, Forecast
 from engine.runs.verbs.common import Data, Settings, check_target, open_data, run
+from engine.runs.workspace import Workspace
 
 
 def backtest(
@@ -13,31 +18,52 @@ def backtest(
     target: Target = "entries",
     *,
     test_days: int,
-    horizon: int = 1,
+    horizon: int | str = 1,
+    by: Level = "station",
     model: str = "auto",
     settings: Settings = None,
     seed: int = 0,
     progress: Progress = quiet,
 ) -> pd.DataFrame:
-    """Columns `time`, the series' own, `step, forecast, lower, upper` (a 90% interval) and `actual`."""
+    """Columns `time`, the series' own, `step, forecast, lower, upper` (a 90% interval) and `actual`.
+
+    A model that reads the weather is given it as recorded. The table's `attrs` hold `training_seconds`, and each
+    kind of input's `influence`. `horizon` and `by` are as for `forecast`.
+    """
     check_target(target)
-    spec = Backtest.create(
-        target=target, model=model, settings=settings or {}, seed=seed, test_days=test_days, horizon=horizon
-    )
-    return run(data, open_data(data), spec, progress)
+    check_level(dataset := open_data(data), by)
+    request = {"test_days": test_days, "horizon": horizon_named(horizon, dataset, target)}
+    spec = Backtest.create(target=target, model=model, settings=settings or {}, seed=seed, **request)
+    return as_published(run(data, dataset, spec, progress), by)
 
 
 def forecast(
     data: Data,
     target: Target = "entries",
     *,
-    horizon: int,
+    horizon: int | str,
+    by: Level = "station",
     model: str = "auto",
     settings: Settings = None,
+    trained_on: str | None = None,
     seed: int = 0,
     progress: Progress = quiet,
 ) -> pd.DataFrame:
-    """The next `horizon` intervals in service, with `backtest`'s columns less `actual`."""
+    """What comes after the data ends, with `backtest`'s columns less `actual`.
+
+    `horizon` counts intervals in service, or is "next", "3-hours", "today", "tomorrow", "week" or "4-weeks".
+    `by` adds stations up by "line", or over the "network". `trained_on` names a stored dataset, such as "metro@1":
+    the model that was trained on it forecasts from `data`, without retraining.
+    """
     check_target(target)
-    spec = Forecast.create(target=target, model=model, settings=settings or {}, seed=seed, horizon=horizon)
-    return run(data, open_data(data), spec, progress)
+    check_level(dataset := open_data(data), by)
+    request = {
+        "horizon": horizon_named(horizon, dataset, target),
+        "trained_on": Workspace().find(trained_on) if trained_on else None,
+    }
+    spec = Forecast.create(target=target, model=model, settings=settings or {}, seed=seed, **request)
+    if isinstance(data, pd.DataFrame) and spec.trained_on:
+        source = source_of(spec, dataset, Workspace(), spec.trained_on)
+        assert source
+        return as_published(with_plain_text(spec.compute_from(source.execute(progress), dataset, progress)), by)
+    return as_published(run(data, dataset, spec, progress), by)

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from engine.data.errors import BadFile, BadRequest, Cancelled
+from engine.forecast.totals import at_level
 from engine.runs import worker
 from engine.runs.runs import Run, list_runs
 from engine.runs.specs.forecast import Backtest, Forecast
@@ -33,7 +34,7 @@ def wait_for(condition):
 
 def test_after_a_restart_the_same_request_comes_from_the_cache(workspace, version):
     first = run_of(workspace, version).execute()
-    again = run_of(Workspace(), version, settings={"trees": "300"}).execute(
+    again = run_of(Workspace(), version, settings={"trees": "80"}).execute(
         lambda update: pytest.fail("it was recomputed")
     )
     pd.testing.assert_frame_equal(first, again)
@@ -53,8 +54,9 @@ def test_changed_data_or_settings_never_come_from_the_cache(workspace, version, 
 
 
 def test_a_part_that_a_run_does_not_read_does_not_spoil_its_cache(workspace, version, save):
-    mapped = workspace.store("mapped", read(commuters(), save("line,seq,station\nRed,1,A\nRed,2,B\n")))
-    assert run_of(workspace, mapped).key == run_of(workspace, version).key
+    incidents = save("start,station,level\n2026-03-09 08:00,A,3\n")
+    logged = workspace.store("logged", read(commuters(), named={"incidents": incidents}))
+    assert run_of(workspace, logged).key == run_of(workspace, version).key
 
 
 def test_a_damaged_result_is_computed_again(workspace, version):
@@ -88,7 +90,7 @@ def test_a_job_outlives_the_process_that_asked_for_it(workspace, version):
     run.enqueue()
     subprocess.run([sys.executable, "-c", "from engine.runs.worker import *; wake(Workspace())"], check=True)
     wait_for(lambda: not run.status().is_active)
-    assert len(run.result()) == 8
+    assert len(at_level(run.result(), "station")) == 8
 
 
 def test_a_killed_worker_leaves_a_failed_run_that_can_start_again(workspace, version):

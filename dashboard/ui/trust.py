@@ -1,0 +1,141 @@
+"""The Forecast page's tabs. Only the open one is drawn."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from dashboard.ui import controls, session
+from dashboard.ui.show import CHART_CONFIG, show
+from dashboard.ui.watch import watch
+from dashboard.views import forecast_trust as trust
+from dashboard.views.forecast import CapacityFlags, ForecastMap, Place
+from engine.data import words
+from engine.data.timeline import Timeline
+from engine.forecast.horizons import spaced_steps, step_in_words
+from engine.forecast.hourly import hours_by_day
+from engine.forecast.registry import FORECASTERS
+from engine.forecast.review import trial_capacity
+from engine.forecast.tasks import roughly, seconds_to_train
+from engine.forecast.totals import at_level
+from engine.runs import worker
+from engine.runs.related import rival_backtests
+from engine.runs.specs.forecast import Backtest, Forecast
+
+
+@dataclass(frozen=True)
+class Tabs:
+    """Both results are at hand."""
+
+    forecast: Forecast
+    backtest: Backtest
+    place: Place
+
+    def map(self) -> None:
+        hours = hours_by_day(session.current().result(self.forecast), self._timeline)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            names = {day: words.day(day) for day in hours}  # type: ignore[arg-type]
+            day = st.selectbox(
+                "Day", list(hours), format_func=names.__getitem__, key="day", bind="query-params", width=150
+            )
+            kind = st.segmented_control(
+                "Show",
+                ["Forecast", "Measured"],
+                default="Forecast",
+                required=True,
+                key="show",
+                bind="query-params",
+                help="Measured is the latest day of the same kind in your data.",
+            )
+            hour = None
+            if len(hours[day]) > 1:
+                clocks = {None: "All day"} | {start: words.clock(start) for start in hours[day]}
+                hour = st.select_slider(
+                    "Time of day", list(clocks), format_func=clocks.__getitem__, key="hour", bind="query-params"
+                )
+        view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=kind == "Measured", selected=self._station)
+        show(view, pick_station=controls.station_picker(self.forecast.target))
+
+    def capacity(self) -> None:
+        level, target = self.place.level, self.forecast.target
+        capacity = st.number_input(
+            f"Capacity, in {words.riders(target)} {words.per(self._timeline.interval)}",
+            0,
+            value=None,
+            step=100,
+            placeholder=f"{(trial := trial_capacity(at_level(session.current().result(self.forecast), level))):,}",
+            key=f"capacity-{level}",
+            bind="query-params",
+            help="Until you give one, it is a round figure just under the forecast's highest.",
+            width=300,
+        )
+        show(
+            CapacityFlags(run=self.forecast, level=level, capacity=trial if capacity is None else capacity),
+            with_table=True,
+        )
+
+    def against_counts(self) -> None:
+        picture, step = st.container(), 1
+        if len(steps := spaced_steps(self.backtest.horizon, self.backtest.most_steps).tolist()) > 1:
+            names = {step: step_in_words(step, self._timeline) for step in steps}
+            step = st.select_slider(
+                "Made this long before", steps, format_func=names.__getitem__, key="step", bind="query-params"
+            )
+        with picture:
+            show(trust.BacktestChart(run=self.backtest, place=self.place, step=step))
+
+    def errors(self) -> None:
+        views: list[trust.Review] = []
+        if not self._timeline.is_daily:
+            views.append(trust.ErrorsByHour(run=self.backtest, level=self.place.level))
+        if self.backtest.horizon > 1:
+            views.append(trust.ErrorsByStep(run=self.backtest, level=self.place.level))
+        for column, view in zip(st.columns(len(views), gap="medium") if views else [], views, strict=True):
+            with column:
+                show(view)
+        stations = trust.ErrorMap(run=self.backtest, selected=self._station)
+        show(stations, pick_station=controls.station_picker(self.backtest.target))
+
+    def worst_days(self) -> None:
+        show(trust.WorstDays(run=self.backtest, level=self.place.level), with_table=True)
+
+    def inputs(self) -> None:
+        show(trust.Influence(run=self.backtest))
+        losses = session.current().run(self.backtest).status().report.losses
+        if losses and (training := st.expander("Loss curve", key="loss-curve", on_change="rerun")).open:
+            training.plotly_chart(trust.loss_curve(losses), config=CHART_CONFIG)
+
+    def models(self) -> None:
+        here = session.current()
+        rivals = rival_backtests(here.run(self.backtest))
+        ready = [spec for spec, run in rivals if spec.make_model().is_quick or run.status().stage == "done"]
+        show(trust.Leaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
+        watch([run for _, run in rivals], detailed=True)
+        taken = {spec.model for spec, run in rivals if spec in ready or run.status().is_active} | {self.backtest.model}
+        waits = {
+            name: f"{name} ({roughly(seconds_to_train(here.dataset, self.backtest.target, FORECASTERS.create(name)))})"
+            for name in FORECASTERS
+            if name not in taken
+        }
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.multiselect("Try other models on the same days", list(waits), format_func=waits.__getitem__)
+            runs = [here.run(self.backtest.by_model(name)) for name in chosen]
+            st.button("Test them", icon=":material/playlist_add:", disabled=not runs, on_click=worker.submit, args=runs)
+
+    @property
+    def _timeline(self) -> Timeline:
+        return session.current().dataset.timeline(self.forecast.target)
+
+    @property
+    def _station(self) -> str | None:
+        return self.place.series[0] if self.place.level == "station" else None
+
+
+TABS = {
+    "Past forecasts": Tabs.against_counts,
+    "Map": Tabs.map,
+    "Capacity": Tabs.capacity,
+    "Errors": Tabs.errors,
+    "Worst days": Tabs.worst_days,
+    "Inputs": Tabs.inputs,
+    "Models": Tabs.models,
+}

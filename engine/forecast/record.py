@@ -1,0 +1,60 @@
+"""Keeps intervals true to their record: those that have lately missed too often widen, and the others narrow."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.signal import lfilter
+
+from engine.data.arrays import Floats, Ints, divide
+
+MISS_RATE = 0.1
+MEMORY = 0.97
+"""What is left of a day's evidence one day later."""
+TRIALS_PER_DAY = 8
+"""A day's intervals miss together, so they are worth only so many trials."""
+TRIALS_TO_STAND_OUT = 30
+"""Until a series has about this many, it goes mostly by the record of all of them."""
+ELASTICITY = 0.45
+"""Under tails as heavy as ridership's, intervals that miss twice too often are 2 ** 0.45 times too narrow."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """(P,) each."""
+
+    day: Ints
+    days_known: Ints
+    """At the origin."""
+    step: Ints
+
+
+def record_by_day(riders: Floats, actual: Floats, day: Ints, day_count: int) -> Floats:
+    """(2, days + 1, S) the misses and the trials of the first so many days, the earlier ones fading.
+
+    `riders` is the (3, P, S) forecast with its bounds, `actual` is (P, S), and `day` counts from 0.
+    """
+    forecast, lower, upper = riders
+    # That nobody comes at night says nothing about the day's intervals.
+    tried = np.isfinite(actual) & (forecast > 0)
+    by_day = sparse.csr_array((np.ones(len(day)), (day + 1, np.arange(len(day)))), shape=(day_count + 1, len(day)))
+    daily = np.array([by_day @ (tried & ((actual < lower) | (actual > upper))), by_day @ tried])
+    return lfilter([1], [1, -MEMORY], daily * divide(TRIALS_PER_DAY, daily[1], 0).clip(max=1), axis=1)
+
+
+def resized(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float = 0.0) -> Floats:
+    """`riders` with the bounds that the record known at each origin calls for. `earlier` is a (2, S) record."""
+    riders, first = riders.copy(), moments.day.min()
+    day, known, reach = moments.day - first, (moments.days_known - first).clip(0), np.log2(moments.step) // 2
+    for at in np.unique(reach):
+        rows = np.flatnonzero(reach == at)
+        record = record_by_day(riders[:, rows], actual[rows], day[rows], day.max() + 1)
+        fading = MEMORY ** np.arange(record.shape[1])[:, None]
+        misses, trials = record + fading * np.broadcast_to(earlier, (2, record.shape[2]))[:, None]
+        pooled = (misses.mean(axis=1) + TRIALS_PER_DAY * MISS_RATE) / (trials.mean(axis=1) + TRIALS_PER_DAY)
+        rate = (misses + TRIALS_TO_STAND_OUT * pooled[:, None]) / (trials + TRIALS_TO_STAND_OUT)
+        stretch = ((rate / MISS_RATE) ** ELASTICITY).clip(0.6, 3)[known[rows]]
+        forecast, bounds = riders[0, rows], riders[1:, rows]
+        # A bound at zero stays there: narrowing it would rule out the likeliest small count.
+        riders[1:, rows] = np.where(bounds > 0, forecast + stretch * (bounds - forecast), 0).clip(0).round(2)
+    return riders
