@@ -89,7 +89,7 @@ def cities(data):
 def finder(data):
     """Simulated. Cell by cell, on the demo city's own outages, and with 100 more put in at random."""
     demo, random = demo_city(), np.random.default_rng(0)
-    entries, exits = demo.export("entries"), demo.export("exits")
+    entries, exits = demo.export("entries"), demo.export("exits").rename(columns={"value": "exits"})
     is_out = pd.Series(False, entries.index)
     for outage in OUTAGES:
         is_out |= (entries["station"] == outage.station) & entries["time"].between(outage.start, outage.end, "left")
@@ -101,8 +101,8 @@ def finder(data):
     row("Outages", "With", "Precision", "Recall", "Recall by riders")
     for label, values, truth in (("The demo's 8", entries["value"], is_out), ("100 more", more, is_more)):
         counts = entries[["time", "station"]].assign(entries=values)
-        for name, frame in (("Exits", counts.assign(exits=exits["value"])), ("Entries alone", counts)):
-            damage = Damage.of(read(frame, demo.table("network").dropna(axis=1, how="all")), "entries")
+        for name, frames in (("Exits", [counts, exits.drop(columns="state")]), ("Entries alone", [counts])):
+            damage = Damage.of(read(*frames, demo.table("network").dropna(axis=1, how="all")), "entries")
             found = np.moveaxis((damage.suspect | damage.panel.missing) & ~damage.closed, 0, -1).ravel()
             riders = entries["value"].fillna(0)
             shares = truth[found].mean(), found[truth].mean(), np.average(found[truth], weights=riders[truth] + 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import explained
+from dashboard.ui.show import explained, plain
 from engine.data.bundled import bundled
 
 PAGES = {
@@ -25,13 +25,14 @@ def main() -> None:
     page = st.navigation(pages, position="hidden")
     st.set_page_config(f"{page.title} · Faregate", str(bundled("icon.svg")), "wide", initial_sidebar_state=280)
     st.logo(str(bundled("logo.svg")), size="large", icon_image=str(bundled("icon.svg")))
-    with st.sidebar.container(gap=None):
+    with st.sidebar.container(gap="xsmall"):
         for link, icon in zip(pages, PAGES.values(), strict=True):
             st.page_link(link, icon=f":material/{icon}:", width="stretch")
     with explained():
         with st.sidebar:
-            dataset = session.choose().dataset
+            here = session.choose()
         with st.container():  # Always there, so that the page below keeps its place and its state.
-            if dataset.manifest.simulated:
-                st.badge("Simulated data: none of these riders is real", icon=":material/science:", color="orange")
+            if here.dataset.manifest.simulated:
+                notice = f"Simulated data: no rider in {plain(here.version.name)} is real"
+                st.badge(notice, icon=":material/science:", color="orange")
         page.run()

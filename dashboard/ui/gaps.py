@@ -83,7 +83,7 @@ def _save(spec: Repair) -> None:
 
 def _choose_gap(target: Target, gaps: Gaps) -> pd.Series:
     """With buttons to confirm or overrule its cause."""
-    listed, interval = gaps.table[:MOST_LISTED], gaps.panel.timeline.interval
+    listed, interval = gaps.outages_first()[:MOST_LISTED], gaps.panel.timeline.interval
     names = [f"{gap.station}, {words.during(gap.start, gap.end, interval)}" for gap in listed.itertuples()]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         gap = listed.iloc[names.index(st.selectbox("Gap", names, key="gap", bind="query-params", width=440))]

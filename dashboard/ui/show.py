@@ -55,7 +55,7 @@ def show(
         elif rendered.figure is not None:
             st.plotly_chart(rendered.figure, key=name, config=CHART_CONFIG, alt=rendered.headline)
         if with_table and len(rendered.table):
-            st.dataframe(rendered.table, hide_index=True, height=min(35 * len(rendered.table) + 38, 320))
+            _table(rendered.table)
         if rendered.legend:
             _legend(rendered.legend)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
@@ -100,6 +100,14 @@ def show_facts(facts: list[Fact]) -> None:
             )
         else:
             column.metric(fact.label, plain(fact.value), delta_description=note, border=True, height="stretch")
+
+
+def _table(table: pd.DataFrame) -> None:
+    numbers = {
+        name: st.column_config.NumberColumn(format="%,d" if (column.dropna() % 1 == 0).all() else None)
+        for name, column in table.select_dtypes("number").items()
+    }
+    st.dataframe(table, hide_index=True, height="content" if len(table) <= 9 else 340, column_config=numbers)
 
 
 def _legend(colors: dict[str, str]) -> None:

@@ -22,6 +22,7 @@ def trials_panel(target: Target) -> None:
     here, answer = session.current(), st.container()
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         loss = _loss(target)
+        series = controls.series(target)
         model = controls.model(IMPUTERS, "imputer")
         with st.popover("Settings", icon=":material/tune:"):
             settings = controls.settings(model, IMPUTERS[model])
@@ -37,15 +38,14 @@ def trials_panel(target: Target) -> None:
     }
     ready = _ready(list(trials.values()), "trials")
     with answer:
-        show(views.Leaderboard(runs=ready), lead=True, with_table=True)
+        show(views.BestRepair(runs=ready), lead=True)
     shown = trials[model] if trials[model] in ready else trials["profile"]
-    with st.container(horizontal=True):
-        series = controls.series(target)
     left, right = st.columns([7, 13], gap="medium")
     with left:
         show(views.HiddenCounts(target=target, scenario=scenario, days=here.days))
     with right:
         show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
+    show(views.Leaderboard(runs=ready), with_table=True)
     if (panel := st.expander("Error by time and by station", key="errors", on_change="rerun")).open:
         for column, view in zip(panel.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
             with column:

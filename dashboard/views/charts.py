@@ -94,7 +94,8 @@ def band(times: pd.Series, lower: pd.Series, upper: pd.Series, interval: int) ->
 def over_time(traces: Sequence[dict[str, Any]], unit: str, height: int = 340) -> go.Figure:
     stops = [
         {"dtickrange": [None, 86_399_999], "value": "%H:%M\n%a %-d %b"},
-        {"dtickrange": [86_400_000, None], "value": "%a %-d %b"},
+        {"dtickrange": [86_400_000, "M1"], "value": "%a %-d %b"},
+        {"dtickrange": ["M1", None], "value": "%b %Y"},
     ]
     x = {"type": "date", "tickformatstops": stops, "hoverformat": "%a %-d %b %Y, %H:%M"}
     return figure(

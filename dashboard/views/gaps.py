@@ -31,8 +31,10 @@ class GapSummary(GapsView):
         lost = (table["expected"] - table["recorded"]).clip(0).groupby(table["cause"]).sum().reindex(CAUSES).fillna(0)
         counts = table["cause"].value_counts().reindex(CAUSES, fill_value=0)
         facts = [
-            Fact(f"{name}s", f"{counts[cause]:,}", note=f"about {words.count(round(lost[cause]))} {riders} {fate}")
-            for (cause, name), fate in zip(CAUSES.items(), ("uncounted", "never came", "fewer"), strict=True)
+            Fact(
+                f"{name}s", f"{counts[cause]:,}", note=f"{words.count(round(lost[cause]))} {riders}" * bool(lost[cause])
+            )
+            for cause, name in CAUSES.items()
         ]
         facts.append(Fact("For you to confirm", f"{gaps.is_suspect.sum():,}", note="outages with zeros or low counts"))
         headline = f"No gate outages in {words.plural(int(panel.observed.sum()), 'count')} of {riders}"

@@ -49,16 +49,21 @@ class Leaderboard(View):
                 "Inside the 90% interval, %": 100 * scores["coverage"],
             }
         )
-        best, scenario = scores.iloc[0], self.runs[0].scenario
+        table = table.round(1).rename_axis("Model").reset_index()
+        caption = f"{basis(subject.dataset, 'Repaired')} Misses are in riders."
+        return Rendered(f"{words.plural(len(table), 'model')} on the same hidden counts", table, None, caption)
+
+
+class BestRepair(Leaderboard):
+    def render(self, subject: Subject) -> Rendered:
+        table, scenario = super().render(subject).table, self.runs[0].scenario
+        model, error = table.iloc[0, :2]
         headline = (
             f"With {scenario.rate:.0%} of counts lost {LOSSES[scenario.shape]}, "
-            f"{best.name} typically gets within {words.percent(best['wmape'])} of the truth"
+            f"{model} typically gets within {words.percent(error / 100)} of the truth"
         )
-        caption = (
-            f"{basis(subject.dataset, 'Repaired')} Scored on {words.plural(int(best['cells']), 'count')} that were "
-            "hidden on purpose. Misses are in riders."
-        )
-        return Rendered(headline, table.round(1).rename_axis("Model").reset_index(), None, caption)
+        caption = f"{basis(subject.dataset, 'Repaired')} Known counts are hidden on purpose, repaired, and compared."
+        return Rendered(headline, table, None, caption)
 
 
 class HiddenCounts(View):
@@ -74,6 +79,7 @@ class HiddenCounts(View):
         shares = 100 * breakdown.share_hidden(damage.panel, hidden, days)
         shares = shares.loc[dataset.in_line_order(shares.index)]
         times = [words.moment(time, damage.panel.timeline.interval) for time in shares.columns]
+        ticks = times[len(times) // 8 :: max(len(times) // 3, 1)]
         colors = [[0, "rgba(21, 147, 160, 0.15)"], [1, charts.MODELLED]]
         cells = charts.heatmap(
             shares.to_numpy(), times, charts.labels(shares.index), unit="% lost", hover="%{y}, %{x}", colorscale=colors
@@ -81,7 +87,7 @@ class HiddenCounts(View):
         figure = charts.figure(
             [cells | {"zmax": 100, "showscale": False}],
             height=340,
-            x={"type": "category", "nticks": 4, "tickangle": 0},
+            x={"type": "category", "tickvals": ticks, "ticktext": [tick.split(",")[0] for tick in ticks]},
             y={"type": "category", "autorange": "reversed", "showticklabels": False} | charts.title("Stations"),
             shapes=charts.line_stripes(dataset.network, shares.index),
         )

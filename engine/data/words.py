@@ -65,14 +65,14 @@ def during(start: np.datetime64 | date, end: np.datetime64 | date, interval: int
 
 
 def duration(minutes: int) -> str:
-    """15 minutes, 1 hour, 2 days"""
-    size, unit = next(pair for pair in [(DAY, "day"), (60, "hour"), (1, "minute")] if minutes % pair[0] == 0)
-    return plural(minutes // size, unit)
+    """15 minutes, 1 hour 30 minutes, 2 days"""
+    parts = {"day": minutes // DAY, "hour": minutes % DAY // 60, "minute": minutes % 60}
+    return " ".join(plural(number, unit) for unit, number in parts.items() if number) or "0 minutes"
 
 
 def per(interval: int) -> str:
     """per hour, per 15 minutes"""
-    return "per " + duration(interval).removeprefix("1 ")
+    return "per " + {60: "hour", DAY: "day"}.get(interval, duration(interval))
 
 
 def riders(target: str) -> str:

@@ -18,8 +18,6 @@ from engine.repair.windows import by_window, windows
 MOST_SERIES_TO_RELATE = 700
 """The Gaussian process relates every series to every other, which is too much for the pairs of an OD matrix."""
 MOST_FOLDS, ENOUGH_CASES, LEAST_CASES = 6, 120_000, 500
-SIZES = np.array([0.05, 0.2, 0.6, 2, 6])
-"""Riders, in the middle of each band whose total is put right. The last band has no end."""
 
 
 class Auto(Imputer):
@@ -40,7 +38,7 @@ class Auto(Imputer):
             trial = evidence.hide(stand_ins(evidence, seed=MOST_FOLDS * seed + fold + 1))
             for _, days in windows(trial, trial.wanted):
                 cases.append((clues(trial.on_days(days)), evidence.counts[:, days][trial.wanted[:, days]]))
-            if sum(len(actual) for _, actual in cases) >= ENOUGH_CASES:
+            if len(cases) >= MOST_FOLDS or sum(len(actual) for _, actual in cases) >= ENOUGH_CASES:
                 break
         correct = _corrector(cases, seed)
 
@@ -82,10 +80,7 @@ def _corrector(cases: list[tuple[Clues, Floats]], seed: int) -> Callable[[Clues]
     trees = lightgbm.train(parameters, lightgbm.Dataset(inputs, misses), tree_count)
 
     def riders(clues: Clues) -> Floats:
-        return from_roots(clues.guess + trees.predict(clues.inputs)) + 0.01
+        return from_roots(clues.guess + trees.predict(clues.inputs))
 
-    # A mean of roots is too low, by much where most counts are zero. Repairs are added up, so totals must be right.
-    estimate = riders(Clues(guess, inputs))
-    band = np.digitize(estimate, np.sqrt(SIZES[1:] * SIZES[:-1]))
-    factors = divide(*(np.bincount(band, part, len(SIZES)) + 20 for part in (actual, estimate)))
-    return lambda clues: (estimate := riders(clues)) * np.interp(estimate, SIZES, factors)
+    shortfall = float(divide(actual.sum(), riders(Clues(guess, inputs)).sum(), 1))
+    return lambda clues: shortfall * riders(clues)

@@ -61,6 +61,10 @@ class Gaps:
         """For each row of `table`: an outage whose recorded counts stand until someone confirms it."""
         return (self.table["cause"] == Cause.OUTAGE) & (self.table["shows"] != "missing") & ~self.table["confirmed"]
 
+    def outages_first(self) -> pd.DataFrame:
+        """`table` in an order that verdicts do not change."""
+        return self.table.take(np.argsort(self.found["cause"] != Cause.OUTAGE, kind="stable"))
+
     def around(self, station: str, start: datetime, end: datetime) -> pd.DataFrame:
         """The station's `time, value, state, expected`, from a little before those hours to a little after."""
         timeline = self.panel.timeline

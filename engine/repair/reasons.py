@@ -103,12 +103,15 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     is_holiday = dataset.calendar.is_holiday(panel.timeline.days)[day]
     # A sum of pairs is missing as soon as one pair is, which says nothing about the station.
     is_absent = ~is_recorded & (target != "od")
-    is_rarely_absent = is_absent & (panel.missing.sum() < PATCHY * panel.observed.sum())
-    closure, fewer_came = Cause.CLOSURE, np.where(is_deserted, Cause.CLOSURE, Cause.DIP)
+    is_missing_rare = panel.missing.sum() < PATCHY * panel.observed.sum()
+    is_rarely_absent = is_absent & is_missing_rare
+    # Many systems write no row where nobody tapped, so absent counts amid a real fall mean a closure.
+    was_shut = is_deserted | (is_missing_rare & (gaps.sums(panel.missing) > 0))
+    closure, fewer_came = Cause.CLOSURE, np.where(was_shut, Cause.CLOSURE, Cause.DIP)
     with_others = "Other stations were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
         (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, "Several stations fell together."),
-        (is_low & ~is_deserted & _is_uneven(gaps)[day], Cause.DIP, "The whole network had an unusual day."),
+        (is_low & ~is_deserted & _is_uneven(gaps)[day], fewer_came, "The whole network had an unusual day."),
         (related >= ORDINARY, Cause.OUTAGE, f"{other} went on as usual."),
         (is_holiday & is_dark_all_day, closure, "It was a public holiday."),
         (is_dark_all_day & (days >= DAYS_TO_MEND), closure, "It was deserted for a week or more."),

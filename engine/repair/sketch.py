@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 from scipy.ndimage import gaussian_filter1d
 
 from engine.data.arrays import Floats, divide, first_known
@@ -13,6 +14,7 @@ from engine.repair.lowrank import complete
 from engine.repair.profile import like_the_network, typical_days
 
 OFFSET = 0.375
+FEW_RIDERS = 4
 BROAD_RANKS = (4, 3, 6)
 """Patterns of station, day and time in the outline. So few cannot copy the noise of the known cells."""
 SWING = 0.7
@@ -25,7 +27,14 @@ def to_roots(counts: Floats) -> Floats:
 
 
 def from_roots(roots: Floats) -> Floats:
-    return (roots.clip(0) ** 2 - OFFSET).clip(0)
+    """Riders, from the mean of a count's root. Squaring gives about the median, which is as good for a busy cell.
+
+    For a cell that is mostly zero it would be far too low, and repairs are added up; so those get their mean.
+    """
+    rates, counts = np.linspace(0, 5, 101) ** 2, np.arange(70)
+    mean_roots = np.diff(special.pdtr(counts, rates[:, None]), prepend=0) @ np.sqrt(counts + OFFSET)
+    shortfall = (rates - (mean_roots**2 - OFFSET)) / (1 + (rates / FEW_RIDERS) ** 2)
+    return (roots.clip(0) ** 2 - OFFSET + np.interp(roots, mean_roots, shortfall)).clip(0)
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,9 +49,9 @@ class TRMF(Imputer):
     Station factors, time factors and the time factors' autoregression are fitted in turn.
     """
 
-    rank: int = Field(20, ge=1, le=100)
+    rank: int = Field(30, ge=1, le=100)
     """How many shared patterns there are."""
-    smoothness: float = Field(15.0, gt=0, le=10_000)
+    smoothness: float = Field(40.0, gt=0, le=10_000)
     """How strongly each pattern must follow from its own past."""
     rounds: int = Field(20, ge=1, le=500)
     """Rounds of alternating least squares."""

@@ -33,7 +33,7 @@ def test_an_import_prints_how_it_read_each_file(metro):
     ("verb", "options", "columns"),
     [
         ("export", {}, "value state"),
-        ("repair", {}, "value state"),
+        ("repair", {}, "value state lower upper"),
         ("backtest", {"test_days": 2, "horizon": 2}, "step forecast lower upper actual"),
         ("forecast", {"horizon": 3, "model": "boosted"}, "step forecast lower upper"),
     ],

@@ -23,12 +23,6 @@ DATASETS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def no_worker(monkeypatch):
-    """Each test drains the queue itself."""
-    monkeypatch.setattr(worker, "wake", lambda workspace: None)
-
-
 def open_page(page, **query):
     app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
     app.query_params.update(query)

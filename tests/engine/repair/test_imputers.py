@@ -103,10 +103,10 @@ def test_auto_learns_from_the_exits_that_a_station_had_an_unusual_day():
 
 
 def test_auto_keeps_the_total_of_counts_that_are_mostly_zero():
-    frame = commuters(days=35, stations=8, noise=False)
+    frame = commuters(days=140, stations=8, noise=False)
     frame["entries"] = np.random.default_rng(0).poisson(frame.pop("exits") / 1000)
     table = trial(read(frame), "entries", IMPUTERS.create("auto"), Scenario(rate=0.4))
-    assert table["repaired"].sum() == pytest.approx(table["actual"].sum(), rel=0.08)
+    assert table["repaired"].sum() == pytest.approx(table["actual"].sum(), rel=0.06)
 
 
 def test_a_long_dataset_is_repaired_window_by_window_even_where_one_lacks_a_station(monkeypatch):
@@ -118,8 +118,8 @@ def test_a_long_dataset_is_repaired_window_by_window_even_where_one_lacks_a_stat
 
 
 def test_filling_from_the_past_never_looks_ahead():
-    panel = read(commuters()).panel("entries")
-    truth, timeline = panel.values.reshape(4, -1), panel.timeline
+    panel = read(commuters(stations=8)).panel("entries")
+    truth, timeline = panel.values.reshape(8, -1), panel.timeline
     counts = np.where(np.random.default_rng(0).random(truth.shape) < 0.2, np.nan, truth)
     factors = TRMF().fit(counts[:, :224], Timeline(timeline.days[:14], timeline.slots, 60))
     before, after = (
