@@ -1,0 +1,1 @@
+"""From who goes where to which trains they ride: sections, paths and loads."""

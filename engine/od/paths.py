@@ -1,0 +1,173 @@
+"""A few sensible paths for every pair of stations, as arrays."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from engine.data.arrays import Floats, Ints, Mask, divide
+from engine.od.legs import Legs
+from engine.od.ragged import offsets, ranges, sum_before
+from engine.od.routes import Choice, Routes
+from engine.od.sections import Sections
+
+USUAL_CHOICE = Choice()
+
+
+@dataclass(frozen=True, eq=False)
+class Paths:
+    """P paths, in order of pair and then best first, and their M *steps*: one for each section ridden, in order.
+
+    A pair that the network does not join has no path. A trip within one station or hub has one path, with no step.
+    """
+
+    sections: Sections
+    stations: pd.Index
+    """(N,) pair `o * N + d` goes from station `o` to station `d`, as in `OD`."""
+    pair: Ints
+    """(P,)"""
+    route: Ints
+    """(P,) ascending. Paths of one route pass the same stations, and differ only in which line's train came first on
+    shared track, so no travel time tells them apart."""
+    share: Floats
+    """(P,) of its pair's riders. A pair's shares sum to 1."""
+    minutes: Floats
+    """(P,) from entry to exit: waiting, riding and changing."""
+    first_step: Ints
+    """(P + 1,) path `p` has the steps from `first_step[p]` up to `first_step[p + 1]`."""
+    section: Ints
+    """(M,) a row of `sections.table`."""
+    reached: Floats
+    """(M,) minutes from the rider's entry until their train sets out on that section."""
+    boards: Mask
+    """(M,) the rider gets on here, at the origin or after a change. Otherwise they are already aboard."""
+
+    @classmethod
+    def of(
+        cls,
+        sections: Sections,
+        stations: Iterable[str],
+        *,
+        choice: Choice = USUAL_CHOICE,
+        avoid: Mask | None = None,
+        shut: Collection[str] = (),
+    ) -> "Paths":
+        """Between `stations`, usually `od.stations`, which need not all be on the network.
+
+        No path uses a section in the (K,) mask `avoid`. Trains pass through `shut` stations, but nobody gets on or
+        off there. Sections and pairs keep their numbers, so paths with and without a fault can be compared.
+        """
+        stations = pd.Index(stations)
+        legs = Legs.of(sections, np.zeros(len(sections), bool) if avoid is None else avoid, shut)
+        routes = Routes.search(legs, choice)
+        pair, found = _routes_of_pairs(stations, legs, routes)
+        weight = np.exp(-_over_best(routes.felt_minutes[found], pair) / choice.spread_minutes)
+        route, rides, part = _on_each_line(routes.legs[found], legs)
+
+        path, column = np.nonzero(rides >= 0)
+        ride = rides[path, column]
+        leg = routes.legs[found[route[path]], column]
+        pause = legs.wait[leg] + choice.change_minutes * (np.diff(path, prepend=-1) == 0)
+        elapsed = offsets(sections.minutes[legs.track])
+        start, length = legs.ride_start[ride], legs.ride_length[ride]
+        spent = pause + elapsed[start + length] - elapsed[start]
+        ride_of_step, position = ranges(start, length)
+        reached = (sum_before(spent, path) + pause - elapsed[start])[ride_of_step] + elapsed[position]
+        boards = np.zeros(len(position), bool)
+        boards[offsets(length)[:-1]] = True
+        return cls(
+            sections=sections,
+            stations=stations,
+            pair=pair[route],
+            route=route,
+            share=(weight / np.bincount(pair, weight)[pair])[route] * part,
+            minutes=np.bincount(path, spent, len(route)).astype(float),
+            first_step=offsets(np.bincount(path, length, len(route)).astype(int)),
+            section=legs.track[position],
+            reached=reached.astype(np.float32),
+            boards=boards,
+        )
+
+    def __len__(self) -> int:
+        return len(self.pair)
+
+    @cached_property
+    def path(self) -> Ints:
+        """(M,) the path that each step is on."""
+        return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.first_step))
+
+    @cached_property
+    def change_steps(self) -> Ints:
+        """The steps that begin with a change of trains, from the section of the step before."""
+        boardings = np.flatnonzero(self.boards)
+        return boardings[boardings != self.first_step[self.path[boardings]]]
+
+    @cached_property
+    def changes(self) -> Ints:
+        """(P,)"""
+        return np.bincount(self.path[self.change_steps], minlength=len(self))
+
+    @cached_property
+    def is_joined(self) -> Mask:
+        """(N * N,) the pairs that have a path."""
+        return np.bincount(self.pair, minlength=len(self.stations) ** 2) > 0
+
+    @cached_property
+    def usage(self) -> sparse.csr_array:
+        """(N * N, K) the share of each pair's riders who ride each section."""
+        shape = (len(self.stations) ** 2, len(self.sections))
+        return sparse.csr_array((self.share[self.path], (self.pair[self.path], self.section)), shape=shape)
+
+    def using(self, sections: Mask) -> Mask:
+        """(P,) the paths that ride any of those (K,) sections."""
+        return np.bincount(self.path[sections[self.section]], minlength=len(self)) > 0
+
+    def with_shares(self, weights: Floats) -> "Paths":
+        """With shares in proportion to (P,) `weights`. A pair whose weights are all 0, or NaN, keeps its own."""
+        weights = np.nan_to_num(weights)
+        total = np.bincount(self.pair, weights)[self.pair]
+        return replace(self, share=np.where(total > 0, divide(weights, total), self.share))
+
+    def with_route_shares(self, weights: Floats) -> "Paths":
+        """Like `with_shares`, from a weight for each `route`, within which riders split as they did."""
+        return self.with_shares(
+            weights[self.route] * divide(self.share, np.bincount(self.route, self.share)[self.route])
+        )
+
+    def between(self, origin: str, destination: str) -> range:
+        """The paths of one pair."""
+        pair = self.stations.get_loc(origin) * len(self.stations) + self.stations.get_loc(destination)
+        return range(*np.searchsorted(self.pair, [pair, pair + 1]))
+
+    def steps(self, path: int) -> pd.DataFrame:
+        """One path's rows of `sections.table`, with `reached` and `boards`."""
+        steps = slice(*self.first_step[path : path + 2])
+        return self.sections.table.iloc[self.section[steps]].assign(
+            reached=self.reached[steps], boards=self.boards[steps]
+        )
+
+
+def _routes_of_pairs(stations: pd.Index, legs: Legs, routes: Routes) -> tuple[Ints, Ints]:
+    """The pair, and the row of `routes`, of each route between `stations`."""
+    place, count = legs.places.reindex(stations, fill_value=-1).to_numpy(), len(legs.places)
+    ends = np.where(np.minimum.outer(place, place) < 0, -1, place[:, None] * count + place)
+    np.fill_diagonal(ends, 0)  # Any place's route to itself has no leg, and serves a station off the network too.
+    first = np.searchsorted(routes.ends, ends.ravel())
+    return ranges(first, np.searchsorted(routes.ends, ends.ravel(), side="right") - first)
+
+
+def _over_best(felt_minutes: Floats, pair: Ints) -> Floats:
+    return felt_minutes - felt_minutes[np.searchsorted(pair, pair)]
+
+
+def _on_each_line(taken: Ints, legs: Legs) -> tuple[Ints, Ints, Floats]:
+    """Every way to ride the (routes, most legs) legs: its route, its rides (-1 for none) and its share of the route."""
+    first, choices = np.append(legs.first_ride[:-1], -1), np.append(np.diff(legs.first_ride), 1)
+    route, rides = np.arange(len(taken)), np.empty((len(taken), 0), int)
+    for column in taken.T:
+        way, ride = ranges(first[column[route]], choices[column[route]])
+        route, rides = route[way], np.column_stack([rides[way], ride])
+    return route, rides, np.append(legs.ride_share, 1)[rides].prod(axis=1)

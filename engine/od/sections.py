@@ -1,0 +1,97 @@
+"""The directed sections of a network, and the service on each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Floats, Ints, Mask
+from engine.data.network import Network
+
+KEY = ["line", "from", "to"]
+SERVICE = ["minutes", "headway_min", "train_capacity"]
+"""What a network may give, and what is otherwise assumed."""
+ASSUMED_HEADWAY = 5.0
+ASSUMED_MINUTES = 2.5
+STOP_MINUTES = 0.7
+"""To brake, stand and pull away. With `KM_PER_MINUTE`, stops 1.2 km apart make the 33 km/h of a usual metro."""
+KM_PER_MINUTE = 0.8
+KM_PER_DEGREE = 111.2
+
+
+@dataclass(frozen=True, eq=False)
+class Sections:
+    """A section is one line's run from a stop to the next, one way. Lines that share track each have their own."""
+
+    network: Network
+    table: pd.DataFrame
+    """(K rows) line by line, out and then back, each in the order ridden. A section's number is its position.
+
+    `line, from, to`; `outward`, True in the order in which the network lists the stops; `stop`, the network's row
+    that describes it; `minutes` to run it; `headway_min`; `train_capacity`, which is NaN where the network gives
+    none, until `sized_for` has seen the loads; and `assumed_minutes`, `assumed_headway_min` and
+    `assumed_train_capacity`, True where the network does not give that value.
+    """
+
+    @classmethod
+    def of(cls, network: Network) -> "Sections":
+        stops = network.stops[network.stops["line"].isin(list(network.lines))]
+        by_line = stops.groupby("line", sort=False)
+        before = by_line[["station", "lat", "lon"]].shift()
+        # A headway or train size that is given at one stop holds until another is.
+        trains = by_line[SERVICE[1:]].ffill().fillna(by_line[SERVICE[1:]].bfill())
+        out = pd.DataFrame({"line": stops["line"], "from": before["station"], "to": stops["station"]})
+        out = out.assign(outward=True, stop=stops.index, minutes=stops["minutes"]).join(trains)
+        out = out.assign(**{f"assumed_{name}": out[name].isna() for name in SERVICE})
+        km = KM_PER_DEGREE * np.hypot(
+            stops["lat"] - before["lat"], (stops["lon"] - before["lon"]) * np.cos(np.radians(stops["lat"]))
+        )
+        out["minutes"] = out["minutes"].fillna((STOP_MINUTES + km / KM_PER_MINUTE).round(1))
+        out = out[out["from"].notna() & (out["from"] != out["to"])]
+        out["minutes"] = out["minutes"].fillna(out.groupby("line")["minutes"].transform("median"))
+        out = out.fillna({"minutes": ASSUMED_MINUTES, "headway_min": ASSUMED_HEADWAY})
+        back = out.rename(columns={"from": "to", "to": "from"}).assign(outward=False)[::-1]
+        both = pd.concat([out, back]).drop_duplicates(KEY)
+        return cls(network, both.iloc[np.argsort(pd.factorize(both["line"])[0], kind="stable")].reset_index(drop=True))
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def index(self) -> pd.MultiIndex:
+        """Finds a section's number: `index.get_loc((line, start, end))`."""
+        return pd.MultiIndex.from_frame(self.table[KEY])
+
+    @cached_property
+    def minutes(self) -> Floats:
+        """(K,)"""
+        return self.table["minutes"].to_numpy()
+
+    @cached_property
+    def trains_per_hour(self) -> Floats:
+        """(K,)"""
+        return 60 / self.table["headway_min"].to_numpy()
+
+    @cached_property
+    def places_per_hour(self) -> Floats:
+        """(K,) the riders that each section can carry."""
+        return self.trains_per_hour * self.table["train_capacity"].to_numpy()
+
+    def along(self, line: str, *, outward: bool) -> Ints:
+        """A line's sections one way, in the order ridden."""
+        return np.flatnonzero((self.table["line"] == line) & (self.table["outward"] == outward))
+
+    def between(self, start: str, end: str, *, line: str | None = None, both_ways: bool = False) -> Mask:
+        """(K,) the sections from a station to its neighbour, on that line or on every line."""
+        table = self.table
+        found = (table["from"] == start) & (table["to"] == end)
+        found |= both_ways & (table["from"] == end) & (table["to"] == start)
+        return (found if line is None else found & (table["line"] == line)).to_numpy()
+
+    def sized_for(self, peak_per_hour: Floats) -> "Sections":
+        """With trains, where their size is not given, just large enough for the (K,) peak loads on their line."""
+        per_train = pd.Series(peak_per_hour / self.trains_per_hour).groupby(self.table["line"]).transform("max")
+        size = (np.ceil(per_train / 10) * 10).clip(lower=10)
+        capacity = self.table["train_capacity"].mask(self.table["assumed_train_capacity"], size)
+        return replace(self, table=self.table.assign(train_capacity=capacity))
