@@ -47,11 +47,15 @@ def slide(page, label, times=7):
 def choose(page, label, options):
     box = page.get_by_role("combobox", name=label)
 
-    def open_list():
-        box.click()
-        page.wait_for_timeout(400)
+    def pick(option):
+        def find():
+            box.click()
+            box.fill(option)
+            page.wait_for_timeout(400)
 
-    return [answer_seconds(page, page.get_by_role("option", name=option).first.click, open_list) for option in options]
+        return answer_seconds(page, page.get_by_role("option", name=option).first.click, find)
+
+    return [pick(option) for option in options]
 
 
 def toggle(page, names):
@@ -117,7 +121,7 @@ def main(data, home):
             report("Flows: day type", toggle(page, ["Workdays", "Days off", "All"] * 2))
             visit(page, f"{address}/forecast?dataset=Bengaluru")
             report("Forecast: a cached run", choose(page, "Model", ["boosted", "lstm", "auto"] * 2))
-            visit(page, f"{address}/repair?dataset=Bengaluru")
+            visit(page, f"{address}/repair?dataset=Bengaluru&about=How+good+is+a+repair%3F")
             report("Repair: share lost", slide(page, "Share lost"))
             server = psutil.Process(process.pid)
             has_tensorflow = any("tensorflow" in mapped.path for mapped in server.memory_maps())

@@ -15,7 +15,7 @@ workspace, name = here.workspace, here.version.name
 
 def rename() -> None:
     try:
-        session.switch_to(workspace.rename(name, st.session_state["new-name"]))
+        session.switch_to(workspace.rename(name, st.session_state[f"new-name-{name}"]))
     except FaregateError as error:
         st.toast(plain(str(error)), icon=":material/error:")
 
@@ -43,7 +43,7 @@ if name != DEMO:
                     plain(f"Version {version.number}, stored {words.day(manifest.created, year=True)}, from {files}")
                 )
         with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
-            st.text_input("New name", name, MAX_NAME_LENGTH, key="new-name")
+            st.text_input("New name", name, MAX_NAME_LENGTH, key=f"new-name-{name}")
             st.form_submit_button("Rename", on_click=rename)
         with st.popover("Delete", icon=":material/delete:"):
             st.write(

@@ -64,7 +64,9 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
     with st.container(horizontal=True):
         with st.popover("Save as a new version", icon=":material/save:"), st.form("save-repair", border=False):
             name = "demo, repaired" if here.version.name == DEMO else here.version.name
-            st.text_input("Dataset", name, MAX_NAME_LENGTH, key="save-as", help="Its earlier versions stay.")
+            st.text_input(
+                "Dataset", name, MAX_NAME_LENGTH, key=f"save-{here.version.name}", help="Its earlier versions stay."
+            )
             st.form_submit_button("Save, and use it on every page", on_click=_save, args=[spec])
         download("All counts, repaired", lambda: here.result(spec), "repaired")
     return spec
@@ -72,8 +74,9 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
 
 def _save(spec: Repair) -> None:
     here = session.current()
+    name = st.session_state[f"save-{here.version.name}"]
     try:
-        saved = store_repaired(here.workspace, here.version, spec, here.result(spec), st.session_state["save-as"])
+        saved = store_repaired(here.workspace, here.version, spec, here.result(spec), name)
     except FaregateError as error:
         st.toast(plain(str(error)), icon=":material/error:")
     else:

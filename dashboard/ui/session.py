@@ -15,8 +15,6 @@ from engine.runs.runs import Run
 from engine.runs.specs import AnySpec
 from engine.runs.workspace import DEMO, Version, Workspace
 
-KEPT_ACROSS_DATASETS = {"dataset", "uploads"}
-
 
 @dataclass(frozen=True)
 class Session:
@@ -94,10 +92,7 @@ def choose() -> Session:
 
 
 def switch_to(name: str) -> None:
-    """For a widget's callback. One city's dates and stations mean nothing in another."""
-    for key in set(st.session_state) - KEPT_ACROSS_DATASETS:
-        del st.session_state[key]
-    # These are set, not deleted, or the browser would go on asking for what it shows.
+    """For a widget's callback. Other controls keep their choice if the new dataset offers it, and else reset."""
     st.session_state.update(dataset=name, version=Workspace().find(name).number)
     _go_to_latest_days()
 

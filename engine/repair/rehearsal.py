@@ -15,7 +15,7 @@ ENOUGH_COUNTS = 300_000
 def stand_ins(evidence: Evidence, seed: int) -> Mask:
     """(S, D, T) in a long dataset, only in the weeks with the most gaps. Every series keeps some counts."""
     known = np.isfinite(evidence.counts)
-    hidden = copies_of(evidence.gaps, known | evidence.gaps, SHARE, seed) & known
+    hidden = copies_of(evidence.gaps, SHARE, seed) & known
     is_used = np.zeros(len(evidence.timeline.days), bool)
     for days, _ in sorted(windows(evidence, evidence.gaps), key=lambda window: -evidence.gaps[:, window[0]].sum()):
         if known[:, is_used].sum() < ENOUGH_COUNTS:

@@ -44,7 +44,7 @@ class Scenario(Record):
         if self.shape == "like-mine":
             if not gaps.any():
                 raise NotEnoughData("These counts have no gaps to copy. Choose another way of losing counts.")
-            return copies_of(gaps, panel.observed | gaps, self.rate, self.seed)
+            return copies_of(gaps, self.rate, self.seed)
         if self.shape != "mixture":
             return self._draws(self.shape, panel, np.random.default_rng(self.seed)) < self.rate
         lost, rate_of_each = np.zeros(panel.values.shape, bool), 1 - (1 - self.rate) ** (1 / len(MIXED))

@@ -72,6 +72,7 @@ def test_upload_map_train_reload_download(installed, tmp_path):
 
         page.get_by_role("link", name="Overview").click()
         expect(page.get_by_role("heading", name="leads")).to_contain_text("<b>Mill</b> *brook* :")
+        expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)
         assert page.get_by_role("heading", name="leads").locator("a, b, em").count() == 0
         chart, red_line = page.get_by_test_id("stDeckGlJsonChart"), (0xD7, 0x30, 0x1F)
         assert any(has_color(chart, red_line) or page.wait_for_timeout(500) for _ in range(60))

@@ -131,7 +131,7 @@ def test_a_bad_upload_is_explained_and_offers_nothing_to_store():
 def test_a_dataset_can_be_renamed_and_deleted():
     faregate.import_data(commuters(), name="metro")
     app = open_page("Data", dataset="metro")
-    app.text_input(key="new-name").set_value("tube")
+    app.text_input(key="new-name-metro").set_value("tube")
     press(app, "Rename")
     assert faregate.datasets() == ["demo", "tube"]
     press(app, "Delete it for good")
