@@ -1,31 +1,154 @@
-"""Beijing's entries, the last 5 days, one step ahead. Each time is a whole `faregate backtest` command."""
+"""The accuracy, time and memory of `auto` and `boosted`, on entries. Each part runs alone in a few minutes."""
 
+import argparse
 import os
 import shutil
+import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.measure import data_folder, row, watched
+import faregate
+from benchmarks.measure import row, timed, watched
 from engine.data.metrics import Scores, coverage
+from engine.forecast import tasks
 from engine.forecast.registry import FORECASTERS
+from engine.forecast.totals import at_level
+from engine.runs.verbs.common import open_data
 
-data, command = data_folder(__doc__).data, shutil.which("faregate")
-with TemporaryDirectory() as home:
-    os.environ["FAREGATE_HOME"], out = home, Path(home, "out.parquet")
-    watched([command, "import", data / "beijing/counts-30min.parquet", "--name", "beijing"])
-    row("Model", "RMSE", "MAE", "Inside the 90% interval", "Seconds")
-    for model in FORECASTERS:
-        _, seconds, _ = watched(
-            [command, "backtest", "beijing", "entries", "--model", model, "--test-days", 5, "--out", out]
-        )
-        table = pd.read_parquet(out)
+# The files, any context, and the test days.
+CITIES = {
+    "Beijing": (["beijing/counts-30min.parquet"], {}, 5),
+    "Hangzhou": (["hangzhou/entries-10min.parquet", "hangzhou/network.csv"], {}, 7),
+    "Bengaluru": (
+        ["bengaluru/station-hourly.parquet", "bengaluru/station-hourly-exits.parquet", "bengaluru/network.csv"],
+        {},
+        14,
+    ),
+    "New York": (["new-york/hourly-entries.parquet"], {"events": "new-york/events.csv"}, 91),
+    "Boston": (["boston/daily-entries.csv"], {"weather": "boston/daily-weather.csv"}, 365),
+}
+SCORED_HEADER = ("MAE", "Over last-week's", "Over profile's", "Inside: small / middling / large", "Lines", "Network")
+
+
+def record(data):
+    """Beijing, one step ahead. Each time is a whole `faregate backtest` command."""
+    row("Interval", "RMSE", "MAE", "Seconds")
+    for minutes in (10, 15, 30):
+        faregate.import_data(data / f"beijing/counts-{minutes}min.parquet", name="beijing")
+        table, seconds, _ = command("backtest", "beijing", "--test-days", 5)
         scores = Scores.of(table["actual"], table["forecast"])
-        row(
-            model,
-            scores.rmse,
-            scores.mae,
-            f"{coverage(table['actual'], table['lower'], table['upper']):.1%}",
-            f"{seconds:.1f}",
-        )
+        row(f"{minutes} minutes", scores.rmse, scores.mae, f"{seconds:.0f}")
+
+
+def rival(data):
+    """Beijing at 30 minutes, one step ahead, from a DataFrame to the forecasts. The best of three times."""
+    counts = pd.read_parquet(data / "beijing/counts-30min.parquet")
+    row("Model", "RMSE", "MAE", "Seconds")
+    for name, backtest in {
+        "mlforecast with LightGBM": by_mlforecast,
+        "boosted": lambda counts: faregate.backtest(counts, model="boosted", test_days=5),
+    }.items():
+        table, seconds = min((timed(backtest, counts) for _ in range(3)), key=lambda trial: trial[1])
+        scores = Scores.of(table["actual"], table["forecast"])
+        row(name, scores.rmse, scores.mae, seconds)
+
+
+def by_mlforecast(counts, day=36, test_days=5):
+    """All the test rows are forecast in one call, which is far quicker than mlforecast's own cross-validation."""
+    from lightgbm import LGBMRegressor
+    from mlforecast import MLForecast
+
+    # Intervals are numbered, since nights and weekends are absent.
+    step = counts["time"].rank(method="dense").astype(int) - 1
+    series = pd.DataFrame({"unique_id": counts["station"].astype("category"), "ds": step, "y": counts["entries"]})
+    lags = [1, 2, 3, 4, day - 1, day, day + 1, 2 * day, 5 * day - 1, 5 * day, 5 * day + 1]
+    forecaster = MLForecast(LGBMRegressor(n_estimators=500, learning_rate=0.05, num_leaves=63, verbose=-1), 1, lags)
+    table = forecaster.preprocess(series.astype({"y": float}))
+    inputs = table.drop(columns=["unique_id", "ds", "y"]).assign(slot=table["ds"] % day, weekday=table["ds"] // day % 5)
+    is_test = table["ds"] > step.max() - test_days * day
+    forecaster.fit_models(inputs[~is_test], table["y"][~is_test].to_numpy())
+    forecast = forecaster.models_["LGBMRegressor"].predict(inputs[is_test])
+    return pd.DataFrame({"actual": table["y"][is_test], "forecast": forecast})
+
+
+def cities(data, days_ahead=0):
+    """`auto` at one step, the last of its horizon, with the share of counts inside the 90% interval."""
+    row("City", *SCORED_HEADER)
+    for city, (files, context, test_days) in CITIES.items():
+        named = {part: data / file for part, file in context.items()}
+        faregate.import_data(*(data / file for file in files), name=city, **named)
+        dataset = open_data(city)
+        timeline = dataset.timeline("entries")
+        if len(timeline.days) > test_days + days_ahead + 2:
+            row(city, *scored(dataset, test_days, max(days_ahead * len(timeline.slots), 1)))
+
+
+def scored(dataset, test_days, horizon):
+    request = {"test_days": test_days, "horizon": horizon, "most_steps": 2, "in_full": True}
+    auto, profile = (
+        tasks.backtest(dataset, "entries", FORECASTERS.create(name), **request).query(f"step == {horizon}")
+        for name in ("auto", "profile")
+    )
+    stations = at_level(auto, "station")
+    mae, last_week, typical = (
+        Scores.of(stations["actual"], forecast).mae
+        for forecast in (stations["forecast"], stations["last_week"], at_level(profile, "station")["forecast"])
+    )
+    thirds = pd.qcut(stations.groupby("station")["actual"].transform("mean").rank(method="dense"), 3)
+    by_size = " / ".join(inside(rows) for _, rows in stations.groupby(thirds))
+    totals = [inside(at_level(auto, level)) for level in ("line", "network")]
+    return mae, f"{mae / last_week:.3f}", f"{mae / typical:.3f}", by_size, *totals
+
+
+def inside(rows):
+    return f"{coverage(rows['actual'], rows['lower'], rows['upper']):.1%}" if len(rows) else ""
+
+
+def scale(data):
+    """A simulated year of entries and exits at 300 stations, every 15 minutes round the clock."""
+    random, times = np.random.default_rng(0), pd.date_range("2025-01-01 03:00", periods=365 * 96, freq="15min")
+    hour = times.hour.to_numpy() + times.minute.to_numpy() / 60
+    shape = 0.1 + np.exp(-((hour - 8.5) ** 2) / 2) + np.exp(-((hour - 18) ** 2) / 3)
+    days = np.where(times.day_of_week < 5, 1, 0.6) * random.lognormal(0, 0.08, 365).repeat(96)
+    rate = np.outer(shape * days, random.lognormal(5, 0.7, 300)).ravel()
+    counts = pd.MultiIndex.from_product([times, pd.CategoricalIndex([f"S{at}" for at in range(300)])])
+    counts = counts.to_frame(index=False, name=["time", "station"])
+    faregate.import_data(counts.assign(entries=random.poisson(rate), exits=random.poisson(rate)), name="year")
+    row("Command", "Seconds", "Peak MB")
+    for verb, *options in (("forecast", "--horizon", "tomorrow"), ("backtest", "--test-days", 7)):
+        _, seconds, megabytes = command(verb, "year", *options)
+        row(" ".join(map(str, [verb, *options])), f"{seconds:.0f}", f"{megabytes:,.0f}")
+
+
+def command(verb, name, *options):
+    """Its table, its seconds and its peak memory."""
+    out, program = (
+        Path(os.environ["FAREGATE_HOME"], "out.parquet"),
+        shutil.which("faregate", path=Path(sys.executable).parent),
+    )
+    _, seconds, megabytes = watched([program, verb, name, "entries", *options, "--out", out])
+    return pd.read_parquet(out), seconds, megabytes
+
+
+PARTS = {
+    "record": record,
+    "rival": rival,
+    "one-step": cities,
+    "day-ahead": lambda data: cities(data, 1),
+    "four-weeks": lambda data: cities(data, 28),
+    "scale": scale,
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of real ridership, with a folder for each city")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="all of them, if left out")
+    arguments = parser.parse_args()
+    for part in [arguments.part] if arguments.part else PARTS:
+        print(f"\n{part}\n")
+        with TemporaryDirectory() as home:
+            os.environ["FAREGATE_HOME"] = home
+            PARTS[part](arguments.data)

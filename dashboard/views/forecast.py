@@ -34,7 +34,9 @@ class Place(Record):
     def name(self) -> str:
         if self.level == "line":
             line = self.series[0]
-            return "Stations on no line" if line == NO_LINE else line if "line" in line.lower() else f"Line {line}"
+            if "line" in line.lower():
+                return "Stations on no line" if line == NO_LINE else line
+            return f"{line} line" if line.isalpha() and len(line) > 2 else f"Line {line}"
         return name_of(self.series) or "The whole network"
 
     def rows(self, result: pd.DataFrame) -> pd.DataFrame:
@@ -59,13 +61,20 @@ class ForecastChart(View):
         timeline, ahead = dataset.timeline(self.run.target), self.place.rows(subject.result(self.run))
         least, interval = 14 if timeline.is_daily else len(timeline.slots), timeline.interval
         shown = max(HISTORY_SHOWN * least, min(HISTORY_SHOWN * self.run.horizon, 7 * least))
-        past = self.place.counts(dataset, self.run.target).tail(shown)
+        counts = self.place.counts(dataset, self.run.target)
+        past = counts.tail(shown)
+        last_week = counts.set_index("time")["value"].reindex(ahead["time"] - pd.Timedelta(weeks=1))
         traces = [
             charts.line("Counted", past["time"], past["value"], charts.MEASURED, interval),
             charts.line("Forecast", ahead["time"], ahead["forecast"], charts.MODELLED, interval, **_dashed(len(ahead)))
             | {"mode": "lines+markers" if len(ahead) < 8 else "lines"},
             charts.band(ahead["time"], ahead["lower"], ahead["upper"], interval),
         ]
+        if len(ahead) > 1 and last_week.notna().mean() > 0.5:
+            style = {"dash": "dot", "width": 1.2}
+            traces.insert(
+                1, charts.line("A week before", ahead["time"], last_week, charts.REFERENCE, interval, **style)
+            )
         peak = ahead.loc[ahead["forecast"].idxmax()]
         headline = (
             f"{self.place.name}: {'a peak of ' * (len(ahead) > 1)}{words.count(peak['forecast'])} {riders} on "
@@ -79,6 +88,9 @@ class ForecastChart(View):
             self.run.target == "transfers" and dataset.has("exits")
         )
         caption += " An interchange counts under the first of its lines." * (self.place.level == "line")
+        caption += " The count has a gap wherever a station's is missing." * bool(
+            self.place.level != "station" and past["value"].isna().any()
+        )
         figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}")
         return Rendered(headline, ahead, figure, caption)
 

@@ -55,11 +55,14 @@ class TrackRecord(Review):
         dataset, timeline, level = subject.dataset, self.timeline(subject), self.place.level
         standing = Standing.of(self.rows(subject, level), timeline)
         scores, gain = standing.scores, standing.gain
-        miss = f"{self.riders} {words.per(timeline.interval)}; RMSE {words.count(scores.rmse)}"
+        over = {
+            "station": "over all pairs" if self.run.target == "od" else "over all stations",
+            "line": "over all lines",
+        }
         comparison = f"{'more' if gain.share < 0 else 'less'} error" + f"; gain {_range(gain)}" * (gain.low < gain.high)
         facts = [
-            Fact("Typical error", words.percent(scores.wmape), note=f"of {self.riders} (WMAPE)"),
-            Fact("Average miss", words.count(scores.mae), note=miss),
+            Fact("Typical error", words.percent(scores.wmape), note=over.get(level, "at all times") + " (WMAPE)"),
+            Fact("Average miss", words.count(scores.mae), note=f"{self.riders} {words.per(timeline.interval)}"),
             Fact("Against last week's counts", words.percent(abs(gain.share)), note=comparison),
             Fact("Inside the 90% interval", words.percent(standing.covered), note="of actual counts"),
         ]
@@ -245,7 +248,7 @@ def _in_words(errors: pd.DataFrame, name: str) -> pd.DataFrame:
 
 
 def _range(gain: Gain) -> str:
-    return "" if np.isnan(gain.low) else f"{100 * gain.low:.0f} to {100 * gain.high:.0f}%".replace("-", "−")
+    return f"{100 * gain.low:.0f} to {100 * gain.high:.0f}%".replace("-", "−") if gain.low < gain.high else ""
 
 
 def _line(run: Backtest, standing: Standing) -> dict[str, object]:

@@ -233,10 +233,13 @@ class Cases:
         return days
 
     def years_earlier(self, years: int) -> tuple[Ints, Ints]:
-        """The day with the case's date, and the one near it with the case's weekday; or -1."""
+        """The day with the case's date, and the one with its place in the month, such as the fourth Thursday; or -1."""
         timeline = self.own.signal.timeline
         dates = (pd.DatetimeIndex(timeline.days) - pd.DateOffset(years=years)).to_numpy().astype("M8[D]")
-        return timeline.find_days(dates)[self._day], timeline.find_days(timeline.days - 364 * years)[self._day]
+        month = timeline.days.astype("M8[M]")
+        week = (month - 12 * years).astype("M8[D]") + (timeline.days - month).astype(int) // 7 * 7
+        alike = week + (timeline.days - week).astype(int) % 7
+        return timeline.find_days(dates)[self._day], timeline.find_days(alike)[self._day]
 
     def on(self, day: Ints, shift: int | Ints = 0) -> Recent:
         """As things stood at this clock time, and `shift` intervals, on that day. Unknown if that is the future."""

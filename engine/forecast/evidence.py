@@ -42,7 +42,7 @@ class Evidence:
             "Riders going the other way": _related(cases),
             "This time on earlier days": _earlier_days(cases),
             "Earlier years": _earlier_years(cases),
-            "The time and the station's size": _setting(cases),
+            "Time and station size": _setting(cases),
         } | _conditions(cases, guess / usual)
         return cls(guess, {f"{kind}: {name}": values for kind in kinds for name, values in kinds[kind].items()})
 
