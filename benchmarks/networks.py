@@ -1,4 +1,4 @@
-"""Each network's training against a plain Keras `fit` of the same Keras model, on the same windows, loss and batch size.
+"""Each network's training against a plain `fit` of the same Keras model, on the same windows, loss and batch size.
 
 Beijing's entries by 30 minutes, one step ahead: days 2 to 17 to learn from and days 18 to 20 to validate. `fit` runs
 until its validation loss is within 0.5% of ours, at the network's own learning rate and at Keras's default, and the
@@ -20,7 +20,7 @@ from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
 
 NEAR_ENOUGH = 1.005
-GIVE_UP_AFTER = 4
+GIVE_UP_AFTER = 3
 """Times as long as ours took."""
 
 

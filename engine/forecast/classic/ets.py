@@ -17,7 +17,7 @@ class ETS(Seasonal):
         from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
         # statsmodels takes no gaps here, so for the estimate alone each is its clock time's mean.
-        usual = first_known(mean_of_known(cycles, axis=0), np.nanmean(cycles))
+        usual = first_known(mean_of_known(cycles, axis=0), float(np.nanmean(cycles)))
         trend = {"trend": "add", "damped_trend": True, "initial_trend": 0} if self.trend else {}
         fitted = ETSModel(
             first_known(cycles, usual).ravel(),

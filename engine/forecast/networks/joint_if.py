@@ -30,7 +30,7 @@ class JointIF(Network):
     epochs: int = Field(75, ge=1, le=500)
     """The most rounds of training. It stops earlier once the validation days stop improving."""
 
-    schedule = Schedule(batch_size=512, loss="squared")
+    schedule = Schedule(learning_rate=0.02, batch_size=512, loss="squared")
     depth = 2.5
 
     def layers(self, make: "Layers", windows: list[Any], context: Any) -> Any:

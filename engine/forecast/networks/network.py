@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from engine.forecast.networks.layers import Layers
 
 LOADING_SECONDS = 8
+EPOCH_CASES = 25_600
+LEAST_BATCHES = 20
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Schedule:
 
     def batches(self, cases: int) -> int:
         """In an epoch. A large dataset is sampled, so that training can stop as soon as it has learned enough."""
-        return int(np.clip(cases // self.batch_size, 20, 100))
+        return max(min(cases, EPOCH_CASES) // self.batch_size, LEAST_BATCHES)
 
 
 @dataclass(frozen=True)

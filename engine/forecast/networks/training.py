@@ -20,7 +20,8 @@ LOSSES = {"huber": keras.losses.Huber(0.15, reduction=None), "squared": keras.lo
 PATIENCE = 4
 LEAST_GAIN = 0.002
 """An epoch that lowers the validation loss by less than this share does not count as progress."""
-AVERAGE_MEMORY = 0.97
+AVERAGED_CASES = 8500
+"""The average of the weights reaches about this many cases back."""
 CHECKED_CASES = 12_000
 PREDICTION_BATCH = 2048
 
@@ -75,7 +76,10 @@ class Graph:
         self.loss = LOSSES[model.schedule.loss]
         self._network = build(model, shapes, seed=0)
         self._optimizer = keras.optimizers.Adam(
-            model.schedule.learning_rate, global_clipnorm=1, use_ema=True, ema_momentum=AVERAGE_MEMORY
+            model.schedule.learning_rate,
+            global_clipnorm=1,
+            use_ema=True,
+            ema_momentum=1 - model.schedule.batch_size / AVERAGED_CASES,
         )
         self._optimizer.build(self._network.trainable_variables)
         self._fresh_optimizer = [variable.numpy() for variable in self._optimizer.variables]

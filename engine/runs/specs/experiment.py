@@ -12,7 +12,7 @@ from engine.forecast.experiment import experiment
 from engine.forecast.registry import FORECASTERS
 from engine.runs.specs.spec import Spec
 
-PAPER_SETTINGS = {"inputs": "counts", "window": 12, "epochs": 12}
+PAPER_SETTINGS = {"inputs": "counts", "window": 12, "epochs": 20}
 """It reads counts, as in the paper, but trains for fewer rounds, so that sixteen trainings take minutes."""
 
 

@@ -1,0 +1,70 @@
+"""Every published model, one step ahead, with its default settings unless the row says otherwise."""
+
+import time
+
+from benchmarks.measure import data_folder, row
+from engine.data.bundled import bundled
+from engine.data.dataset import Dataset
+from engine.data.errors import MissingPart
+from engine.data.metrics import Scores
+from engine.forecast.registry import FORECASTERS
+from engine.forecast.tasks import backtest
+from engine.ingest.importer import read_files
+from engine.ingest.options import ImportOptions
+
+OUR_OWN = ("auto", "boosted")
+JOINT_IF_AND_ITS_BASELINES = ("joint-if", "linear", "poisson", "gwr", "forest", "lstm")
+
+
+def variants():
+    for name, kind in FORECASTERS.items():
+        if "hour_groups" in kind.model_fields:
+            yield f"`{name}` without hour groups", name, {"hour_groups": False}
+            yield f"`{name}` with hour groups", name, {"hour_groups": True}
+        elif name == "svr":
+            yield from ((f"`svr`, {kernel}", name, {"kernel": kernel}) for kernel in ("linear", "polynomial", "rbf"))
+        elif name not in OUR_OWN:
+            yield f"`{name}`", name, {}
+
+
+def tested(dataset, target, test_days, name, settings):
+    """The scores, and the CPU seconds of the whole backtest."""
+    start = time.process_time()
+    table = backtest(dataset, target, FORECASTERS.create(name, settings), test_days=test_days, horizon=1)
+    return Scores.of(table["actual"], table["forecast"]), time.process_time() - start
+
+
+def real_cities(data):
+    beijing, bengaluru = (
+        read_files([data / city / file for file in files], ImportOptions.create())
+        for city, files in [
+            ("beijing", ["counts-30min.parquet", "links.csv"]),
+            ("bengaluru", ["station-hourly.parquet", "station-hourly-exits.parquet", "network.csv"]),
+        ]
+    )
+    row("Model", "Beijing RMSE", "MAE", "CPU s", "Bengaluru RMSE", "MAE", "CPU s")
+    for label, name, settings in variants():
+        cells = []
+        for dataset, test_days in [(beijing, 5), (bengaluru, 14)]:
+            try:
+                scores, seconds = tested(dataset, "entries", test_days, name, settings)
+                cells += [scores.rmse, scores.mae, f"{seconds:.1f}"]
+            except MissingPart:
+                cells += ["no coordinates", "", ""]
+        row(label, *cells)
+
+
+def simulated_transfers():
+    demo = Dataset.open(bundled("sample_data/demo"))
+    row("Model (simulated transfers)", "Inputs", "RMSE", "MAE", "MAPE", "R²")
+    runs = [(name, {"inputs": inputs}) for inputs in ("ratio", "counts") for name in JOINT_IF_AND_ITS_BASELINES]
+    for name, settings in [*runs, ("profile", {})]:
+        scores, _ = tested(demo, "transfers", 14, name, settings)
+        figures = f"{scores.rmse:.3f}", f"{scores.mae:.3f}", f"{scores.mape:.1%}", f"{scores.r2:.3f}"
+        row(f"`{name}`", settings.get("inputs", ""), *figures)
+
+
+options = data_folder(__doc__, demo="only the table for the demo city")
+if not options.demo:
+    real_cities(options.data)
+simulated_transfers()
