@@ -29,6 +29,11 @@ class Windowed(Forecaster):
     window: int = Field(8, ge=1, le=336)
     """How many recent intervals the model reads."""
 
+    def _fair(self, examples: Examples) -> Examples:
+        """Those whose typical day rests on two days like it. The first Saturday's is a workday: a false lesson."""
+        is_fair = (examples.cases.like_days(2)[-1] >= 0) | (self.inputs == "counts")
+        return Examples(examples.cases[is_fair], examples.actual[is_fair]) if is_fair.any() else examples
+
     def _survey(self, cases: Cases, learned: Learned) -> Learned:
         """Which inputs the training cases have, and over what range. Newer data may have others."""
         context = self._context(cases, learned)

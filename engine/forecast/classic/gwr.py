@@ -24,7 +24,7 @@ class GWR(StraightRegression):
         cases = training.cases
         first_series, site = _sites(cases)
         table, (departures, weights) = self._table(cases, survey), self._departures(training)
-        directions = independent_directions(table, weights)
+        directions = independent_directions(cases, table, weights)
         table = table @ directions
         at_sites = [np.flatnonzero(site[cases.series] == each) for each in range(len(first_series))]
         learned = {

@@ -29,7 +29,7 @@ class GeneralisedPoisson(StraightRegression):
         table, exposure = self._table(examples.cases, survey), self._exposure(examples.cases)
         counts = self._riders(examples.cases, self._departures(examples)[0]).clip(0).astype(float)
         # With columns that are alike, the likelihood has a ridge along which the search would crawl.
-        directions = independent_directions(table, exposure)
+        directions = independent_directions(examples.cases, table, exposure)
         fitted = GeneralizedPoisson(counts, table @ directions, exposure=exposure, check_rank=False).fit(
             np.r_[np.zeros(directions.shape[1]), 1],
             method="lbfgs",

@@ -11,16 +11,15 @@ from engine.forecast.cases import Cases, Examples
 from engine.forecast.forecaster import Learned
 from engine.forecast.windows import Windowed
 
+COUNTS_PER_COEFFICIENT = 20
+
 
 class Regression(Windowed):
     window: int = Field(4, ge=1, le=48)
     """How many recent intervals the model reads."""
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
-        # The first Saturday's typical day is a workday. Its departure from that would teach a false lesson.
-        is_fair = (training.cases.like_days(1)[0] >= 0) | (self.inputs == "counts")
-        if is_fair.any():
-            training = Examples(training.cases[is_fair], training.actual[is_fair])
+        training, validation = self._fair(training), self._fair(validation)
         learned = self._survey(training.cases, {})
         return learned | self._solve(training, validation, learned, seed, progress)
 
@@ -51,8 +50,12 @@ class StraightRegression(Regression):
         return ratios - 1
 
 
-def independent_directions(table: Floats, weights: Floats) -> Floats:
-    """(F, R) turns the columns into uncorrelated ones of equal size, leaving out those that repeat others."""
+def independent_directions(cases: Cases, table: Floats, weights: Floats) -> Floats:
+    """(F, R) turns the columns into uncorrelated ones of equal size, leaving out those that repeat others.
+
+    With too few counts to settle every coefficient, only the directions in which the inputs vary most are kept.
+    """
     sizes, directions = np.linalg.eigh(table.T * weights @ table / len(table))
-    is_real = sizes > 1e-8 * sizes.max()
-    return directions[:, is_real] / np.sqrt(sizes[is_real])
+    counts = len(np.unique(cases.cell.astype(np.int64) * len(cases.names) + cases.series))
+    kept = np.flatnonzero(sizes > 1e-8 * sizes.max())[-max(counts // COUNTS_PER_COEFFICIENT, 1) :]
+    return directions[:, kept] / np.sqrt(sizes[kept])

@@ -58,6 +58,7 @@ class Network(Windowed):
         """From Keras tensors for `_windows` and for the (N, features) context, to one of (N, units)."""
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
+        training, validation = self._fair(training), self._fair(validation)
         learned = self.prepare(training.cases, seed=seed, progress=progress)
         progress(Update(0, "Loading TensorFlow"))
         from engine.forecast.networks.training import train

@@ -19,6 +19,10 @@ from tests.helpers import MONDAY, commuters, read
 PERIOD = 6
 
 
+def by_day(frame):
+    return frame.groupby([frame["time"].dt.normalize(), "station"])[["entries"]].sum().reset_index()
+
+
 def run_through(dynamics, values):
     """Of one series, with a row for each cycle."""
     return Recursion(
@@ -104,9 +108,9 @@ def test_the_season_goes_by_the_calendar_when_days_are_absent_or_a_station_opens
     frame = commuters(days=49, stations=3, noise=False)
     frame.loc[frame["station"].eq("A") & (frame["time"] < "2026-03-30"), "entries"] = 0
     frame = frame[~frame["time"].dt.day.isin([9, 10])]
-    if is_daily:
-        frame = frame.groupby([frame["time"].dt.normalize(), "station"])[["entries"]].sum().reset_index()
-    table = backtest(read(frame), "entries", FORECASTERS.create(name), test_days=4, horizon=2)
+    table = backtest(
+        read(by_day(frame) if is_daily else frame), "entries", FORECASTERS.create(name), test_days=4, horizon=2
+    )
     np.testing.assert_allclose(table["forecast"], table["actual"], rtol=0.03)
 
 
@@ -174,3 +178,10 @@ def test_svr_predicts_from_its_stored_vectors_as_scikit_learn_does(kernel, their
     machine = SVR(kernel=theirs, gamma=float(learned["gamma"]), coef0=1, C=model.cost, epsilon=svr.TOLERANCE)
     expected = model._riders(examples.cases, machine.fit(table, model._departures(examples)[0]).predict(table))
     np.testing.assert_allclose(model.predictor(learned)(examples.cases), expected, rtol=0.005)
+
+
+@pytest.mark.parametrize("name", ["linear", "poisson"])
+def test_ten_daily_counts_are_not_overfitted(name):
+    table = forecast(read(by_day(commuters(days=10))), "entries", FORECASTERS.create(name), horizon=28)
+    truth = by_day(commuters(days=38, noise=False)).merge(table)
+    np.testing.assert_allclose(truth["forecast"], truth["entries"], rtol=0.2)
