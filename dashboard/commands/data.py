@@ -1,12 +1,15 @@
 """Getting data in and out."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from dashboard.commands.common import file_option, pair_option, result_command, write_result
 from dashboard.terminal import progress_bar, summarise_import
+
+if TYPE_CHECKING:
+    from engine.data.manifest import Target
 
 
 @click.command("import")
@@ -63,8 +66,17 @@ def import_(
 
 @result_command
 def export(name: str, target: str, out: Path) -> None:
-    """Write a dataset's counts, each with its state."""
-    write_result("export", out, name, target)
+    """Write a dataset's counts, each with its state.
+
+    TARGET is entries, exits, transfers, od or sections. od can also go to a .omx file, and sections to .geojson.
+    """
+    from engine.runs.verbs.data import EXCHANGES, export_flows
+
+    if out.suffix.lower() in EXCHANGES:
+        export_flows(name, cast("Target", target), out)
+        click.echo(f"Wrote {out}.")
+    else:
+        write_result("export", out, name, target)
 
 
 @click.command()

@@ -12,7 +12,13 @@ from engine.data.manifest import Target
 from engine.data.model import Model, Registry
 from engine.explore.days import DayKind, Days
 
-TARGET_NAMES = {"entries": "Entries", "exits": "Exits", "od": "OD trips", "transfers": "Bus transfers"}
+TARGET_NAMES = {
+    "entries": "Entries",
+    "exits": "Exits",
+    "od": "OD trips",
+    "sections": "Section loads",
+    "transfers": "Bus transfers",
+}
 DAY_KINDS: dict[DayKind, str] = {"all": "All", "workdays": "Workdays", "days off": "Days off"}
 
 

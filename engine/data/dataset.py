@@ -24,7 +24,13 @@ if TYPE_CHECKING:
     from engine.data.geometry import Geometry
 
 TARGETS: tuple[Target, ...] = get_args(Target)
-RELATED: dict[Target, Target] = {"entries": "exits", "exits": "entries", "transfers": "exits", "od": "entries"}
+RELATED: dict[Target, Target] = {
+    "entries": "exits",
+    "exits": "entries",
+    "transfers": "exits",
+    "od": "entries",
+    "sections": "entries",
+}
 """The other count that says most about each target."""
 HOW_TO_ADD = {
     "entries": "counts with the columns time, station and entries",
@@ -109,7 +115,7 @@ class Dataset:
 
     @property
     def targets(self) -> list[Target]:
-        """What can be exported, repaired and forecast."""
+        """The counts that it holds. Section loads are not among them, being worked out from OD by `engine.od`."""
         return [target for target in TARGETS if self.has(target) or (target == "entries" and self.has("od"))]
 
     @property

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 FORMAT = 1
 
-Target = Literal["entries", "exits", "od", "transfers"]
+Target = Literal["entries", "exits", "od", "sections", "transfers"]
 Stamp = Literal["entry", "exit"]
 
 

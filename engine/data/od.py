@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.data.arrays import Floats, Mask
+from engine.data.arrays import Floats, Ints, Mask
 from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
 from engine.data.timeline import Timeline
 
@@ -56,8 +56,11 @@ class OD:
 
     def matrix(self, days: Mask, slots: Mask) -> Floats:
         """(N, N) trips from each origin to each destination, summed over those days and slots."""
-        chosen = np.outer(days, slots).ravel().astype(float)
-        return (chosen @ self.trips).reshape(len(self.stations), -1)
+        return self.trips[np.flatnonzero(np.outer(days, slots))].sum(axis=0).reshape(len(self.stations), -1)
+
+    def block(self, cells: Ints) -> Floats:
+        """(N * N, cells) dense, so ask for a few cells at a time."""
+        return self.trips[cells].T.toarray(order="C")
 
     def panel(self) -> Panel:
         """Every pair as a series."""

@@ -1,6 +1,8 @@
 """Result tables as CSV, Parquet or xlsx files."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -25,18 +27,28 @@ def check_destination(path: Path) -> None:
     """Fail before the work is done, not after."""
     if path.suffix.lower() not in FORMATS:
         raise BadFile(str(path), "its ending does not say which format to write. Use .csv, .parquet or .xlsx.")
+    check_folder(path)
+
+
+def check_folder(path: Path) -> None:
     if not path.parent.is_dir():
         raise BadFile(str(path), "its folder does not exist. Create the folder, or choose another.")
 
 
-def write_table(table: pd.DataFrame, path: Path) -> None:
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
     """An existing file is replaced only by a complete one."""
-    check_destination(path)
     with TemporaryDirectory(dir=path.parent, prefix=".faregate-") as scratch:
         draft = Path(scratch, path.name)
         with draft.open("wb") as file:
-            _write(table, path.suffix.lower(), file)
+            yield file
         draft.replace(path)
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    check_destination(path)
+    with replacing(path) as file:
+        _write(table, path.suffix.lower(), file)
 
 
 def table_bytes(table: pd.DataFrame, ending: str) -> bytes:

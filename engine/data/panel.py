@@ -46,12 +46,14 @@ def whole_days(covered: Mask, totals: Floats) -> Mask:
 @dataclass(frozen=True, eq=False)
 class Panel:
     series: pd.DataFrame
-    """(S rows) what each series is: `station`, or `origin` and `destination`. Sorted by name."""
+    """(S rows) what each series is: `station`; `origin, destination`; or `line, from, to`. Sorted by name."""
     timeline: Timeline
     values: Floats
     """(S, D, T) riders; NaN unless the cell is observed or repaired."""
     state: NDArray[np.uint8]
     """(S, D, T) a `State` for each cell."""
+    lag: int = 0
+    """Minutes. A cell that is worked out from other counts reads those of up to this much later."""
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, interval: int, day_start: int) -> "Panel":
@@ -91,6 +93,11 @@ class Panel:
         return pd.Index(first.str.cat(others, sep=" → ") if others else first)
 
     @cached_property
+    def stations(self) -> pd.Index:
+        """(S,) where each series is: its station, its origin, or the start of its section."""
+        return pd.Index(self.series["from" if "from" in self.series else self.series.columns[0]].astype(str))
+
+    @cached_property
     def observed(self) -> Mask:
         return self.state == State.OBSERVED
 
@@ -127,4 +134,4 @@ class Panel:
         padding = ((0, 0), (0, day_count), (0, 0))
         values = np.pad(self.values, padding, constant_values=np.nan)
         state = np.pad(self.state, padding, constant_values=State.ABSENT)
-        return Panel(self.series, self.timeline.extended(day_count), values, state)
+        return replace(self, timeline=self.timeline.extended(day_count), values=values, state=state)

@@ -77,7 +77,7 @@ def per(interval: int) -> str:
 
 def riders(target: str) -> str:
     """What a target counts."""
-    return {"od": "trips", "transfers": "bus transfers"}.get(target, target)
+    return {"od": "trips", "sections": "riders", "transfers": "bus transfers"}.get(target, target)
 
 
 def clock_range(start: int, end: int) -> str:

@@ -5,10 +5,39 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Times
+from engine.data.arrays import Mask, Times
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.data.network import Network
 from engine.explore.days import Days
+from engine.od.traffic import traffic_of
+
+NO_LINE = "No line"
+
+
+def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
+    """Those days, or if they have no OD then the last week that has some; and which of the OD's days they are."""
+    od = traffic_of(dataset).demand
+    dates, usable = od.timeline.days, od.whole_days | ~od.whole_days.any()
+    if not (days.spans(dates) & usable).any():
+        days = Days(first=(dates[usable][-1] - 6).item(), last=dates[usable][-1].item(), kind=days.kind)
+    chosen = days.whole(dates, od.whole_days, dataset.calendar)
+    if not chosen.any():
+        raise NotEnoughData(f"There are no {days.kind} with trips in this period. Choose other days.")
+    return days, chosen
+
+
+def period_beside(dataset: Dataset, days: Days) -> Days:
+    """One to compare with: as long, and on the same weekdays; the latest before it that has trips, else the next."""
+    days, _ = days_with_trips(dataset, days)
+    od = traffic_of(dataset).demand
+    dates, (first, last) = od.timeline.days[od.whole_days], np.array([days.first, days.last], "M8[D]")
+    step = 7 * ((last - first).astype(int) // 7 + 1)
+    reach = np.arange(1, np.ptp(od.timeline.days).astype(int) // step + 2) * step
+    for shift in (*-reach, *reach):
+        if len(found := dates[(dates >= first + shift) & (dates <= last + shift)]):
+            return Days(first=found[0].item(), last=found[-1].item(), kind=days.kind)
+    return days
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,29 +52,55 @@ class Flows:
     @classmethod
     def of(cls, dataset: Dataset, days: Days, start: int, end: int) -> "Flows":
         """Over the slots from minute `start` up to minute `end`."""
-        od, dates = dataset.od, dataset.od.timeline.days
-        is_other_period = not (days.spans(dates) & od.whole_days).any()
-        if is_other_period:
-            last = dates[od.whole_days | ~od.whole_days.any()][-1]
-            days = Days(first=(last - 6).item(), last=last.item(), kind=days.kind)
-        chosen = days.whole(dates, od.whole_days, dataset.calendar)
-        if not chosen.any():
-            raise NotEnoughData(f"There are no {days.kind} with trips in this period. Choose other days.")
+        od, (used, chosen) = traffic_of(dataset).demand, days_with_trips(dataset, days)
         trips = od.matrix(chosen, od.timeline.slots_between(start, end)) / chosen.sum()
         order = dataset.in_line_order(od.stations)
-        return cls(pd.DataFrame(trips, od.stations, od.stations).loc[order, order], dates[chosen], is_other_period)
+        matrix = pd.DataFrame(trips, od.stations, od.stations).loc[order, order]
+        return cls(matrix, od.timeline.days[chosen], used != days)
+
+    def by_line(self, network: Network) -> "Flows":
+        """An interchange counts under the first of its lines, since gates cannot tell which one a rider took."""
+        lines = np.array([network.first_line.get(station, NO_LINE) for station in self.matrix.index])
+        sums = self.matrix.groupby(lines, sort=False).sum().T.groupby(lines, sort=False).sum().T
+        return Flows(sums, self.dates, self.is_other_period)
 
     def pairs(self) -> pd.DataFrame:
         """`origin, destination, trips` for the pairs with any, busiest first."""
-        trips = self.matrix.to_numpy()
-        origin, destination = np.nonzero(trips)
-        names = self.matrix.index
-        pairs = pd.DataFrame(
-            {"origin": names[origin], "destination": names[destination], "trips": trips[origin, destination]}
-        )
-        return pairs.sort_values("trips", ascending=False, ignore_index=True)
+        return self._listed(self.matrix.to_numpy(), trips=self.matrix)
+
+    def changes_from(self, other: "Flows") -> pd.DataFrame:
+        """`origin, destination, trips, compared, change` for the pairs that differ, the largest change first."""
+        change = self.matrix - other.matrix
+        return self._listed(change.abs().to_numpy(), trips=self.matrix, compared=other.matrix, change=change)
 
     def partners(self, station: str, *, leaving: bool) -> pd.Series:
         """Trips from (or to) the station by the other end, busiest first, less those back to itself."""
         trips = (self.matrix.loc[station] if leaving else self.matrix[station]).drop(station)
         return trips[trips > 0].sort_values(ascending=False)
+
+    def without_path(self, dataset: Dataset) -> pd.DataFrame:
+        """Like `pairs`, for those that the network does not join."""
+        paths = traffic_of(dataset).paths
+        order = paths.stations.get_indexer(self.matrix.index)
+        is_joined = paths.is_joined.reshape(len(order), -1)[np.ix_(order, order)]
+        return self._listed(self.matrix.to_numpy() * ~is_joined, trips=self.matrix)
+
+    def _listed(self, size: np.ndarray, **columns: pd.DataFrame) -> pd.DataFrame:
+        cells = np.flatnonzero(size)
+        ends = np.divmod(cells[np.argsort(-size.ravel()[cells], kind="stable")], len(size))
+        names = {"origin": self.matrix.index[ends[0]], "destination": self.matrix.index[ends[1]]}
+        return pd.DataFrame(names | {name: matrix.to_numpy()[ends] for name, matrix in columns.items()})
+
+
+def pair_history(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.DataFrame:
+    """`time, value, state` on those service days."""
+    panel = traffic_of(dataset).demand.pair(origin, destination)
+    return panel.to_frame(np.isin(panel.timeline.days, dates)[:, None])[["time", "value", "state"]]
+
+
+def travel_times(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.Series:
+    """Trips on those service days by their minutes from gate to gate. Empty unless the dataset came from taps."""
+    if (table := traffic_of(dataset).travel_times) is None:
+        return pd.Series(dtype=float)
+    table = table[(table["origin"] == origin) & (table["destination"] == destination)]
+    return table[table["time"].isin(dates)].groupby("minutes")["trips"].sum()

@@ -121,6 +121,11 @@ class Paths:
         shape = (len(self.stations) ** 2, len(self.sections))
         return sparse.csr_array((self.share[self.path], (self.pair[self.path], self.section)), shape=shape)
 
+    def mean(self, values: Floats | Ints) -> Floats:
+        """(N, N) of (P,) values over each pair's riders; NaN for a pair with no path."""
+        sums = np.bincount(self.pair, self.share * values, len(self.is_joined))
+        return np.where(self.is_joined, sums, np.nan).reshape(len(self.stations), -1)
+
     def using(self, sections: Mask) -> Mask:
         """(P,) the paths that ride any of those (K,) sections."""
         return np.bincount(self.path[sections[self.section]], minlength=len(self)) > 0
@@ -141,6 +146,16 @@ class Paths:
         """The paths of one pair."""
         pair = self.stations.get_loc(origin) * len(self.stations) + self.stations.get_loc(destination)
         return range(*np.searchsorted(self.pair, [pair, pair + 1]))
+
+    def routes(self, origin: str, destination: str) -> pd.DataFrame:
+        """A row for each: its `legs`, each the lines that serve it and where it is left; `changes, minutes, share`."""
+        paths, rows = np.array(self.between(origin, destination), int), []
+        for route in np.unique(self.route[paths]):
+            twins = paths[self.route[paths] == route]
+            steps = pd.concat(self.steps(path).assign(leg=lambda own: own["boards"].cumsum()) for path in twins)
+            legs = [(list(leg["line"].unique()), leg["to"].iloc[-1]) for _, leg in steps.groupby("leg")]
+            rows.append((legs, self.changes[twins[0]], self.minutes[twins].mean(), self.share[twins].sum()))
+        return pd.DataFrame(rows, columns=["legs", "changes", "minutes", "share"])
 
     def steps(self, path: int) -> pd.DataFrame:
         """One path's rows of `sections.table`, with `reached` and `boards`."""

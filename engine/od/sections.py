@@ -8,10 +8,9 @@ import pandas as pd
 
 from engine.data.arrays import Floats, Ints, Mask
 from engine.data.network import Network
+from engine.od.service import MEASURES, Service
 
 KEY = ["line", "from", "to"]
-SERVICE = ["minutes", "headway_min", "train_capacity"]
-"""What a network may give, and what is otherwise assumed."""
 ASSUMED_HEADWAY = 5.0
 ASSUMED_MINUTES = 2.5
 STOP_MINUTES = 0.7
@@ -28,10 +27,9 @@ class Sections:
     table: pd.DataFrame
     """(K rows) line by line, out and then back, each in the order ridden. A section's number is its position.
 
-    `line, from, to`; `outward`, True in the order in which the network lists the stops; `stop`, the network's row
-    that describes it; `minutes` to run it; `headway_min`; `train_capacity`, which is NaN where the network gives
-    none, until `sized_for` has seen the loads; and `assumed_minutes`, `assumed_headway_min` and
-    `assumed_train_capacity`, True where the network does not give that value.
+    `line, from, to`; `outward`, True in the order in which the network lists the stops; `minutes` to run it;
+    `headway_min`; `train_capacity`, which is NaN where none is given, until `sized_for` has seen the loads; and
+    `assumed_minutes`, `assumed_headway_min` and `assumed_train_capacity`, True where that value is not given.
     """
 
     @classmethod
@@ -40,10 +38,10 @@ class Sections:
         by_line = stops.groupby("line", sort=False)
         before = by_line[["station", "lat", "lon"]].shift()
         # A headway or train size that is given at one stop holds until another is.
-        trains = by_line[SERVICE[1:]].ffill().fillna(by_line[SERVICE[1:]].bfill())
+        trains = by_line[MEASURES[1:]].ffill().fillna(by_line[MEASURES[1:]].bfill())
         out = pd.DataFrame({"line": stops["line"], "from": before["station"], "to": stops["station"]})
-        out = out.assign(outward=True, stop=stops.index, minutes=stops["minutes"]).join(trains)
-        out = out.assign(**{f"assumed_{name}": out[name].isna() for name in SERVICE})
+        out = out.assign(outward=True, minutes=stops["minutes"]).join(trains)
+        out = out.assign(**{f"assumed_{name}": out[name].isna() for name in MEASURES})
         km = KM_PER_DEGREE * np.hypot(
             stops["lat"] - before["lat"], (stops["lon"] - before["lon"]) * np.cos(np.radians(stops["lat"]))
         )
@@ -78,6 +76,19 @@ class Sections:
         """(K,) the riders that each section can carry."""
         return self.trains_per_hour * self.table["train_capacity"].to_numpy()
 
+    @cached_property
+    def tracks(self) -> tuple[Ints, pd.DataFrame]:
+        """Each section's *track*, which lines may share; and each track's `from, to, lines`."""
+        grouped = self.table.groupby(["from", "to"], sort=False)
+        return grouped.ngroup().to_numpy(), grouped["line"].agg(list).rename("lines").reset_index()
+
+    def by_line(self) -> pd.DataFrame:
+        """Each line's middling headway and train, its minutes from end to end, and whether any of each is assumed."""
+        ways = (
+            {"minutes": "sum"} | dict.fromkeys(MEASURES[1:], "median") | {f"assumed_{name}": "any" for name in MEASURES}
+        )
+        return self.table[self.table["outward"]].groupby("line", sort=False).agg(ways)
+
     def along(self, line: str, *, outward: bool) -> Ints:
         """A line's sections one way, in the order ridden."""
         return np.flatnonzero((self.table["line"] == line) & (self.table["outward"] == outward))
@@ -88,6 +99,16 @@ class Sections:
         found = (table["from"] == start) & (table["to"] == end)
         found |= both_ways & (table["from"] == end) & (table["to"] == start)
         return (found if line is None else found & (table["line"] == line)).to_numpy()
+
+    def edited(self, service: Service) -> "Sections":
+        table = self.table.copy()
+        for edit in service.edits:
+            rows = self.between(*edit.stations, both_ways=True) if edit.stations else True
+            table.loc[rows & (table["line"] == edit.line), [edit.measure, f"assumed_{edit.measure}"]] = (
+                edit.value,
+                False,
+            )
+        return replace(self, table=table)
 
     def sized_for(self, peak_per_hour: Floats) -> "Sections":
         """With trains, where their size is not given, just large enough for the (K,) peak loads on their line."""

@@ -17,6 +17,8 @@ from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest, FaregateError
 from engine.data.manifest import Manifest, Record
 from engine.data.tickets import for_tickets
+from engine.od.service import AS_IMPORTED, Service
+from engine.od.traffic import WithSections
 from engine.runs.documents import Documents, R
 from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
 
@@ -24,6 +26,7 @@ FORMAT = 1
 DEMO = "demo"
 MAX_NAME_LENGTH = 80
 DATASETS_KEPT_OPEN = 3
+SERVICE = "service"
 
 
 class Version(Record):
@@ -71,9 +74,15 @@ class Workspace:
         return version
 
     def open(self, version: Version) -> Dataset:
+        """With section loads, under the service as the user has edited it."""
         if version.name == DEMO:
-            return _open(bundled("sample_data/demo"), ())
-        return _open(self._folder(version.name) / str(version.number), version.tickets)
+            counts = _open(bundled("sample_data/demo"), ())
+        else:
+            counts = _open(self._folder(version.name) / str(version.number), version.tickets)
+        return _with_sections(counts, self.documents(version.name, SERVICE, Service).all().get(SERVICE, AS_IMPORTED))
+
+    def save_service(self, name: str, service: Service) -> None:
+        self.documents(name, SERVICE, Service).save(SERVICE, service)
 
     def manifest(self, version: Version) -> Manifest:
         return Dataset.open(self._folder(version.name) / str(version.number)).manifest
@@ -147,3 +156,6 @@ def check_name(name: str) -> str:
 @lru_cache(maxsize=DATASETS_KEPT_OPEN)
 def _open(folder: Path, tickets: tuple[str, ...]) -> Dataset:
     return for_tickets(_open(folder, ()), tickets) if tickets else Dataset.open(folder)
+
+
+_with_sections = lru_cache(maxsize=DATASETS_KEPT_OPEN)(WithSections)

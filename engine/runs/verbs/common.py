@@ -12,6 +12,7 @@ from engine.data.model import Progress
 from engine.data.output import with_plain_text
 from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
+from engine.od.traffic import WithSections
 from engine.runs.runs import Run
 from engine.runs.specs import AnySpec
 from engine.runs.workspace import Workspace
@@ -28,7 +29,7 @@ def check_target(target: str) -> None:
 
 def open_data(data: Data) -> Dataset:
     if isinstance(data, pd.DataFrame):
-        return read_files([data], ImportOptions())
+        return WithSections(read_files([data], ImportOptions()))
     workspace = Workspace()
     return workspace.open(workspace.find(data))
 

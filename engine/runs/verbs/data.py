@@ -1,12 +1,22 @@
 """Getting data in and out."""
 
+from pathlib import Path
+
 import pandas as pd
 
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import BadFile
 from engine.data.manifest import Manifest, Target
-from engine.data.output import with_plain_text
+from engine.data.output import check_folder, replacing, with_plain_text
+from engine.explore.days import Days
+from engine.explore.exchange import loads_as_geojson, od_as_omx
+from engine.od.traffic import traffic_of
 from engine.runs.importing import import_data as import_data
-from engine.runs.verbs.common import Data, check_target, open_data
+from engine.runs.verbs.common import Data, check_target, open_data, warn
 from engine.runs.workspace import Workspace
+
+EXCHANGES = {".omx": ("od", od_as_omx), ".geojson": ("sections", loads_as_geojson)}
 
 
 def datasets() -> list[str]:
@@ -22,4 +32,31 @@ def describe(data: Data) -> Manifest:
 def export(data: Data, target: Target = "entries") -> pd.DataFrame:
     """Columns `time`, the series' own, `value` and `state`."""
     check_target(target)
-    return with_plain_text(open_data(data).export(target))
+    table = (dataset := open_data(data)).export(target)
+    _warn_of_flows(dataset, target)
+    return with_plain_text(table)
+
+
+def export_flows(data: Data, target: Target, out: Path) -> None:
+    """All the days of `od` to a file that ends in .omx, or of `sections` to one that ends in .geojson."""
+    check_target(target)
+    suited, as_bytes = EXCHANGES[out.suffix.lower()]
+    if target != suited:
+        raise BadFile(str(out), f"that format holds {suited}, not {target}. Use .csv, .parquet or .xlsx.")
+    check_folder(out)
+    dates = traffic_of(dataset := open_data(data)).demand.timeline.days
+    content = as_bytes(dataset, Days(first=dates[0].item(), last=dates[-1].item()))
+    with replacing(out) as file:
+        file.write(content)
+    _warn_of_flows(dataset, target)
+
+
+def _warn_of_flows(dataset: Dataset, target: Target) -> None:
+    traffic = traffic_of(dataset)
+    if target in ("od", "sections") and traffic.is_modelled:
+        warn("This dataset has no OD, so its trips are modelled from entries and exits by a gravity model.")
+    if target == "sections" and traffic.without_path:
+        reason = "the network does not join their stations"
+        if off := [name for name in traffic.paths.stations if name not in traffic.paths.sections.network.first_line]:
+            reason += f", and lacks {words.listing(off)}"
+        warn(f"{words.count(traffic.without_path)} of the trips have no path, and load no section: {reason}.")

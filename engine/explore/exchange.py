@@ -1,0 +1,84 @@
+"""Flows as files for other tools: OD as OMX for transport models, and section loads as GeoJSON for a GIS."""
+
+import json
+from io import BytesIO
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import Ints, Times
+from engine.data.dataset import Dataset
+from engine.data.errors import MissingPart
+from engine.data.timeline import DAY
+from engine.explore.crowding import Crowding
+from engine.explore.days import Days
+from engine.explore.flows import days_with_trips
+from engine.od.service import MEASURES
+from engine.od.traffic import traffic_of
+
+
+def od_as_omx(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) -> bytes:
+    """Matrices `trips` over all those days, `per_day`, and `per_day_0800` and so on; lookups `zone` and `station`."""
+    import h5py
+
+    traffic, (days, whole) = traffic_of(dataset), days_with_trips(dataset, days)
+    od, stations = traffic.demand, dataset.in_line_order(traffic.demand.stations)
+    slots, order = od.timeline.slots_between(start, end), od.stations.get_indexer(stations)
+    matrices = {
+        "trips": od.matrix(days.among(od.timeline.days, dataset.calendar), slots),
+        "per_day": od.matrix(whole, slots) / whole.sum(),
+    }
+    hours = _hour_names(od.timeline.slots)
+    for hour in [] if od.timeline.is_daily else pd.unique(hours[slots]):
+        matrices[f"per_day_{hour}"] = od.matrix(whole, slots & (hours == hour)) / whole.sum()
+
+    content = BytesIO()
+    with h5py.File(content, "w") as file:
+        # Readers of OMX expect texts of fixed length, and matrices in chunks with no compression but zlib's.
+        file.attrs.update(OMX_VERSION=np.bytes_("0.2"), SHAPE=np.array([len(stations)] * 2, np.int32))
+        about = _about(dataset, od.timeline.days[whole], "OD by a gravity model" * traffic.is_modelled)
+        file.attrs.update({name: np.bytes_(text) for name, text in (about | {"stamped_by": traffic.stamp}).items()})
+        for name, matrix in matrices.items():
+            file.create_dataset(
+                f"data/{name}", data=matrix[np.ix_(order, order)], compression="gzip", compression_opts=1
+            )
+        file["lookup/zone"] = np.arange(1, len(stations) + 1, dtype=np.int32)
+        file["lookup/station"] = np.array([station.encode() for station in stations])
+    return content.getvalue()
+
+
+def loads_as_geojson(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) -> bytes:
+    """A line string for each directed section, with its service and its loads on the average of those days."""
+    crowding = Crowding.of(dataset, days, start, end)
+    if dataset.geometry.is_schematic:
+        raise MissingPart("GeoJSON needs coordinates. Import the network again with the columns lat and lon.")
+    method = "loads from OD by a gravity model" if traffic_of(dataset).is_modelled else "loads from OD on likely paths"
+    about, service = _about(dataset, crowding.dates, method), crowding.sections.table
+    table = crowding.by_section().rename(columns={"riders": "per_day"})
+    if crowding.has_capacity:
+        by_hour = pd.DataFrame(crowding.riders.T).groupby(_hour_names(crowding.slots), sort=False).sum().T
+        table = table.assign(peak_at=table["peak_at"].map(words.clock)).join(by_hour.add_prefix("per_day_"))
+    else:
+        table = table.drop(columns=["peak_at", "peak_per_hour", "load_factor"])
+    table = table.join(service[[*MEASURES, *(f"assumed_{name}" for name in MEASURES)]]).assign(**about)
+
+    places = {name: [point.x, point.y] for name, point in dataset.geometry.stations.items()}
+    features = []
+    for properties in json.loads(table.to_json(orient="records", double_precision=3)):
+        ends = [places.get(properties[end]) for end in ("from", "to")]
+        geometry = {"type": "LineString", "coordinates": ends} if all(ends) else None
+        features.append({"type": "Feature", "geometry": geometry, "properties": properties})
+    return json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False).encode()
+
+
+def _hour_names(slots: Ints) -> np.ndarray:
+    return np.array([f"{slot // 60 % 24:02d}00" for slot in slots])
+
+
+def _about(dataset: Dataset, dates: Times, method: str) -> dict[str, str]:
+    source = "simulated" if dataset.manifest.simulated else "measured"
+    return {
+        "basis": f"modelled from {source} data: {method}" if method else source,
+        "days": f"{words.plural(len(dates), 'day')}, {words.span(dates[0], dates[-1])}",
+    }

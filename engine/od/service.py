@@ -1,0 +1,34 @@
+"""What a user has said about run times, headways and train sizes, in place of the network's or the assumed ones."""
+
+from typing import Literal, get_args
+
+from pydantic import Field
+
+from engine.data.manifest import Record
+
+Measure = Literal["minutes", "headway_min", "train_capacity"]
+MEASURES: list[Measure] = list(get_args(Measure))
+
+
+class Edit(Record):
+    line: str
+    stations: tuple[str, ...] = ()
+    """The two ends of one section, which is changed both ways; or none, for the whole line."""
+    measure: Measure
+    value: float = Field(gt=0, allow_inf_nan=False)
+
+
+class Service(Record):
+    edits: tuple[Edit, ...] = ()
+    """A later one overrides an earlier. One for a section that the network lacks does nothing."""
+
+    def with_value(self, line: str, stations: tuple[str, ...], measure: Measure, value: float | None) -> "Service":
+        """`None` takes an edit back."""
+        same = (line, set(stations), measure)
+        edits = [edit for edit in self.edits if (edit.line, set(edit.stations), edit.measure) != same]
+        if value is not None:
+            edits.append(Edit(line=line, stations=stations, measure=measure, value=value))
+        return Service(edits=tuple(edits))
+
+
+AS_IMPORTED = Service()

@@ -1,0 +1,139 @@
+"""A dataset's riders on its network: their trips, their paths and the loads that they make."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import HOW_TO_ADD, Dataset
+from engine.data.errors import MissingPart, TooLarge
+from engine.data.manifest import Stamp, Target, digest
+from engine.data.od import OD
+from engine.data.panel import Panel
+from engine.od.gravity import Gravity
+from engine.od.loads import Demand, Loads
+from engine.od.paths import Paths
+from engine.od.sections import Sections
+from engine.od.service import AS_IMPORTED, Service
+
+MAX_MODELLED_ROWS = 30_000_000
+
+
+class Traffic:
+    """Each part is worked out when first asked for, and kept. Get one with `traffic_of`."""
+
+    def __init__(self, dataset: Dataset, service: Service) -> None:
+        self._dataset, self.service = dataset, service
+        self.has_lines = bool(dataset.network and dataset.network.links)
+        self.is_modelled = self.has_lines and not dataset.has("od") and all(map(dataset.has, ("entries", "exits")))
+        """The dataset has no OD, and the gravity model stands in."""
+        self.stamp: Stamp = "entry" if self.is_modelled else dataset.manifest.od_stamp
+
+    @cached_property
+    def demand(self) -> Demand:
+        dataset = self._dataset
+        if self.is_modelled:
+            return Gravity.fit(dataset.panel("entries"), dataset.panel("exits"), self.paths, dataset.calendar)
+        if not dataset.has("od"):
+            raise MissingPart(
+                f"This dataset has no OD. To add that, import {HOW_TO_ADD['od']}. "
+                "It can also be modelled from entries, exits and a network."
+            )
+        return dataset.od
+
+    @cached_property
+    def paths(self) -> Paths:
+        """Between the stations of `demand`. Their sections' trains are not sized yet: those of `sections` are."""
+        dataset = self._dataset
+        if not (dataset.network and self.has_lines):
+            raise MissingPart(f"Paths and section loads need the lines. To add them, import {HOW_TO_ADD['network']}.")
+        if self.is_modelled:
+            stations = dataset.panel("entries").names.union(dataset.panel("exits").names)
+        else:
+            stations = self.demand.stations
+        return Paths.of(Sections.of(dataset.network).edited(self.service), stations)
+
+    @cached_property
+    def loads(self) -> Loads:
+        return Loads.of(self.demand, self.paths, stamp=self.stamp, day_start=self._dataset.manifest.day_start)
+
+    @cached_property
+    def sections(self) -> Sections:
+        """With every train's capacity, unless the counts are daily and so show no peak."""
+        sections = self.paths.sections
+        return sections if self.demand.timeline.is_daily else sections.sized_for(self.loads.peak_per_hour)
+
+    @cached_property
+    def without_path(self) -> float:
+        """Trips over all the days."""
+        return float(self.demand.totals.ravel()[~self.paths.is_joined].sum())
+
+    @cached_property
+    def travel_times(self) -> pd.DataFrame | None:
+        return self._dataset.table("travel_times") if self._dataset.has("travel_times") else None
+
+
+class WithSections(Dataset):
+    """A dataset that has the target `sections` too, and modelled OD to export if it has none of its own."""
+
+    def __init__(self, counts: Dataset, service: Service = AS_IMPORTED) -> None:
+        super().__init__(counts.manifest, counts.table)
+        self._counts, self.traffic = counts, Traffic(counts, service)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        service = self.traffic.service
+        return digest([self._counts.fingerprint, service.model_dump()]) if service.edits else self._counts.fingerprint
+
+    @cached_property
+    def od(self) -> OD:
+        return self._counts.od
+
+    def only(self, parts: Iterable[str]) -> Dataset:
+        if "sections" not in (parts := set(parts)):
+            return self._counts.only(parts)
+        subset = WithSections(self._counts.only({*parts, "od", "network"}))
+        subset.traffic = self.traffic
+        return subset
+
+    def panel(self, target: Target) -> Panel:
+        if target != "sections":
+            return self._counts.panel(target)
+        if self.traffic.is_modelled:
+            raise MissingPart(
+                "This dataset has no OD, so its section loads are modelled, and there is no truth to test a forecast "
+                f"of them on. Forecast its entries, or import {HOW_TO_ADD['od']}."
+            )
+        if target not in self._panels:
+            self._panels[target] = self.traffic.loads.panel()
+        return self._panels[target]
+
+    def export(self, target: Target) -> pd.DataFrame:
+        """What comes from the gravity model has the state `modelled`."""
+        traffic = self.traffic
+        if target == "sections":
+            table = traffic.loads.panel(with_fringes=True).to_frame()
+        elif target == "od" and not self.has("od") and isinstance(traffic.demand, Gravity):
+            table = _every_trip(traffic.demand)
+        else:
+            return self._counts.export(target)
+        return table.assign(state=pd.Series("modelled", table.index, "category")) if traffic.is_modelled else table
+
+
+def traffic_of(dataset: Dataset) -> Traffic:
+    """A dataset from the workspace keeps its own, which has the user's edits to the service."""
+    return (dataset if isinstance(dataset, WithSections) else WithSections(dataset)).traffic
+
+
+def _every_trip(gravity: Gravity) -> pd.DataFrame:
+    cells, count = np.flatnonzero(gravity.covered), len(gravity.stations)
+    if (rows := len(cells) * count**2) > MAX_MODELLED_ROWS:
+        raise TooLarge(
+            f"The modelled OD has {rows:,} rows, and the limit is {MAX_MODELLED_ROWS:,}. Write .omx instead."
+        )
+    trips = gravity.block(cells).T.round(3)
+    cell, pair = np.nonzero(trips)
+    origin, destination = (pd.Categorical.from_codes(end, gravity.stations) for end in np.divmod(pair, count))
+    time = gravity.timeline.times.astype("M8[us]")[cells[cell]]
+    return pd.DataFrame({"time": time, "origin": origin, "destination": destination, "value": trips[cell, pair]})
