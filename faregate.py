@@ -3,6 +3,7 @@
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.runs.verbs.data import datasets, describe, export, import_data
 from engine.runs.verbs.forecast import backtest, forecast
+from engine.runs.verbs.od import tdhfn
 from engine.runs.verbs.repair import gaps, repair
 
 __all__ = [
@@ -16,4 +17,5 @@ __all__ = [
     "gaps",
     "import_data",
     "repair",
+    "tdhfn",
 ]

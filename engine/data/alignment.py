@@ -1,6 +1,7 @@
 """One count, seen on the grid of another."""
 
 import numpy as np
+from scipy import sparse
 
 from engine.data.arrays import Floats, Times
 from engine.data.panel import Panel
@@ -24,6 +25,18 @@ def on_grid_of(panel: Panel, other: Panel, values: Floats, day_start: int) -> Fl
 
     is_known = (sums(np.isnan(values)) == 0) & (end > first) & (rows >= 0)[:, None]
     return np.where(is_known, sums(np.nan_to_num(values)), np.nan).astype(np.float32).reshape(panel.values.shape)
+
+
+def overlaps(timeline: Timeline, other: Timeline, day_start: int, *, delay: int = 0) -> sparse.csr_array:
+    """(cells of `timeline`, cells of `other`) the share of each of the latter, `delay` minutes on, that is in each."""
+    starts, ends = _edges(timeline, day_start)
+    other_starts, other_ends = (edge + minutes(delay) for edge in _edges(other, day_start))
+    first = np.searchsorted(other_ends, starts, "right")
+    counts = (np.searchsorted(other_starts, ends) - first).clip(0)
+    row = np.arange(len(starts)).repeat(counts)
+    column = np.arange(len(row)) + (first - counts.cumsum() + counts)[row]
+    shared = np.minimum(ends[row], other_ends[column]) - np.maximum(starts[row], other_starts[column])
+    return sparse.csr_array((shared / minutes(other.interval), (row, column)), shape=(timeline.size, other.size))
 
 
 def _edges(timeline: Timeline, day_start: int) -> tuple[Times, Times]:

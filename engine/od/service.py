@@ -21,6 +21,8 @@ class Edit(Record):
 class Service(Record):
     edits: tuple[Edit, ...] = ()
     """A later one overrides an earlier. One for a section that the network lacks does nothing."""
+    route_shares: str = ""
+    """Learned from travel times, in place of the assumed ones: see `engine.od.learned`."""
 
     def with_value(self, line: str, stations: tuple[str, ...], measure: Measure, value: float | None) -> "Service":
         """`None` takes an edit back."""
@@ -28,7 +30,7 @@ class Service(Record):
         edits = [edit for edit in self.edits if (edit.line, set(edit.stations), edit.measure) != same]
         if value is not None:
             edits.append(Edit(line=line, stations=stations, measure=measure, value=value))
-        return Service(edits=tuple(edits))
+        return self.model_copy(update={"edits": tuple(edits)})
 
 
 AS_IMPORTED = Service()

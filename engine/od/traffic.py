@@ -12,6 +12,7 @@ from engine.data.manifest import Stamp, Target, digest
 from engine.data.od import OD
 from engine.data.panel import Panel
 from engine.od.gravity import Gravity
+from engine.od.learned import with_learned
 from engine.od.loads import Demand, Loads
 from engine.od.paths import Paths
 from engine.od.sections import Sections
@@ -52,7 +53,8 @@ class Traffic:
             stations = dataset.panel("entries").names.union(dataset.panel("exits").names)
         else:
             stations = self.demand.stations
-        return Paths.of(Sections.of(dataset.network).edited(self.service), stations)
+        paths = Paths.of(Sections.of(dataset.network).edited(self.service), stations)
+        return with_learned(paths, self.service.route_shares)
 
     @cached_property
     def loads(self) -> Loads:
@@ -83,8 +85,8 @@ class WithSections(Dataset):
 
     @cached_property
     def fingerprint(self) -> str:
-        service = self.traffic.service
-        return digest([self._counts.fingerprint, service.model_dump()]) if service.edits else self._counts.fingerprint
+        service, counts = self.traffic.service, self._counts.fingerprint
+        return counts if service == AS_IMPORTED else digest([counts, service.model_dump()])
 
     @cached_property
     def od(self) -> OD:

@@ -7,5 +7,6 @@ from pydantic import Field
 from engine.runs.specs.experiment import Experiment
 from engine.runs.specs.forecast import ForecastSpec
 from engine.runs.specs.repair import RepairSpec
+from engine.runs.specs.tdhfn import FlowNetwork
 
-AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment, Field(discriminator="task")]
+AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment | FlowNetwork, Field(discriminator="task")]

@@ -1,9 +1,7 @@
 """Requests to test a forecaster, to train it, and to use it."""
 
-from io import BytesIO
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -15,6 +13,7 @@ from engine.forecast import tasks as forecasting
 from engine.forecast.forecaster import Learned
 from engine.forecast.horizons import reach_of
 from engine.forecast.registry import FORECASTERS
+from engine.runs.specs.arrays import as_arrays, as_table
 from engine.runs.specs.spec import Spec
 from engine.runs.workspace import Version
 
@@ -23,8 +22,8 @@ class _Forecasting(Spec):
     horizon: int = Field(1, ge=1)
 
     registry = FORECASTERS
-    # Transfers are capped by a forecast of exits, which reads the entries.
-    also_reads = ("entries", *surroundings.PARTS)
+    # Transfers are capped by a forecast of exits, and OD is split from a station forecast. Each reads both counts.
+    also_reads = ("entries", "exits", *surroundings.PARTS)
 
 
 class Backtest(_Forecasting):
@@ -57,7 +56,7 @@ class Training(_Forecasting):
         trained = forecasting.learn(
             dataset, self.target, model, horizon=self.horizon, seed=self.seed, progress=progress
         )
-        return pd.DataFrame({"name": list(trained), "npy": [_npy(array) for array in trained.values()]})
+        return as_table(trained)
 
     def describe(self) -> str:
         return f"Model trained for up to {words.plural(self.horizon, 'interval')} ahead"
@@ -77,8 +76,7 @@ class Forecast(_Forecasting):
         return Training(**request, horizon=reach_of(dataset.timeline(self.target), self.horizon)), self.trained_on
 
     def compute_from(self, source: pd.DataFrame, dataset: Dataset, progress: Progress) -> pd.DataFrame:
-        trained = {name: np.load(BytesIO(npy), allow_pickle=False) for name, npy in source.itertuples(index=False)}
-        return self._compute(self._readable(dataset), progress, trained)
+        return self._compute(self._readable(dataset), progress, as_arrays(source))
 
     def _compute(self, dataset: Dataset, progress: Progress, trained: Learned | None = None) -> pd.DataFrame:
         request = self.model_dump(include={"horizon", "seed"})
@@ -91,9 +89,3 @@ class Forecast(_Forecasting):
 
 
 ForecastSpec = Backtest | Training | Forecast
-
-
-def _npy(array: np.ndarray) -> bytes:
-    file = BytesIO()
-    np.save(file, array, allow_pickle=False)
-    return file.getvalue()

@@ -1,0 +1,37 @@
+"""The request to train and test TDHFN."""
+
+from typing import Literal
+
+import pandas as pd
+from pydantic import Field
+
+from engine.data.dataset import Dataset
+from engine.data.model import Progress
+from engine.runs.specs.arrays import as_arrays, as_table
+from engine.runs.specs.spec import Spec
+from engine.tdhfn import tasks
+from engine.tdhfn.model import FLOW_NETWORKS
+from engine.tdhfn.study import Study
+
+
+class FlowNetwork(Spec):
+    """Its result is read by `study_in`."""
+
+    task: Literal["tdhfn"] = "tdhfn"
+    target: Literal["od"] = "od"
+    model: Literal["tdhfn"] = "tdhfn"
+    test_days: int | None = Field(None, ge=1)
+
+    registry = FLOW_NETWORKS
+    also_reads = ("exits", "network", "travel_times")
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        study = tasks.study(dataset, self.make_model(), test_days=self.test_days, seed=self.seed, progress=progress)
+        return as_table(vars(study))
+
+    def describe(self) -> str:
+        return "From entries to destinations, paths and arrivals"
+
+
+def study_in(result: pd.DataFrame) -> Study:
+    return Study(**as_arrays(result))

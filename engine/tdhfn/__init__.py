@@ -1,0 +1,1 @@
+"""The time-dependent hierarchical flow network: origin, interval, destination, path and travel time."""

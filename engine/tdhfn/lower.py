@@ -1,0 +1,115 @@
+"""Destination to path to travel time, for all pairs at once. Importing this module loads TensorFlow.
+
+Were the edges to travel times free, any path shares would fit the records. So each route's times follow a skewed
+bell whose place and width come from its sections, waits and changes. Those are learned from all pairs together, most
+of which have no choice. A pair's own histogram then says how its riders split.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.linalg import lsqr
+
+from engine.data.arrays import Floats, divide
+from engine.data.model import Progress
+from engine.od.paths import USUAL_CHOICE
+from engine.tdhfn.descent import Tensors, constant, descend, tf
+from engine.tdhfn.timing import Timetable, TravelTimes
+
+RATE = 0.08
+USUAL_MINUTE_SHARE = 0.1
+"""About this share of a pair's riders take its commonest time, which sets the noise in its histogram."""
+ENOUGH_TRIPS = 3000
+"""Past this, the bell's own imperfection outweighs that noise."""
+OWN_TASTE = 0.5
+"""How far the log odds of a route are expected to stray from what its minutes and changes suggest."""
+TRACE = 1e-5
+"""Of a route's riders take any time at all."""
+
+
+@dataclass(frozen=True)
+class Choices:
+    share: Floats
+    """(U,) of its pair's riders."""
+    minutes: Floats
+    """(U,) the middle of its bell."""
+    edge_share: Floats
+    """(E,) of its route's riders."""
+
+
+def learn_choices(routes: Timetable, times: TravelTimes, *, steps: int, progress: Progress) -> Choices:
+    graph = _Graph(routes, times)
+    start = {
+        "timetable": _first_corrections(routes, times),
+        "shape": np.zeros((3, 4)),
+        "dislike": np.zeros(2),
+        "taste": np.zeros(len(routes.pair)),
+    }
+    share, minutes, density = (
+        layer.numpy() for layer in graph.layers(descend(graph.loss, start, rate=RATE, steps=steps, progress=progress))
+    )
+    return Choices(share, minutes, density / np.bincount(times.edge_route, density)[times.edge_route])
+
+
+class _Graph:
+    def __init__(self, routes: Timetable, times: TravelTimes) -> None:
+        self._routes, self._times, doubts = routes, times, routes.doubts.tocoo()
+        self._doubts = tf.SparseTensor(np.column_stack(doubts.coords), constant(doubts.data), doubts.shape)
+        self._route_pair, self._node_pair = pd.factorize(routes.pair)[0], pd.factorize(times.pair)[0]
+        self._traits = np.column_stack(
+            [np.ones(len(routes.pair)), np.log1p(routes.wait) - 1.5, np.log1p(routes.ride) - 2.5, routes.changes - 0.5]
+        )
+
+    def layers(self, weights: Tensors) -> tuple[Any, Any, Any]:
+        """Each route's share and minutes, and each edge's density."""
+        routes, edge_route = self._routes, self._times.edge_route
+        correction = tf.sparse.sparse_dense_matmul(self._doubts, weights["timetable"][:, None])[:, 0]
+        minutes = constant(routes.minutes) + correction
+
+        felt = minutes * tf.exp(weights["dislike"][0])
+        felt += constant(routes.changes) * USUAL_CHOICE.change_dislike * (1 + weights["dislike"][1])
+        odds = OWN_TASTE * weights["taste"] - felt / USUAL_CHOICE.spread_minutes
+        odds = tf.exp(odds - tf.gather(tf.stop_gradient(tf.math.segment_max(odds, self._route_pair)), self._route_pair))
+
+        width, skew, tails = tf.unstack(tf.matmul(weights["shape"], constant(self._traits.T)))
+        width = constant(np.hypot(1.2, routes.wait / 2)) * tf.exp(width)
+        middle, width, skew, tails = (
+            tf.gather(each, edge_route) for each in (minutes, width, skew / 2, tf.exp(tails / 2))
+        )
+        away = (constant(self._times.minutes[self._times.edge_node]) - middle) / width
+        return _normalised(odds, self._route_pair), minutes, _bell(away, skew, tails) / width + TRACE
+
+    def loss(self, weights: Tensors) -> Any:
+        """Squared error on the last layer, in units of each pair's noise, and a pull towards the timetable."""
+        times, (share, _, density) = self._times, self.layers(weights)
+        flows = tf.gather(share, times.edge_route) * density
+        modelled = _normalised(tf.math.unsorted_segment_sum(flows, times.edge_node, len(times.pair)), self._node_pair)
+        trips = np.bincount(self._node_pair, times.trips)[self._node_pair]
+        # A trip that ends where it began takes as long as the rider pleases.
+        trust = trips / (1 + trips / ENOUGH_TRIPS) * np.isin(times.pair, self._routes.pair[self._routes.ride > 0])
+        errors = constant(trust / USUAL_MINUTE_SHARE) * tf.square(modelled - constant(divide(times.trips, trips, 0)))
+        return tf.reduce_sum(errors) + sum(tf.reduce_sum(tf.square(weight)) for weight in weights.values())
+
+
+def _bell(away: Any, skew: Any, tails: Any) -> Any:
+    """The sinh-arcsinh density of Jones and Pewsey, which is the normal one with no skew and tails of 1."""
+    normal = tf.sinh(tf.clip_by_value(tails * tf.asinh(away) - skew, -3, 3))
+    slope = tails * tf.sqrt((1 + tf.square(normal)) / (1 + tf.square(away)))
+    return slope * tf.exp(-tf.square(normal) / 2) / np.float32(np.sqrt(2 * np.pi))
+
+
+def _normalised(values: Any, owner: np.ndarray) -> Any:
+    return values / tf.gather(tf.math.segment_sum(values, owner), owner)
+
+
+def _first_corrections(routes: Timetable, times: TravelTimes) -> Floats:
+    """By ridge regression on each pair's mean time. A bell that starts far from its riders would feel no pull."""
+    size = routes.pair[-1] + 1
+    mean = sparse.csr_array((routes.share * (routes.ride > 0), (routes.pair, np.arange(len(routes.pair)))))
+    trips, spent = (np.bincount(times.pair, times.trips * each, size) for each in (1, times.minutes))
+    trust = np.sqrt(trips / (trips + 10))
+    late = divide(spent, trips, 0) - mean @ routes.minutes
+    return lsqr(sparse.diags_array(trust) @ mean @ routes.doubts, trust * late, damp=1)[0]

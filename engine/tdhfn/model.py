@@ -1,0 +1,25 @@
+"""TDHFN's settings."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from engine.data.model import Model, Registry
+
+
+class TDHFN(Model):
+    """Five layers of shares that take a station's entries to intervals, destinations, paths and travel times."""
+
+    days: Literal["workdays", "days off"] = "workdays"
+    """The kind of day to learn from and to test on."""
+    first_hour: int = Field(0, ge=0, le=47)
+    """The start of the period. Hours after midnight count on from 24."""
+    last_hour: int = Field(48, ge=1, le=48)
+    """The end of the period. The paper's is from 7 to 9."""
+    prune_below: float = Field(0.05, ge=0, le=0.25)
+    """A ten-minute band of travel time is dropped if it has less than this share of a pair's riders."""
+    iterations: int = Field(300, ge=1, le=20_000)
+    """Steps of gradient descent for each part of the network."""
+
+
+FLOW_NETWORKS: Registry[TDHFN] = Registry({"tdhfn": "engine.tdhfn.model:TDHFN"})

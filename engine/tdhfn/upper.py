@@ -1,0 +1,54 @@
+"""Origin to interval to destination, for all origins at once. Importing this module loads TensorFlow.
+
+The shares out of a node are a softmax of free weights, so they sum to 1 at every step.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from engine.data.arrays import Floats
+from engine.data.model import Progress
+from engine.tdhfn.descent import Tensors, constant, descend, tf
+from engine.tdhfn.records import Moments
+
+RATE = 0.15
+
+
+def as_published(records: Moments, *, steps: int, progress: Progress) -> tuple[Floats, Floats]:
+    """From each origin's total: the (N, T) shares of intervals, and the (N, T, N) shares of destinations."""
+
+    def shares(weights: Tensors) -> tuple[Any, Any]:
+        return tf.nn.softmax(weights["interval"], axis=1), tf.nn.softmax(weights["destination"])
+
+    start = {"interval": np.log(records.y.sum(axis=(0, 2), keepdims=True) + np.ones_like(records.xx))}
+    weights = descend(
+        lambda weights: _squared_error(tf.multiply(*shares(weights)), records),
+        start | _destinations(records),
+        rate=RATE,
+        steps=steps,
+        progress=progress,
+    )
+    intervals, destinations = shares(weights)
+    return intervals.numpy()[..., 0], destinations.numpy()
+
+
+def by_interval(records: Moments, *, steps: int, progress: Progress) -> Floats:
+    """From each interval's entries, which skips the second layer: the (N, T, N) shares of destinations."""
+    weights = descend(
+        lambda weights: _squared_error(tf.nn.softmax(weights["destination"]), records),
+        _destinations(records),
+        rate=RATE,
+        steps=steps,
+        progress=progress,
+    )
+    return tf.nn.softmax(weights["destination"]).numpy()
+
+
+def _destinations(records: Moments) -> dict[str, Floats]:
+    """Every interval starts alike, and one in which nobody entered stays so."""
+    return {"destination": np.broadcast_to(np.log(records.pair_shares), records.y.shape)}
+
+
+def _squared_error(shares: Any, records: Moments) -> Any:
+    return tf.reduce_sum(shares * (constant(records.xx) * shares - constant(2 * records.xy)))
