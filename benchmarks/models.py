@@ -2,16 +2,24 @@
 
 import time
 
+import pandas as pd
+
 from benchmarks.measure import data_folder, row
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart
 from engine.data.metrics import Scores
+from engine.data.model import quiet
 from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import backtest
 from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
+from engine.runs.specs.experiment import Experiment
 
+FILES = {
+    "beijing": ["counts-30min.parquet", "links.csv"],
+    "bengaluru": ["station-hourly.parquet", "station-hourly-exits.parquet", "network.csv"],
+}
 OUR_OWN = ("auto", "boosted")
 JOINT_IF_AND_ITS_BASELINES = ("joint-if", "linear", "poisson", "gwr", "forest", "lstm")
 
@@ -34,14 +42,16 @@ def tested(dataset, target, test_days, name, settings):
     return Scores.of(table["actual"], table["forecast"]), time.process_time() - start
 
 
-def real_cities(data):
-    beijing, bengaluru = (
-        read_files([data / city / file for file in files], ImportOptions.create())
-        for city, files in [
-            ("beijing", ["counts-30min.parquet", "links.csv"]),
-            ("bengaluru", ["station-hourly.parquet", "station-hourly-exits.parquet", "network.csv"]),
-        ]
-    )
+def city(name):
+    return read_files([options.data / name / file for file in FILES[name]], ImportOptions.create())
+
+
+def demo_city():
+    return Dataset.open(bundled("sample_data/demo"))
+
+
+def real_cities():
+    beijing, bengaluru = city("beijing"), city("bengaluru")
     row("Model", "Beijing RMSE", "MAE", "CPU s", "Bengaluru RMSE", "MAE", "CPU s")
     for label, name, settings in variants():
         cells = []
@@ -55,7 +65,7 @@ def real_cities(data):
 
 
 def simulated_transfers():
-    demo = Dataset.open(bundled("sample_data/demo"))
+    demo = demo_city()
     row("Model (simulated transfers)", "Inputs", "RMSE", "MAE", "MAPE", "R²")
     runs = [(name, {"inputs": inputs}) for inputs in ("ratio", "counts") for name in JOINT_IF_AND_ITS_BASELINES]
     for name, settings in [*runs, ("profile", {})]:
@@ -64,7 +74,26 @@ def simulated_transfers():
         row(f"`{name}`", settings.get("inputs", ""), *figures)
 
 
-options = data_folder(__doc__, demo="only the table for the demo city")
-if not options.demo:
-    real_cities(options.data)
-simulated_transfers()
+def repair_experiment():
+    """Typical error, as the mean of the four horizons."""
+    columns = {}
+    for name, dataset, target in [
+        ("Demo (simulated)", demo_city(), "transfers"),
+        ("Bengaluru", city("bengaluru"), "entries"),
+    ]:
+        start = time.process_time()
+        scores = Experiment(target=target).compute(dataset, quiet)
+        print(f"{name}: {time.process_time() - start:.0f} CPU s")
+        for method, rows in scores.groupby("method", sort=False):
+            columns[f"{name}, {method.lower()}"] = rows.groupby(["shape", "rate"])["wmape"].mean()
+    row("Lost", *columns)
+    for (shape, rate), errors in pd.DataFrame(columns).iterrows():
+        row(f"{rate:.0%}, {shape}", *(f"{error:.1%}" for error in errors))
+
+
+options = data_folder(__doc__, experiment="the Joint-IF experiment instead: forecasts with and without repair")
+if options.experiment:
+    repair_experiment()
+else:
+    real_cities()
+    simulated_transfers()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import explained, show
+from dashboard.ui.show import show
 from dashboard.ui.watch import watch
 from dashboard.views.experiment import RepairBeforeForecast
 from engine.data import words
@@ -15,7 +15,6 @@ from engine.runs.specs.experiment import PAPER_SETTINGS, Experiment
 INPUTS = {"counts": "Counts, as published", "ratio": "Ratios to the typical day"}
 
 
-@explained()
 def experiment_panel(target: Target) -> None:
     here = session.current()
     timeline = here.dataset.timeline(target)
@@ -49,13 +48,14 @@ def experiment_panel(target: Target) -> None:
     watch([run], detailed=True)
     with answer:
         if status.stage == "done":
-            show(RepairBeforeForecast(run=spec, hours=hours))
+            show(RepairBeforeForecast(run=spec, hours=hours), lead=True)
             return
         seconds = experiment.seconds(spec.make_model(), len(here.dataset.busiest_first(target)), timeline)
-        st.subheader("Does repairing the gaps first make forecasts better?", anchor=False)
+        st.header("Does repairing the gaps first make forecasts better?", anchor=False)
         st.write(
-            f"This loses {words.listing(f'{rate:.0%}' for rate in experiment.RATES)} of your {words.riders(target)}, "
-            "at random and in whole station-days. Each time it trains Joint-IF with and without its repair, and "
+            f"This hides {words.listing(f'{rate:.0%}' for rate in experiment.RATES)} of your {words.riders(target)}, "
+            "at random and in whole station-days. Your dataset does not change. Each time, it trains Joint-IF with and "
+            "without its repair, and "
             f"forecasts {words.listing(experiment.HORIZONS)} hours ahead. It takes about "
             f"{words.plural(max(1, round(seconds / 60)), 'minute')}, and goes on if you leave the page."
         )

@@ -29,7 +29,7 @@ class RepairBeforeForecast(View):
         scores = subject.result(self.run)
         ahead = scores[scores["hours"] == self.hours]
         errors = ahead.groupby("method")["wmape"].mean()
-        repaired, unrepaired = words.percent(errors[REPAIRED]), words.percent(errors[UNREPAIRED])
+        repaired, unrepaired = f"{errors[REPAIRED]:.1%}", f"{errors[UNREPAIRED]:.1%}"
         if abs(errors[REPAIRED] - errors[UNREPAIRED]) <= LEAST_CHANGE * errors[UNREPAIRED]:
             verdict = f"makes little difference: typical error {repaired} with it, {unrepaired} without"
         else:
@@ -38,16 +38,14 @@ class RepairBeforeForecast(View):
         headline = f"{words.plural(self.hours, 'hour')} ahead, repairing first {verdict}"
         worst = ahead[ahead["rate"] == max(RATES)].groupby("method")["wmape"].mean()
         facts = [
-            Fact(
-                method, words.percent(errors[method]), note=f"{words.percent(worst[method])} with {max(RATES):.0%} lost"
-            )
+            Fact(method, f"{errors[method]:.1%}", note=f"{worst[method]:.1%} with {max(RATES):.0%} lost")
             for method in LINES
         ]
         caption = (
             f"{basis(subject.dataset, 'Modelled')} Hourly {words.riders(self.run.target)} were lost on purpose, and "
             f"forecasts for the last {TEST_SHARE:.0%} of the days were scored on "
             f"{words.plural(int(scores['cells'].iloc[0]), 'true count')}. The figures above the chart are means over "
-            "its points. The typical day is a plain average of earlier days, with no network."
+            "its points. The typical day is an average of earlier days, for comparison."
             + " The weather is as recorded."
             * subject.dataset.has("weather")
         )

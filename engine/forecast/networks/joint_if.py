@@ -39,6 +39,9 @@ class JointIF(Network):
             hidden = make.dropout(DROPOUT, make.recurrent("LSTM", units, hidden, every_step=number < len(UNITS)))
         return hidden
 
+    def seconds(self, series: int, cells: int) -> float:
+        return super().seconds(series, cells) + self.repair * cells * (2e-4 + series * 1e-6)
+
     def _study(self, cases: Cases, seed: int, progress: Progress) -> Learned:
         learned = super()._study(cases, seed, progress)
         if not self.repair:

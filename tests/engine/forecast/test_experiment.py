@@ -14,9 +14,11 @@ from tests.helpers import commuters, read
 def panel():
     from dashboard.ui import session
     from dashboard.ui.experiment import experiment_panel
+    from dashboard.ui.show import explained
 
     session.choose()
-    experiment_panel("entries")
+    with explained():
+        experiment_panel("entries")
 
 
 def open_panel(frame):
@@ -35,7 +37,7 @@ def test_one_button_scores_every_loss_and_horizon_against_the_same_true_hours(wo
     assert "It takes about" in app.markdown[0].value
     app.button[0].click().run()
     worker.drain(workspace)
-    assert "1 hour ahead, repairing first" in app.run().subheader[0].value
+    assert "1 hour ahead, repairing first" in app.run().header[0].value
 
     scores = list_runs(workspace, "cache")[0].result().set_index(["method", "shape", "rate", "hours"]).sort_index()
     assert scores.index.levshape == (3, 2, 4, 4)
