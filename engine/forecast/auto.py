@@ -15,6 +15,9 @@ TREES = Boosted(trees=300, leaves=40, learning_rate=0.06)
 FIRST_VOTES = (3, 2, 0, 0)
 """For the trees, the network, the typical day and last week: a few days are too few to decide everything."""
 ROUNDS = 5
+DAYS_FOR_A_VOTE = (7, 18)
+"""With this many days to learn from, the typical day starts with one vote, and with half as many it has four.
+The next few intervals are learned sooner than later ones."""
 UNTRIED_MIX = (0.25, 0.25, 0.5, 0)
 """For steps further ahead than the history let it try."""
 NETWORKS = 2
@@ -33,10 +36,12 @@ class Auto(Forecaster):
         learned = nest({"trees": trees, "network 0": network})
         tried, reach = _members(learned)(validation.cases), _reach(validation.cases.step)
         tolerance = check.tolerance * check.evidence.guess
-        mixes = [
-            _mix(tried[:, reach == at], validation.actual[reach == at], tolerance[reach == at])
-            for at in range(reach.max() + 1)
-        ]
+        timeline, mixes = training.cases.own.signal.timeline, []
+        days = len(np.unique(training.cases.cell // len(timeline.slots)))
+        for at in range(reach.max() + 1):
+            doubt = (DAYS_FOR_A_VOTE[at > 0 or timeline.is_daily] / days) ** 2
+            votes, rows = np.add(FIRST_VOTES, [0, 0, doubt, 0]), reach == at
+            mixes.append(_mix(votes, tried[:, rows], validation.actual[rows], tolerance[rows]))
         return learned | {"mixes": np.array([*mixes, UNTRIED_MIX])}
 
     def refit(self, learned: Learned, everything: Examples, *, seed: int, progress: Progress) -> Learned:
@@ -78,9 +83,8 @@ def _members(learned: Learned) -> Predictor:
     return riders
 
 
-def _mix(tried: Floats, actual: Floats, tolerance: Floats) -> Floats:
+def _mix(votes: Floats, tried: Floats, actual: Floats, tolerance: Floats) -> Floats:
     """Each round gives a vote to the member that most lowers the mix's Huber loss."""
-    votes = np.array(FIRST_VOTES, float)
     for _ in range(ROUNDS if len(actual) else 0):
         errors = np.abs((votes @ tried + tried) / (votes.sum() + 1) - actual)
         votes[np.where(errors < tolerance, errors**2 / tolerance, 2 * errors - tolerance).sum(axis=1).argmin()] += 1

@@ -67,8 +67,8 @@ class History:
         return cls(panel, dataset.network, surroundings, own, Source(Signal(other, dataset.calendar), rows, known))
 
     @cached_property
-    def event_effects(self) -> EventEffects:
-        return EventEffects(self.own.signal, self.surroundings)
+    def event_effects(self) -> EventEffects | None:
+        return EventEffects(self.own.signal, self.surroundings) if (self.surroundings.venue >= 0).any() else None
 
     @cached_property
     def spillover(self) -> Floats:
@@ -201,7 +201,8 @@ class Cases:
 
     def event_riders(self) -> Floats:
         """How many more than typical the listed events should bring, judging by the station's earlier events."""
-        return self._history.event_effects.riders(self.series, self.cell, self._days_known)
+        effects = self._history.event_effects
+        return effects.riders(self.series, self.cell, self._days_known) if effects else np.zeros(len(self), np.float32)
 
     def spillover(self) -> Floats:
         """The surprise, in units of noise, that the whole network's latest counts suggest just after the origin."""
@@ -240,6 +241,12 @@ class Cases:
         week = (month - 12 * years).astype("M8[D]") + (timeline.days - month).astype(int) // 7 * 7
         alike = week + (timeline.days - week).astype(int) % 7
         return timeline.find_days(dates)[self._day], timeline.find_days(alike)[self._day]
+
+    def count_on(self, day: Ints) -> Floats:
+        """The count at this clock time on that day, as it would be after any level shift since."""
+        level = self.own.signal.typical.level
+        shift = level[self.series, self._days_known] / level[self.series, (day + 1).clip(max=self._days_known)]
+        return self.on(day).count() * shift
 
     def on(self, day: Ints, shift: int | Ints = 0) -> Recent:
         """As things stood at this clock time, and `shift` intervals, on that day. Unknown if that is the future."""

@@ -134,8 +134,8 @@ def _related(cases: Cases) -> Inputs:
 
 def _earlier_days(cases: Cases) -> Inputs:
     signal, days = cases.own.signal, cases.like_days(LIKE_DAYS)
-    counts = np.array([ratio(cases.on(day).count(), cases.typical) for day in days])
-    weekly = np.array([cases.on(day).count() for day in cases.like_days(LIKE_DAYS, same_weekday=True)])
+    counts = np.array([ratio(cases.count_on(day), cases.typical) for day in days])
+    weekly = np.array([cases.count_on(day) for day in cases.like_days(LIKE_DAYS, same_weekday=True)])
     # How the latest like day stood at the origin's hour tells whether today is following it.
     then, at_origin = cases.on(days[0]), cases.on(days[0], -cases.step.clip(max=len(signal.timeline.slots)))
     ratios = {f"like day {at}": like_day for at, like_day in enumerate(counts)} | {

@@ -17,6 +17,10 @@ from engine.forecast.signal import ratio
 
 DOUBT = 30.0
 """Cases' worth of belief that a clue says nothing."""
+LEAST_BALANCE = 0.8
+"""For a large count, the shorter side of an interval is at least this share of the longer."""
+LARGE_COUNT = 30
+ERRORS_PER_DAY = 3.0
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,15 @@ class Estimates:
     """A first guess at the size of the error, which the clues correct."""
     clues: Floats
     """(N, K)"""
+    per_day: Floats
+    """How many independent errors a day of such forecasts is worth."""
 
     @classmethod
     def of_series(cls, riders: Floats, cases: Cases) -> "Estimates":
         """What makes a count hard to forecast: its size, how unruly the series has been, and what is afoot."""
         own, typical = cases.own, cases.typical
         now, lately = (np.log(np.nan_to_num(own.read(unrest), nan=1)) for unrest in own.signal.unrest)
-        like_days = np.array([ratio(cases.on(day).count(), typical) for day in cases.like_days(LIKE_DAYS)])
+        like_days = np.array([ratio(cases.count_on(day), typical) for day in cases.like_days(LIKE_DAYS)])
         clues = [
             *_size_and_step(riders, cases.step),
             now / np.sqrt(cases.step),
@@ -45,15 +51,16 @@ class Estimates:
             cases.weekday >= 5,
             cases.is_same_day,
         ]
-        return cls(riders, poisson_noise(riders), np.array(clues).T)
+        return cls(riders, poisson_noise(riders), np.array(clues).T, np.full(len(riders), ERRORS_PER_DAY))
 
     @classmethod
     def of_totals(cls, riders: Floats, widths: Floats, step: Ints) -> "Estimates":
         """`widths` sum the series' own. How far their errors cancel is for the calibration to find."""
-        return cls(riders, widths + poisson_noise(riders), np.array(_size_and_step(riders, step)).T)
+        clues, per_day = np.array(_size_and_step(riders, step)).T, 1 + (ERRORS_PER_DAY - 1) / step
+        return cls(riders, widths + poisson_noise(riders), clues, per_day)
 
     def __getitem__(self, which: Mask) -> "Estimates":
-        return Estimates(self.riders[which], self.unit[which], self.clues[which])
+        return Estimates(self.riders[which], self.unit[which], self.clues[which], self.per_day[which])
 
     def calibration(self, actual: Floats) -> Learned:
         sizes, centre = np.abs(actual - self.riders) / self.unit, self.clues.mean(axis=0)
@@ -62,25 +69,27 @@ class Estimates:
         seen = np.array([self.clues.min(axis=0), self.clues.max(axis=0)])
         regression = {"centre": centre, "weights": weights, "range": seen}
         spread = Spread.of(self.riders, actual, self._noise(regression))
-        return regression | {"sizes": spread.sizes, "tails": spread.tails}
+        # Small counts lean upwards by nature. If large ones leaned, the next days may as well lean the other way.
+        least = LEAST_BALANCE * np.abs(spread.tails).max(axis=1) * (spread.sizes > np.log1p(LARGE_COUNT))
+        tails = np.c_[np.minimum(spread.tails[:, 0], -least), np.maximum(spread.tails[:, 1], least)]
+        return regression | {"sizes": spread.sizes, "tails": tails}
 
     def bounds(self, calibration: Learned) -> tuple[Floats, Floats]:
-        return Spread(calibration["sizes"], calibration["tails"]).around(self.riders, self._noise(calibration))
+        noise = self._noise(calibration)
+        if "days" in calibration:  # The spread is itself uncertain, as in Student's t.
+            per_day, which = np.unique(self.per_day, return_inverse=True)
+            noise = noise * stdtrit(calibration["days"] * per_day, TAILS[1])[which] / ndtri(TAILS[1])
+        return Spread(calibration["sizes"], calibration["tails"]).around(self.riders, noise)
 
     def _noise(self, regression: Learned) -> Floats:
         clues = self.clues.clip(*regression["range"]) - regression["centre"]
         return self.unit * np.exp(clues @ regression["weights"])
 
 
-def on_few_days(calibration: Learned, day_count: int) -> Learned:
-    """For totals, whose errors move together for hours on end.
-
-    Which way a few days leaned says little, and each day is worth about three observations, as in Student's t.
-    """
-    allowance = stdtrit(3 * day_count, TAILS[1]) / ndtri(TAILS[1])
-    half_width = np.diff(calibration["tails"], axis=1) / 2
-    lean = np.abs(calibration["tails"].mean(axis=1, keepdims=True))
-    return calibration | {"tails": allowance * np.hypot(half_width, lean) * [-1, 1]}
+def evened(calibration: Learned, day_count: int) -> Learned:
+    """For errors on few days, or of totals, which lean one way for hours on end: which way says little."""
+    half_width, lean = np.diff(calibration["tails"], axis=1) / 2, calibration["tails"].mean(axis=1, keepdims=True)
+    return calibration | {"tails": np.hypot(half_width, lean) * [-1, 1], "days": np.array(day_count)}
 
 
 def _size_and_step(riders: Floats, step: Ints) -> list[Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.data.arrays import Floats, Ints, Times, divide, first_known
+from engine.data.arrays import Floats, Ints, Mask, divide, first_known
 from engine.data.dataset import Dataset
 from engine.data.panel import Panel
 from engine.data.timeline import DAY, minutes
@@ -17,21 +17,27 @@ WEATHER = ("rain", "temperature")
 KM_PER_DEGREE = 111.2
 USUAL_EVENT_MINUTES = 150
 USUAL_ATTENDANCE = 10_000
-ARRIVING_MINUTES, LEAVING_MINUTES = 120, 90
+
+Edge = tuple[str, int]
+"""So many minutes after an event's `start` or `end`."""
+PHASES: dict[str, tuple[Edge, Edge]] = {
+    "event ahead": (("start", -120), ("start", 0)),
+    "event under way": (("start", 0), ("end", 0)),
+    "event over": (("end", 0), ("end", 90)),
+}
 
 
 class Surroundings:
     def __init__(self, dataset: Dataset, panel: Panel) -> None:
         self._dataset, self._timeline = dataset, panel.timeline
-        self.station, self._stations = pd.factorize(panel.series.iloc[:, 0].astype(str))
-        """(S,) each series' station, the origin for OD, as a row of `crowds`."""
+        self._station, self._stations = pd.factorize(panel.series.iloc[:, 0].astype(str))
         self._is_of_stations = len(panel.series.columns) == 1
 
     def conditions(self, series: Ints, cell: Ints) -> dict[str, Floats]:
         day = cell // len(self._timeline.slots)
         return (
             {name: values[cell] for name, values in self.weather.items()}
-            | {name: values[self.station[series], cell] for name, values in self.crowds.items()}
+            | {name: values[self.venue[series], cell] for name, values in self.crowds.items()}
             | {name: values[day] for name, values in self.holidays.items()}
         )
 
@@ -62,32 +68,35 @@ class Surroundings:
 
     @cached_property
     def crowds(self) -> dict[str, Floats]:
-        """(stations, D * T) the size of the events that each cell leads up to, falls in and follows."""
-        if not self._dataset.has("events"):
-            return {}
-        events, starts = self._dataset.table("events"), self._timeline.times
-        start = events["start"].to_numpy().astype("M8[m]")
-        end = events["end"].fillna(events["start"] + minutes(USUAL_EVENT_MINUTES)).to_numpy().astype("M8[m]")
+        """(venues + 1, D * T) the size of the events that each cell leads up to, falls in and follows."""
+        return {name: self.crowd(*span) for name, span in PHASES.items()} if self._dataset.has("events") else {}
+
+    def crowd(self, opens: Edge, closes: Edge) -> Floats:
+        """(venues + 1, D * T) the size of the events that are between those edges. The last row is for no venue."""
+        events, starts, length = self._dataset.table("events"), self._timeline.times, minutes(self._timeline.interval)
+        events = events.assign(end=events["end"].fillna(events["start"] + minutes(USUAL_EVENT_MINUTES)))
+        first, last = (events[edge].to_numpy().astype("M8[m]") + minutes(offset) for edge, offset in (opens, closes))
+        last = np.maximum(last, first + minutes(1))
         size = np.log1p(events["attendance"].fillna(USUAL_ATTENDANCE).to_numpy(float).clip(0) / USUAL_ATTENDANCE)
-        # An event at no station is the whole city's.
-        is_at = events["station"].isna().to_numpy() | (
-            self._stations.to_numpy()[:, None] == events["station"].to_numpy()
-        )
-        length = minutes(self._timeline.interval)
+        is_at = self._is_at[self._is_at.any(axis=1)]
+        crowd = np.zeros((len(is_at) + 1, len(starts)), np.float32)
+        spans = np.searchsorted(starts + length, first, side="right"), np.searchsorted(starts, last)
+        for event, cells in enumerate(map(slice, *spans)):
+            overlap = np.minimum(starts[cells] + length, last[event]) - np.maximum(starts[cells], first[event])
+            crowd[:-1][is_at[:, event], cells] += size[event] * (overlap / min(length, last[event] - first[event]))
+        return crowd
 
-        def during(opens: Times, closes: Times) -> Floats:
-            crowd = np.zeros((len(self._stations), len(starts)), np.float32)
-            spans = np.searchsorted(starts + length, opens, side="right"), np.searchsorted(starts, closes)
-            for event, cells in enumerate(map(slice, *spans)):
-                overlap = np.minimum(starts[cells] + length, closes[event]) - np.maximum(starts[cells], opens[event])
-                crowd[is_at[:, event], cells] += size[event] * (overlap / min(length, closes[event] - opens[event]))
-            return crowd
+    @cached_property
+    def venue(self) -> Ints:
+        """(S,) each series' row of a crowd; -1 where its station, the origin for OD, has no events."""
+        is_venue = self._is_at.any(axis=1)
+        return np.where(is_venue, is_venue.cumsum() - 1, -1)[self._station]
 
-        return {
-            "event ahead": during(start - minutes(ARRIVING_MINUTES), start),
-            "event under way": during(start, np.maximum(end, start + minutes(1))),
-            "event over": during(end, end + minutes(LEAVING_MINUTES)),
-        }
+    @cached_property
+    def _is_at(self) -> Mask:
+        """(stations, events) one at no station is the whole city's."""
+        held_at = self._dataset.table("events")["station"] if self._dataset.has("events") else pd.Series([])
+        return held_at.isna().to_numpy() | (self._stations.to_numpy()[:, None] == held_at.to_numpy())
 
     @cached_property
     def holidays(self) -> dict[str, Floats]:
@@ -105,7 +114,7 @@ class Surroundings:
             return {}
         table = self._dataset.table("attributes").set_index("station").drop(columns=["lat", "lon"], errors="ignore")
         scores = ((table - table.mean()) / table.std(ddof=0).replace(0, 1)).reindex(self._stations)
-        return {str(name): scores[name].to_numpy(np.float32)[self.station] for name in scores}
+        return {str(name): scores[name].to_numpy(np.float32)[self._station] for name in scores}
 
     @cached_property
     def places(self) -> Floats | None:
@@ -114,16 +123,14 @@ class Surroundings:
             return None
         degrees = self._dataset.network.stops.groupby("station")[["lon", "lat"]].first().astype(float)
         scale = KM_PER_DEGREE * np.array([np.cos(np.radians(degrees["lat"].mean())), 1])
-        places = ((degrees - degrees.mean()) * scale).reindex(self._stations).to_numpy()[self.station]
+        places = ((degrees - degrees.mean()) * scale).reindex(self._stations).to_numpy()[self._station]
         return places if np.isfinite(places).any() else None
 
     @cached_property
     def neighbours(self) -> sparse.csr_array:
         """(S, S) each row shares one among the next stations along; a series with none is its own neighbour."""
-        network, count = self._dataset.network, len(self.station)
-        links = network.links + network.walks if network and self._is_of_stations else []
-        pairs = self._stations.get_indexer([station for link in links for station in link]).reshape(-1, 2)
-        pairs = pairs[(pairs >= 0).all(axis=1)]
-        alone = np.setdiff1d(np.arange(count), pairs)
-        rows, columns = np.unique(np.concatenate([pairs, pairs[:, ::-1], np.c_[alone, alone]]), axis=0).T
-        return sparse.csr_array((1 / np.bincount(rows)[rows], (rows, columns)), shape=(count, count), dtype=np.float32)
+        links = sparse.csr_array((len(self._station),) * 2, dtype=np.float32)
+        if self._dataset.network and self._is_of_stations:
+            links = self._dataset.network.adjacency(self._stations)
+        links += sparse.diags_array(links.sum(axis=1) == 0, dtype=np.float32)
+        return sparse.csr_array(links / links.sum(axis=1)[:, None])

@@ -9,11 +9,13 @@ from engine.data.model import Progress, Update, share_of
 from engine.data.quality import is_suspect
 from engine.forecast.cases import Cases, Examples, History
 from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest
-from engine.forecast.intervals import Estimates, on_few_days
+from engine.forecast.intervals import Estimates, evened
 from engine.forecast.record import record_by_day
 from engine.forecast.totals import Totals
 
 LEAST_DAYS = 2
+ENOUGH_DAYS = 3
+"""With fewer held out, even stations' errors show the luck of a day more than the skill of the model."""
 MOST_TRAINING_CASES = 250_000
 MOST_VALIDATION_CASES = 60_000
 CALIBRATION_CASES = 100_000
@@ -28,7 +30,7 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     """
     past = _Past(history, origin, horizon, seed)
     # Where there are enough days, those held out take in a weekend.
-    held_out_count = max(1, round(0.15 * len(past.days)), min(7, len(past.days) // 5))
+    held_out_count = max(round(0.15 * len(past.days)), min(7, len(past.days) // 5), 1 + (len(past.days) > 4))
     earlier, held_out = past.days[:-held_out_count], past.days[-held_out_count:]
     validation = past.examples(held_out, MOST_VALIDATION_CASES)
     training = past.examples(earlier, MOST_TRAINING_CASES) if len(earlier) else validation
@@ -61,6 +63,10 @@ class _Past:
         is_open = self._day >= signal.typical.opened[:, [end // self._slot_count]]
         self.usable: Mask = np.isfinite(self.counts + expected) & ~is_suspect(self.counts, expected) & is_open
         self.days = np.unique(self._day[self.usable.any(axis=0) & history.panel.whole_days[self._day]])
+        # The first Saturday, forecast from workdays, says nothing of how later ones will go.
+        _, firsts = np.unique(np.where(history.panel.whole_days, signal.typical.by_type.groups, -1), return_index=True)
+        if len(precedented := np.setdiff1d(self.days, firsts)):
+            self.days = precedented
         if not len(self.days):
             raise NotEnoughData(
                 f"A forecast needs counts for at least {words.plural(LEAST_DAYS, 'whole day')} before it starts. "
@@ -97,6 +103,8 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     estimates = Estimates.of_series(riders_by(predict, cases), cases)
     usable, actual = past.usable[cases.series, cases.cell], past.counts[cases.series, cases.cell]
     calibrations = {"station": estimates[usable].calibration(actual[usable])}
+    if len(days) < ENOUGH_DAYS:
+        calibrations["station"] = evened(calibrations["station"], len(days))
     lower, upper = estimates.bounds(calibrations["station"])
     riders = np.array([estimates.riders, lower, upper]).reshape(3, len(cells), -1)
     day = np.searchsorted(days, cells // len(past.history.panel.timeline.slots))
@@ -109,5 +117,5 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     for level, totals in Totals.by_level(past.history.panel, past.history.network).items():
         is_counted = totals.add(usable.reshape(len(cells), -1) * 1.0) > 0
         calibration = totals.estimates(forecast, widths, steps)[is_counted].calibration(totals.add(counted)[is_counted])
-        calibrations[level] = on_few_days(calibration, len(days))
+        calibrations[level] = evened(calibration, len(days))
     return calibrations
