@@ -5,6 +5,7 @@ from engine.runs.verbs.data import datasets, describe, export, import_data
 from engine.runs.verbs.forecast import backtest, forecast
 from engine.runs.verbs.od import tdhfn
 from engine.runs.verbs.repair import gaps, repair
+from engine.runs.verbs.scenario import scenario
 
 __all__ = [
     "FaregateError",
@@ -17,5 +18,6 @@ __all__ = [
     "gaps",
     "import_data",
     "repair",
+    "scenario",
     "tdhfn",
 ]

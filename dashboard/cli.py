@@ -2,13 +2,13 @@
 
 import click
 
-from dashboard.commands import data, forecast, od, repair
+from dashboard.commands import data, forecast, od, repair, scenario
 from dashboard.terminal import Commands
 
 
 @click.group(
     cls=Commands,
-    commands=[*data.COMMANDS, *repair.COMMANDS, *forecast.COMMANDS, *od.COMMANDS],
+    commands=[*data.COMMANDS, *repair.COMMANDS, *forecast.COMMANDS, *od.COMMANDS, *scenario.COMMANDS],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

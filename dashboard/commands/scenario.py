@@ -1,0 +1,34 @@
+"""Simulating a scenario."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dashboard.terminal import progress_bar
+
+
+@click.command()
+@click.argument("name")
+@click.argument("file", type=Path)
+@click.option("--range", "with_range", is_flag=True, help="Add the range from the uncertain assumptions.")
+@click.option("--levels", is_flag=True, help="Add the outcome with the first fault at each level from 0 to 9.")
+@click.option("--stranded", is_flag=True, help="Add the riders stranded at each station, every 5 minutes.")
+@click.option("--rank", is_flag=True, help="Add every section, ranked by the harm that such a fault does there.")
+@click.option(
+    "--queue-limit", type=click.FloatRange(0), metavar="RIDERS", help="Add the fewest buses that keep queues within it."
+)
+@click.option(
+    "--load-factor", type=float, metavar="SHARE", help="Add the headways and fleets that keep loads within it."
+)
+def scenario(name: str, file: Path, **request: Any) -> None:
+    """Simulate a scenario file, and print its outcome as JSON."""
+    import faregate
+
+    with progress_bar() as progress:
+        outcome = faregate.scenario(name, file, **request, progress=progress)
+    click.echo(json.dumps(outcome, indent=2, ensure_ascii=False))
+
+
+COMMANDS = [scenario]

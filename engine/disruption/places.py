@@ -1,0 +1,86 @@
+"""From the names in a scenario to sections."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+import numpy as np
+
+from engine.data import words
+from engine.data.arrays import Ints, Mask
+from engine.data.errors import BadRequest
+from engine.disruption.scenario import Fault, Stretch
+from engine.od.sections import Sections
+
+
+def check_name(name: str, known: Collection[str], kind: str) -> str:
+    if name not in known:
+        near = get_close_matches(name, known, 1)
+        remedy = f"Did you mean '{near[0]}'?" if near else f"Choose from {words.listing(known, 8)}."
+        raise BadRequest(f"The network has no {kind} called '{name}'. {remedy}")
+    return name
+
+
+def on_line(sections: Sections, line: str | None) -> Mask:
+    """(K,) every section, if no line is named."""
+    if line is None:
+        return np.ones(len(sections), bool)
+    return (sections.table["line"] == check_name(line, sections.network.lines, "line")).to_numpy()
+
+
+def sections_of(sections: Sections, place: Stretch) -> Mask:
+    """(K,)"""
+    table, found = sections.table, on_line(sections, place.line)
+    if isinstance(place, Fault) and place.station is not None:
+        station = check_name(place.station, sections.network.stations, "station")
+        found = found & ((table["from"] == station) | (table["to"] == station)).to_numpy()
+        if not found.any():
+            raise BadRequest(f"{station} is not on {place.line or 'any line'}. Choose another station or line.")
+    elif place.to is not None:
+        found = np.zeros(len(sections), bool)
+        for ride in rides(sections, place):
+            found[ride] = True
+            if not isinstance(place, Fault) or place.both_ways:
+                ends = table.iloc[ride]
+                found[sections.index.get_indexer(list(zip(ends["line"], ends["to"], ends["from"], strict=True)))] = True
+    return found
+
+
+def rides(sections: Sections, stretch: Stretch) -> list[Ints]:
+    """The sections from one end to the other, in order, on each line that has both. A ring's go the shorter way."""
+    network = sections.network
+    ends = [check_name(str(end), network.stations, "station") for end in (stretch.from_, stretch.to)]
+    starts, stops = (sections.table[column].to_numpy() for column in ("from", "to"))
+    found = []
+    for line, stations in network.lines.items():
+        if stretch.line in (None, line) and set(ends) <= set(stations):
+            runs = [np.tile(run, 1 + is_ring) for run, is_ring in runs_of(sections, line)]
+            ways = [
+                run[first : last + 1]
+                for run in runs
+                for first in np.flatnonzero(starts[run] == ends[0])
+                for last in np.flatnonzero(stops[run] == ends[1])
+                if first <= last
+            ]
+            found += sorted(ways, key=len)[:1]
+    if not found:
+        raise BadRequest(
+            f"{f'{stretch.line} does not run' if stretch.line else 'No one line runs'} from {ends[0]} to {ends[1]}. "
+            "Choose two stations on the same line."
+        )
+    return found
+
+
+def runs_of(sections: Sections, line: str) -> list[tuple[Ints, bool]]:
+    """A line's sections each way, and whether it is a ring."""
+    stations = sections.network.lines[line]
+    return [(sections.along(line, outward=way), stations[0] == stations[-1]) for way in (True, False)]
+
+
+def stations_of(sections: Sections, fault: Fault) -> list[str]:
+    """In order along the first line that it holds."""
+    if fault.to is not None:
+        held = sections.table.iloc[rides(sections, fault)[0]]
+    else:
+        held = sections.table[sections_of(sections, fault) & sections.table["outward"]]
+        held = held[held["line"] == held["line"].iloc[0]]
+    return list(dict.fromkeys(held[["from", "to"]].to_numpy().ravel()))

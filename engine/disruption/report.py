@@ -1,0 +1,54 @@
+"""A scenario's outcome as plain values, for JSON."""
+
+import json
+from typing import Any
+
+import pandas as pd
+
+from engine.disruption import planning
+from engine.disruption.doubts import Range
+from engine.disruption.scenario import Scenario
+from engine.disruption.simulator import Simulator
+from engine.disruption.studies import BusSearch
+from engine.od.service import MEASURES
+
+
+def outcome_report(simulator: Simulator, scenario: Scenario) -> dict[str, Any]:
+    result, table = simulator.run(scenario), simulator.sections.table
+    return _plain(
+        result.outcome.model_dump()
+        | {"date": simulator.demand.day.date, "day": scenario.day}
+        | {"trips": result.trips, "without_path": result.without_path}
+        | {"riders": json.loads(scenario.riders.model_dump_json())}
+        | {"assumed": [measure for measure in MEASURES if table[f"assumed_{measure}"].any()]}
+    ) | {
+        "stations": rows(result.stations),
+        "overloaded": rows(result.overloaded),
+        "lines": rows(planning.lines(simulator, scenario)),
+    }
+
+
+def range_report(found: Range) -> dict[str, Any]:
+    limits = {figure: list(ends) for figure, ends in found.limits.items()}
+    return _plain(limits) | {"matters_most": found.swings["setting"][0], "assumptions": rows(found.swings)}
+
+
+def bus_report(search: BusSearch) -> dict[str, Any]:
+    return {"fleet": search.fleet, "stops": search.stops, "tried": rows(search.tried)}
+
+
+def rows(table: pd.DataFrame) -> list[dict[str, Any]]:
+    return _plain(table.to_dict("records"))
+
+
+def _plain(value: Any) -> Any:
+    """A simulated rider has no decimals, but a share or a headway has."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_plain(each) for each in value]
+    if pd.isna(value):
+        return None
+    if isinstance(value, float):
+        return round(value) if abs(value) >= 100 else round(float(value), 2) + 0.0
+    return value.isoformat() if hasattr(value, "isoformat") else value

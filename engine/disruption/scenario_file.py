@@ -1,0 +1,79 @@
+"""Scenarios as TOML."""
+
+import datetime as dt
+import json
+import tomllib
+from collections.abc import Iterator
+from typing import Any, get_args
+
+from pydantic import ValidationError
+
+from engine.data.errors import BadFile
+from engine.disruption.scenario import Scenario, Table
+
+HOW_TO_WRITE = {
+    "time": "write a clock time, such as 08:00:00",
+    "date": "write a date, such as 2026-03-03",
+    "model": "write it as a table, under a heading in square brackets",
+}
+
+
+def read_scenario(content: bytes, file: str) -> Scenario:
+    try:
+        return Scenario.model_validate(tomllib.loads(content.decode("utf-8-sig")))
+    except UnicodeDecodeError:
+        raise BadFile(file, "this is not UTF-8 text. Save the scenario as a plain text file in UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        remedy = 'Write each setting as key = value, with names in quotes ("Red") and times as 08:00:00.'
+        raise BadFile(file, f"this is not TOML: {error}. {remedy}") from None
+    except ValidationError as error:
+        raise BadFile(file, complaint(error)) from None
+
+
+def as_toml(scenario: Scenario) -> str:
+    """With every setting spelled out, so that it means the same if a default changes."""
+    settings = scenario.model_dump(exclude_none=True)
+    lines = list(_pairs({key: value for key, value in settings.items() if not isinstance(value, dict | tuple)}))
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            lines += ["", f"[{key}]", *_pairs(value)]
+        for table in value if isinstance(value, tuple) else ():
+            lines += ["", f"[[{key}]]", *_pairs(table)]
+    return "\n".join(lines) + "\n"
+
+
+def complaint(error: ValidationError) -> str:
+    """The first mistake and its remedy. A misspelt key comes first, since it also leaves one missing."""
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    path, kind = first["loc"], first["type"]
+    key = next(part for part in reversed(path) if isinstance(part, str))
+    table = str(path[0]) if len(path) > 1 else None
+    where = f"{table} {path[1] + 1}" if table and isinstance(path[1], int) else table or "the scenario"
+    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    if kind == "extra_forbidden":
+        return f"{where} has no setting called '{key}'. Choose from {', '.join(_keys(table))}."
+    if kind == "missing":
+        return f"{where} lacks '{key}'. Add a line that begins `{key} =`."
+    if kind == "tuple_type":
+        return (
+            f"'{key}' should be a list. Write {f'[[{key}]] above each one' if table is None else 'it in [brackets]'}."
+        )
+    if isinstance(first["input"], dict):
+        return f"{where} cannot be read: {reason}."
+    return f"in {where}, '{key}' cannot be '{first['input']}': {HOW_TO_WRITE.get(kind.split('_')[0], reason)}."
+
+
+def _keys(table: str | None) -> list[str]:
+    kind: Any = Scenario.model_fields[table].annotation if table else Scenario
+    record: type[Table] = (get_args(kind) or [kind])[0]
+    return [field.alias or name for name, field in record.model_fields.items()]
+
+
+def _pairs(table: dict[str, Any]) -> Iterator[str]:
+    for key, value in table.items():
+        if isinstance(value, dt.date | dt.time):
+            yield f"{key} = {value.isoformat()}"
+        elif isinstance(value, float):
+            yield f"{key} = {value:.10g}"
+        else:
+            yield f"{key} = {json.dumps(value, ensure_ascii=False)}"

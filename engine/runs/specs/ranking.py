@@ -1,0 +1,51 @@
+"""A request to fail every section in turn."""
+
+from typing import Literal
+
+import pandas as pd
+
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.manifest import Target
+from engine.data.model import Model, Progress, Registry
+from engine.disruption import studies
+from engine.disruption.scenario import Scenario
+from engine.runs.simulating import forecast_for, simulator_for
+from engine.runs.specs.forecast import Forecast
+from engine.runs.specs.spec import Spec
+
+
+class Queueing(Model):
+    """Riders queue for the places that a fault leaves."""
+
+
+class Ranking(Spec):
+    task: Literal["ranking"] = "ranking"
+    target: Target = "od"
+    model: str = "simulation"
+    scenario: Scenario
+
+    registry = Registry({"simulation": f"{__name__}:Queueing"})
+
+    @classmethod
+    def like(cls, scenario: Scenario) -> "Ranking":
+        """The same request, wherever the scenario's own fault is."""
+        return cls(scenario=studies.anywhere(scenario))
+
+    def source(self, dataset: Dataset) -> tuple[Forecast, None] | None:
+        forecast = forecast_for(dataset, self.scenario)
+        return (forecast, None) if forecast else None
+
+    def compute_from(self, source: pd.DataFrame, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        return studies.ranking(simulator_for(dataset, self.scenario, lambda _: source), self.scenario, progress)
+
+    def _readable(self, dataset: Dataset) -> Dataset:
+        return dataset
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        simulator = simulator_for(dataset, self.scenario, lambda forecast: forecast.compute(dataset, progress))
+        return studies.ranking(simulator, self.scenario, progress)
+
+    def describe(self) -> str:
+        fault = self.scenario.fault[0]
+        return f"Ranking of sections, failing at {fault.start:%H:%M} for {words.duration(fault.minutes)}"

@@ -1,0 +1,63 @@
+"""Simulating a scenario."""
+
+from pathlib import Path
+from typing import Any
+
+from engine.data import words
+from engine.data.errors import BadFile, BadRequest
+from engine.data.model import Progress, quiet
+from engine.disruption import planning, report, studies
+from engine.disruption.doubts import Range
+from engine.disruption.scenario_file import read_scenario
+from engine.od.traffic import traffic_of
+from engine.runs.simulating import simulator_for
+from engine.runs.specs.ranking import Ranking
+from engine.runs.verbs.common import open_data, run, warn
+
+
+def scenario(
+    data: str,
+    file: str | Path,
+    *,
+    with_range: bool = False,
+    levels: bool = False,
+    stranded: bool = False,
+    rank: bool = False,
+    queue_limit: float | None = None,
+    load_factor: float | None = None,
+    progress: Progress = quiet,
+) -> dict[str, Any]:
+    """The outcome of a scenario file on a stored dataset, against the same day without its faults.
+
+    Each option adds a key: `range`, from the uncertain assumptions; `levels`, the first fault at 0 to 9; `stranded`,
+    by station and time; `ranking`, of every section by the harm that it does; `buses`, the fewest that keep each
+    stop's queue within `queue_limit`; `headways`, that keep each line within `load_factor`. See `docs/what-if.md`.
+    """
+    dataset = open_data(data)
+    try:
+        asked = read_scenario(Path(file).read_bytes(), str(file))
+    except OSError as error:
+        raise BadFile(str(file), f"{error.strerror}. Give the path of a scenario file.") from None
+    try:
+        simulator = simulator_for(dataset, asked, lambda forecast: run(data, dataset, forecast, progress))
+        answer = report.outcome_report(simulator, asked)
+        answer |= {"modelled_od": traffic_of(dataset).is_modelled, "simulated_data": dataset.manifest.simulated}
+        if with_range:
+            answer["range"] = report.range_report(Range.of(simulator, asked))
+        if levels:
+            answer["levels"] = report.rows(studies.by_level(simulator, asked))
+        if stranded:
+            answer["stranded"] = report.rows(simulator.run(asked).stranded_table())
+        if rank:
+            answer["ranking"] = report.rows(run(data, dataset, Ranking.like(asked), progress))
+        if queue_limit is not None:
+            answer["buses"] = report.bus_report(studies.fewest_buses(simulator, asked, queue_limit))
+        if load_factor is not None:
+            answer["headways"] = report.rows(planning.headways_for(simulator, asked, load_factor))
+    except BadRequest as error:
+        raise BadFile(str(file), str(error)) from None
+    if answer["without_path"]:
+        warn(f"Left out {words.count(answer['without_path'])} trips between stations that the network does not join.")
+    if answer["still_waiting"]:
+        warn(f"{words.count(answer['still_waiting'])} riders are still waiting when the simulation ends.")
+    return answer

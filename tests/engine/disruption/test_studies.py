@@ -1,0 +1,53 @@
+import datetime as dt
+
+import pytest
+from pytest import approx
+
+from engine.disruption import planning, studies
+from engine.disruption.doubts import Range
+from engine.disruption.scenario import BusBridge, ShortTurn, Timetable
+from tests.engine.disruption.metros import fault, metro, scenario
+
+AT_ONCE = ShortTurn(after_min=0)
+
+
+@pytest.fixture(scope="module")
+def line():
+    return metro({"Red": "ABC"}, {"AC": 15000})
+
+
+def test_sections_rank_by_the_queue_that_each_would_make():
+    simulator = metro({"Red": "ABCD"}, {"AB": 5000, "CB": 15000, "CD": 10000})
+    table = studies.ranking(simulator, scenario(fault("AB"), short_turn=[AT_ONCE]))
+    assert (table["from"] + table["to"]).tolist() == ["BC", "CD", "AB"]
+    assert table["delay_passenger_min"].tolist() == approx([450000, 150000, 50000], rel=1e-3)
+
+
+def test_the_fewest_buses_meet_the_limit_and_one_fewer_does_not(line):
+    asked = scenario(fault("AB", 60), short_turn=[AT_ONCE], bus_bridge=[BusBridge(fleet=0, after_min=0)])
+    # Each bus takes 80 riders on each of its 3 round trips in the hour: 15,000 - 240 × 21 is under 10,100.
+    search = studies.fewest_buses(line, asked, 10100)
+    queues = search.tried.set_index("fleet")["longest_queue"]
+    assert search.fleet == 21 and queues[21] <= 10100 < queues[20]
+    assert studies.fewest_buses(line, asked, 100).fleet is None
+    assert studies.fewest_buses(line, asked, 20000).fleet == 0
+
+
+def test_the_range_spans_the_closed_forms_of_its_ends(line):
+    found = Range.of(line, scenario(fault("AB")))
+    # 13,500 riders on 22,000 places an hour, and 16,500 on 18,000.
+    assert found.limits["delay_passenger_min"].tolist() == approx([262059, 1485000], rel=0.01)
+    assert found.swings["setting"].tolist() == ["demand_scale", "capacity_scale", "reroute_share"]
+
+
+def test_a_timetable_gives_its_loads_waits_and_fleet(line):
+    assert planning.lines(line, scenario()).iloc[0, 1:].tolist() == approx([0.75, 1.5, 0, 6], rel=1e-4)
+    thin = Timetable(start=dt.time(8), end=dt.time(9), headway_min=6)
+    row = planning.lines(line, scenario(service=[thin])).iloc[0]
+    assert [row["peak_load"], row["most_left_behind"]] == approx([1.5, 5000], rel=0.04)
+
+
+def test_the_headway_for_a_load_factor_meets_it(line):
+    plan = planning.headways_for(line, scenario(), 0.5).set_index("hour")
+    assert plan.loc[9].tolist() == ["Red", 2.0, 9]
+    assert planning.lines(line, scenario(service=[Timetable(headway_min=2)]))["peak_load"][0] == approx(0.5)
