@@ -1,36 +1,22 @@
+from collections.abc import Callable
+
 import streamlit as st
 
-from dashboard.ui import controls, session
-from dashboard.ui.show import show
-from dashboard.views.flows import Arcs, ODHeatmap, TopPartners
+from dashboard.ui import controls, flows, session
+from dashboard.ui.service import service_panel
+from dashboard.ui.show import explained, show
+from dashboard.views.flows.summary import LoadsSummary, TripsSummary
 from engine.data import words
-from engine.explore.days import Days
+from engine.data.timeline import DAY, Timeline
 from engine.explore.ridership import clock_hours
+from engine.od.traffic import NO_LINES, traffic_of
 
 
-@st.fragment
-def one_station(days: Days, start: int, end: int) -> None:
-    with st.container(horizontal=True):
-        station = controls.station("od")
-        way = st.segmented_control(
-            "Trips", ["From it", "To it"], default="From it", required=True, key="way", bind="query-params"
-        )
-    flows = {"days": days, "start": start, "end": end, "station": station, "leaving": way == "From it"}
-    left, right = st.columns([11, 9], gap="medium") if dataset.network else (None, st.container())
-    if left:
-        with left:
-            show(Arcs.model_validate(flows), pick_station=controls.station_picker("od"))
-    with right:
-        show(TopPartners.model_validate(flows))
-
-
-dataset = session.current().dataset
-timeline = dataset.timeline("od")
-hours = clock_hours(timeline)
-edges = [*hours, int(timeline.slots[-1]) + timeline.interval]
-start, end = edges[0], edges[-1]
-with st.container(horizontal=True, gap="large"):
-    days = controls.days()
+def choose_hours(timeline: Timeline) -> dict[str, int]:
+    """The slider's two ends reach as far as anyone is on a train."""
+    hours = clock_hours(timeline)
+    edges = [*hours, int(timeline.slots[-1]) + timeline.interval]
+    start, end = edges[0], edges[-1]
     if len(hours) > 1:
         # The day's end needs a name of its own where it is the same clock time as its start.
         names = {edge: words.clock(edge) for edge in hours} | {end: "Close"}
@@ -39,6 +25,33 @@ with st.container(horizontal=True, gap="large"):
         )
         start = min(start, hours[-1])
         end = max(end, edges[edges.index(start) + 1])
+    return {"start": 0 if start == edges[0] else start, "end": 2 * DAY if end == edges[-1] else end}
 
-show(ODHeatmap(days=days, start=start, end=end), lead=True)
-one_station(days, start, end)
+
+traffic = traffic_of(session.current().dataset)
+with st.container(), st.spinner("Reading the trips"):
+    timeline = traffic.demand.timeline
+with st.container(horizontal=True, gap="large", vertical_alignment="center"):
+    when: flows.When = {"days": controls.days()} | choose_hours(timeline)
+    flows.downloads(when)
+with st.container(), st.spinner("Putting the trips on the trains"):
+    show((LoadsSummary if traffic.has_lines else TripsSummary)(**when), lead=True)
+
+questions: dict[str, Callable[[flows.When], None]] = {
+    "Load map": flows.load_map,
+    "Along a line": flows.along_a_line,
+    "Who goes where": flows.who_goes_where,
+    "One station": flows.one_station,
+    flows.PAIR_TAB: flows.one_pair,
+    "Two periods": flows.two_periods,
+    "Against forecast": flows.against_forecast,
+    "Service": lambda _: service_panel(),
+}
+lacking = ["Load map", "Along a line", "Service"] * (not traffic.has_lines) + ["Against forecast"] * traffic.is_modelled
+names = [name for name in questions if name not in lacking]
+for tab, name in zip(st.tabs(names, key="about", bind="query-params", on_change="rerun"), names, strict=True):
+    if tab.open:
+        with tab, explained():
+            questions[name](when)
+if not traffic.has_lines:
+    st.info(NO_LINES, icon=":material/info:")

@@ -7,10 +7,11 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.show import plain
-from dashboard.views.series import Series
+from dashboard.views.series import Series, name_of
 from engine.data.manifest import Target
 from engine.data.model import Model, Registry
 from engine.explore.days import DayKind, Days
+from engine.od.traffic import traffic_of
 
 TARGET_NAMES = {
     "entries": "Entries",
@@ -58,9 +59,16 @@ def station_picker(of: Target) -> Callable[[str], None]:
 def series(of: Target) -> Series:
     if of != "od":
         return (station(of),)
-    od, origin = session.current().dataset.od, station(of, "From")
+    od, origin = traffic_of(session.current().dataset).demand, station(of, "From")
     partners = od.stations[(-od.totals[od.stations.get_loc(origin)]).argsort(kind="stable")]
     return origin, st.selectbox("To", partners, key="to", bind="query-params", width=300)
+
+
+def section() -> Series:
+    """The busiest comes first."""
+    loads = traffic_of(session.current().dataset).loads
+    options = list(loads.series.iloc[(-loads.peak_per_hour).argsort(kind="stable")].itertuples(index=False, name=None))
+    return st.selectbox("Section", options, format_func=name_of, key="section", bind="query-params", width=420)
 
 
 def model(registry: Registry[Any], key: str) -> str:

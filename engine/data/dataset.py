@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 import pandas as pd
+from pyarrow.parquet import ParquetFile
 
 from engine.data.arrays import Times
 from engine.data.calendar import Calendar
@@ -44,9 +45,9 @@ HOW_TO_ADD = {
 class Dataset:
     """Tables load on first use. `docs/data.md` lists each part's columns."""
 
-    def __init__(self, manifest: Manifest, load: Callable[[str], pd.DataFrame]) -> None:
+    def __init__(self, manifest: Manifest, load: Callable[[str], pd.DataFrame], od_file: Path | None = None) -> None:
         self.manifest = manifest
-        self._load = load
+        self._load, self._od_file = load, od_file
         self._panels: dict[Target, Panel] = {}
 
     @classmethod
@@ -63,7 +64,11 @@ class Dataset:
         fields = json.loads((folder / "manifest.json").read_bytes())
         if fields["format"] > FORMAT:
             raise BadFile(str(folder), "a newer Faregate stored this dataset. Upgrade Faregate to open it.")
-        return cls(Manifest.model_validate(fields), lambda name: pd.read_parquet(folder / f"{name}.parquet"))
+        return cls(
+            Manifest.model_validate(fields),
+            lambda name: pd.read_parquet(folder / f"{name}.parquet"),
+            folder / "od.parquet",
+        )
 
     def save(self, folder: Path) -> None:
         for name in self.manifest.parts:
@@ -72,7 +77,7 @@ class Dataset:
 
     def amended(self, **details: Any) -> "Dataset":
         """The same tables, with other fields in the manifest."""
-        return Dataset(self.manifest.model_copy(update=details), self._load)
+        return Dataset(self.manifest.model_copy(update=details), self._load, self._od_file)
 
     def with_counts(self, target: Target, table: pd.DataFrame, note: str) -> "Dataset":
         """With that target replaced by a table like its `export`."""
@@ -152,7 +157,11 @@ class Dataset:
 
     @cached_property
     def od(self) -> OD:
-        return OD.from_frame(self.table("od"), **self._clock("od"))
+        if not (self._od_file and self.has("od")):
+            return OD.from_frame(self.table("od"), **self._clock("od"))
+        with ParquetFile(self._od_file) as file:
+            groups = (file.read_row_group(group).to_pandas() for group in range(file.num_row_groups))
+            return OD.from_batches(groups, **self._clock("od"))
 
     @cached_property
     def network(self) -> Network | None:

@@ -1,6 +1,6 @@
 """Origin-destination trips, kept sparse."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.data.arrays import Floats, Ints, Mask
+from engine.data.arrays import Floats, Ints, Mask, Times
 from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
 from engine.data.timeline import Timeline
 
@@ -32,17 +32,26 @@ class OD:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, interval: int, day_start: int) -> "OD":
         """From columns `time`, `origin`, `destination` and `value`; both ends share their categories."""
-        timeline, cell = Timeline.of(frame["time"].to_numpy(), interval=interval, day_start=day_start)
-        stations = frame["origin"].cat.categories
-        origin, destination = (frame[end].cat.codes.to_numpy(np.int32) for end in ("origin", "destination"))
-        cell, pair = cell.astype(np.int32), origin * len(stations) + destination
-        value = frame["value"].to_numpy(float)
-        empty, shape = np.isnan(value), (timeline.size, len(stations) ** 2)
-        trips = sparse.csr_array((np.nan_to_num(value), (cell, pair)), shape=shape)
-        missing, repaired = (
-            sparse.csr_array((rows[rows], (cell[rows], pair[rows])), shape=shape)
-            for rows in (empty, _is_repaired(frame))
-        )
+        return cls.from_batches([frame], interval=interval, day_start=day_start)
+
+    @classmethod
+    def from_batches(cls, frames: Iterable[pd.DataFrame], *, interval: int, day_start: int) -> "OD":
+        """From such a table a batch at a time, since whole it would take several times the memory of the result."""
+        times: list[Times] = []
+        layers: list[list[sparse.csr_array]] = [[], [], []]
+        for frame in frames:
+            row, distinct = pd.factorize(frame["time"].to_numpy())
+            stations, value = frame["origin"].cat.categories, frame["value"].to_numpy(float)
+            origin, destination = (frame[end].cat.codes.to_numpy(np.int32) for end in ("origin", "destination"))
+            row, pair = row.astype(np.int32), origin * len(stations) + destination
+            for layer, values in zip(layers, (np.nan_to_num(value), np.isnan(value), _is_repaired(frame)), strict=True):
+                some = np.flatnonzero(values)
+                layer.append(
+                    sparse.csr_array((values[some], (row[some], pair[some])), (len(distinct), len(stations) ** 2))
+                )
+            times.append(distinct)
+        timeline, cell = Timeline.of(np.concatenate(times), interval=interval, day_start=day_start)
+        trips, missing, repaired = (_by_cell(layer, cell, timeline.size) for layer in layers)
         return cls(stations, timeline, trips, missing, repaired, timeline.covered_by(cell))
 
     @cached_property
@@ -102,6 +111,16 @@ def with_states(stored: pd.DataFrame) -> pd.DataFrame:
 def as_stored(table: pd.DataFrame, is_repaired: Mask) -> pd.DataFrame:
     """The column `repaired` is there only if some row is."""
     return table[COLUMNS].assign(repaired=is_repaired) if is_repaired.any() else table[COLUMNS]
+
+
+def _by_cell(batches: list[sparse.csr_array], cell: Ints, cell_count: int) -> sparse.csr_array:
+    """Their rows, each put in its cell. The list is emptied, to free its memory."""
+    rows = sparse.vstack(batches, format="csr")
+    batches.clear()
+    if (np.diff(cell) < 0).any():
+        rows, cell = rows[np.argsort(cell)], np.sort(cell)
+    starts = rows.indptr[np.searchsorted(cell, np.arange(cell_count + 1))]
+    return sparse.csr_array((rows.data, rows.indices, starts), (cell_count, rows.shape[1]))
 
 
 def _is_repaired(stored: pd.DataFrame) -> Mask:

@@ -1,6 +1,6 @@
 """How full the trains are on an average day, and where riders change."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,15 @@ class Crowding:
         when = loads.timeline.slots[slots], loads.timeline.interval
         return cls(traffic.sections, dates, *when, riders[:, slots], changes)
 
+    def in_at_most(self, count: int) -> "Crowding":
+        """In longer intervals, of up to an hour, if it has more than that many."""
+        longer = [span for span in range(self.interval, 61, self.interval) if 60 % span == 0] or [self.interval]
+        span = next((span for span in longer if len(np.unique(self.slots // span)) <= count), longer[-1])
+        if span == self.interval:
+            return self
+        sums = pd.DataFrame(self.riders.T).groupby(self.slots // span * span).sum()
+        return replace(self, slots=sums.index.to_numpy(), interval=span, riders=sums.to_numpy().T)
+
     @property
     def has_capacity(self) -> bool:
         """False for daily counts, which show no peak to set against it."""
@@ -66,9 +75,9 @@ class Crowding:
         return self.sections.table[KEY].assign(**self._peaks(self.riders, self.load_factors))
 
     def by_track(self) -> pd.DataFrame:
-        """The same, with `lines` that share a track taken together. The highest peak comes first."""
+        """The same, with `lines` that share a track taken together. The busiest comes first."""
         tracks = self.sections.tracks[1].assign(**self._peaks(self.track_riders, self.track_load_factors))
-        return tracks.sort_values("peak_per_hour", ascending=False, kind="stable")
+        return tracks.sort_values("riders", ascending=False, kind="stable")
 
     def by_interchange(self) -> pd.Series:
         """Riders who change at each, busiest first."""

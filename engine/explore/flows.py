@@ -1,6 +1,6 @@
 """Who goes where on an average day."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from engine.data.arrays import Mask, Times
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.network import Network
+from engine.data.od import OD
 from engine.explore.days import Days
 from engine.od.traffic import traffic_of
 
@@ -62,7 +63,7 @@ class Flows:
         """An interchange counts under the first of its lines, since gates cannot tell which one a rider took."""
         lines = np.array([network.first_line.get(station, NO_LINE) for station in self.matrix.index])
         sums = self.matrix.groupby(lines, sort=False).sum().T.groupby(lines, sort=False).sum().T
-        return Flows(sums, self.dates, self.is_other_period)
+        return replace(self, matrix=sums)
 
     def pairs(self) -> pd.DataFrame:
         """`origin, destination, trips` for the pairs with any, busiest first."""
@@ -90,6 +91,20 @@ class Flows:
         ends = np.divmod(cells[np.argsort(-size.ravel()[cells], kind="stable")], len(size))
         names = {"origin": self.matrix.index[ends[0]], "destination": self.matrix.index[ends[1]]}
         return pd.DataFrame(names | {name: matrix.to_numpy()[ends] for name, matrix in columns.items()})
+
+
+def comparable(dataset: Dataset, first: Flows, second: Flows, start: int, end: int) -> tuple[Flows, Flows, int]:
+    """Both, less the pairs with a missing count in either, so that an outage is not a fall; and how many those are."""
+    od = traffic_of(dataset).demand
+    if not isinstance(od, OD):
+        return first, second, 0
+    cells = np.outer(np.isin(od.timeline.days, [*first.dates, *second.dates]), od.timeline.slots_between(start, end))
+    has_gap = od.missing[np.flatnonzero(cells)].sum(axis=0).reshape(first.matrix.shape) > 0
+    first, second = (
+        replace(flows, matrix=flows.matrix.mask(pd.DataFrame(has_gap, od.stations, od.stations), 0))
+        for flows in (first, second)
+    )
+    return first, second, int(has_gap.sum())
 
 
 def pair_history(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.DataFrame:

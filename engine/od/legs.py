@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from engine.data.arrays import Floats, Ints, Mask
 from engine.od.ragged import offsets
@@ -95,6 +94,8 @@ class Legs:
 
 
 def _places(sections: Sections) -> pd.Series:
+    from scipy.sparse import csgraph  # Slow to import, and most commands need no path.
+
     stations = pd.Index(sections.network.stations)
     walks = stations.get_indexer([station for walk in sections.network.walks for station in walk]).reshape(-1, 2)
     graph = sparse.csr_array((np.ones(len(walks)), walks.T), shape=(len(stations),) * 2)

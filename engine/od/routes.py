@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from pydantic import Field
-from scipy.sparse import csgraph
 
 from engine.data.arrays import Floats, Ints
 from engine.data.manifest import Record
@@ -44,6 +43,8 @@ class Routes:
 
         A route can be near the best only if it was so at each change, which keeps the rounds small.
         """
+        from scipy.sparse import csgraph
+
         count, change = len(legs.places), choice.change_minutes + choice.change_dislike
         cost = legs.wait + legs.minutes + change
         direct = np.full((count, count), np.inf)

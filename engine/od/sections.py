@@ -77,6 +77,11 @@ class Sections:
         return self.trains_per_hour * self.table["train_capacity"].to_numpy()
 
     @cached_property
+    def is_capacity_assumed(self) -> Mask:
+        """(K,)"""
+        return (self.table["assumed_headway_min"] | self.table["assumed_train_capacity"]).to_numpy()
+
+    @cached_property
     def tracks(self) -> tuple[Ints, pd.DataFrame]:
         """Each section's *track*, which lines may share; and each track's `from, to, lines`."""
         grouped = self.table.groupby(["from", "to"], sort=False)

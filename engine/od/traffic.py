@@ -19,6 +19,7 @@ from engine.od.sections import Sections
 from engine.od.service import AS_IMPORTED, Service
 
 MAX_MODELLED_ROWS = 30_000_000
+NO_LINES = f"Paths and section loads need the lines. To add them, import {HOW_TO_ADD['network']}."
 
 
 class Traffic:
@@ -48,7 +49,7 @@ class Traffic:
         """Between the stations of `demand`. Their sections' trains are not sized yet: those of `sections` are."""
         dataset = self._dataset
         if not (dataset.network and self.has_lines):
-            raise MissingPart(f"Paths and section loads need the lines. To add them, import {HOW_TO_ADD['network']}.")
+            raise MissingPart(NO_LINES)
         if self.is_modelled:
             stations = dataset.panel("entries").names.union(dataset.panel("exits").names)
         else:
@@ -110,6 +111,9 @@ class WithSections(Dataset):
         if target not in self._panels:
             self._panels[target] = self.traffic.loads.panel()
         return self._panels[target]
+
+    def busiest_first(self, target: Target) -> list[str]:
+        return super().busiest_first("entries" if target == "od" and self.traffic.is_modelled else target)
 
     def export(self, target: Target) -> pd.DataFrame:
         """What comes from the gravity model has the state `modelled`."""

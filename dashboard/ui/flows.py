@@ -1,0 +1,159 @@
+"""The tabs of the Flows page. Each is given the days and hours that the page is about."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.ui import controls, session
+from dashboard.ui.cells import on_cell_click
+from dashboard.ui.show import render, show
+from dashboard.ui.watch import watch
+from dashboard.views.flows.loads import BusiestSections, Interchanges, LoadMap, LoadProfile, TimeBySection
+from dashboard.views.flows.matrix import BiggestChanges, ODChange, ODHeatmap, TopPairs
+from dashboard.views.flows.pair import PairHistory, PairPaths, TravelTimes
+from dashboard.views.flows.station import Arcs, TopPartners
+from dashboard.views.flows.summary import NoPath
+from dashboard.views.forecast import Place
+from dashboard.views.forecast_trust import BacktestChart, TrackRecord
+from engine.data.manifest import Target
+from engine.explore.days import Days
+from engine.explore.exchange import loads_as_geojson, od_as_omx
+from engine.explore.flows import period_beside
+from engine.forecast.horizons import usual_test_days
+from engine.forecast.registry import FORECASTERS
+from engine.od.traffic import traffic_of
+from engine.runs import worker
+from engine.runs.specs.forecast import Backtest
+
+When = dict[str, Any]
+"""The `days`, `start` and `end` of a view of flows."""
+PAIR_TAB = "One pair"
+
+
+def load_map(when: When) -> None:
+    show(LoadMap(**when))
+    left, right = st.columns(2, gap="large")
+    with left:
+        show(BusiestSections(**when))
+    with right:
+        show(Interchanges(**when))
+    if traffic_of(session.current().dataset).without_path:
+        show(NoPath(**when), with_table=True)
+
+
+def along_a_line(when: When) -> None:
+    traffic = traffic_of(session.current().dataset)
+    line = st.selectbox("Line", traffic.paths.sections.by_line().index, key="line", bind="query-params", width=300)
+    show(LoadProfile(**when, line=line))
+    if not traffic.demand.timeline.is_daily:
+        way = _either("Direction", "Out", "Back", key="direction")
+        show(TimeBySection(**when, line=line, outward=way == "Out"))
+
+
+def who_goes_where(when: When) -> None:
+    by_line = _by_line()
+    show(ODHeatmap(**when, by_line=by_line))
+    show(TopPairs(**when))
+    if not by_line:
+        on_cell_click("odheatmap", _go_to_pair)
+
+
+@st.fragment
+def one_station(when: When) -> None:
+    with st.container(horizontal=True):
+        about = when | {"station": controls.station("od")}
+        about["leaving"] = _either("Trips", "From it", "To it", key="way") == "From it"
+    has_map = session.current().dataset.network
+    left, right = st.columns([11, 9], gap="medium") if has_map else (None, st.container())
+    if left:
+        with left:
+            show(Arcs(**about), pick_station=controls.station_picker("od"))
+    with right:
+        show(TopPartners(**about))
+
+
+def one_pair(when: When) -> None:
+    dataset = session.current().dataset
+    with st.container(horizontal=True):
+        about = when | dict(zip(("origin", "destination"), controls.series("od"), strict=True))
+    show(PairHistory(**about))
+    if traffic_of(dataset).has_lines:
+        show(PairPaths(**about), with_table=True)
+    if dataset.has("travel_times"):
+        show(TravelTimes(**about))
+    else:
+        st.caption("Measured travel times appear here for a dataset that is imported from taps or trips.")
+
+
+def two_periods(when: When) -> None:
+    dataset = session.current().dataset
+    other, dates = period_beside(dataset, when["days"]), traffic_of(dataset).demand.timeline.days
+    with st.container(horizontal=True):
+        limits = dates[0].item(), dates[-1].item()
+        options: dict[str, Any] = {"bind": "query-params", "format": "YYYY-MM-DD", "quick_select_options": False}
+        usual = max(other.first, limits[0]), min(other.last, limits[1])
+        if period := st.date_input("Compare with", usual, *limits, key="against", width=240, **options):
+            other = Days(first=period[0], last=period[-1], kind=other.kind)
+        about = when | {"other": other, "by_line": _by_line()}
+    change = ODChange(**about)
+    render(change)  # If there is nothing to compare, that is said once.
+    show(change)
+    show(BiggestChanges(**about))
+    if not change.by_line:
+        on_cell_click("odchange", _go_to_pair)
+
+
+def against_forecast(when: When) -> None:
+    here = session.current()
+    dataset, traffic = here.dataset, traffic_of(here.dataset)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        target: Target = controls.target(["sections", "od"] if traffic.has_lines else ["od"])
+        series = controls.section() if target == "sections" else controls.series("od")
+        names = sorted(FORECASTERS, key=lambda name: name != "profile")
+        model = st.selectbox("Model", names, key="flow-forecaster", bind="query-params", width=150)
+        spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset.timeline(target)))
+        run, is_quick = here.run(spec), FORECASTERS[model].is_quick
+        stage = run.status().stage
+        is_needed = not is_quick and stage in ("new", "failed")
+        st.button("Train", icon=":material/play_arrow:", disabled=not is_needed, on_click=worker.submit, args=[run])
+    with st.container():
+        watch([run], detailed=True)
+    # Until the chosen model has its results, the typical day stands in under its own name.
+    spec = spec if is_quick or stage == "done" else spec.by_model("profile")
+    show(TrackRecord(run=spec, place=Place(series=series)))
+    show(BacktestChart(run=spec, place=Place(series=series)))
+
+
+def downloads(when: When) -> None:
+    dataset = session.current().dataset
+    traffic = traffic_of(dataset)
+    prefix = "simulated-" * dataset.manifest.simulated + "modelled-" * traffic.is_modelled
+
+    def offer(label: str, name: str, content: Callable[..., bytes], lacking: str | None = None) -> None:
+        look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore", "width": "stretch"}
+        st.download_button(
+            label, lambda: content(dataset, **when), prefix + name, disabled=bool(lacking), help=lacking, **look
+        )
+
+    with st.popover("Export", icon=":material/download:"):
+        st.caption("For the chosen days and hours.")
+        offer("OD matrices (OMX)", "od.omx", od_as_omx)
+        is_placed = traffic.has_lines and not dataset.geometry.is_schematic
+        lacking = None if is_placed else "It needs a network with coordinates."
+        offer("Section loads (GeoJSON)", "section-loads.geojson", loads_as_geojson, lacking)
+
+
+def _either(label: str, first: str, second: str, *, key: str) -> str:
+    return st.segmented_control(label, [first, second], default=first, required=True, key=key, bind="query-params")
+
+
+def _by_line() -> bool:
+    return traffic_of(session.current().dataset).has_lines and _either("By", "Station", "Line", key="by") == "Line"
+
+
+def _go_to_pair(row: int, column: int) -> None:
+    dataset = session.current().dataset
+    stations = dataset.in_line_order(traffic_of(dataset).demand.stations)
+    controls.station_picker("od")(stations[row])
+    st.session_state.update(to=stations[column], about=PAIR_TAB)

@@ -1,0 +1,1 @@
+"""Who goes where, and which section is fullest."""

@@ -1,0 +1,163 @@
+"""A map of loads as bands beside the track. It holds every time of day, so the browser plays it on its own."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from engine.data.arrays import Floats, divide
+from engine.data.dataset import Dataset
+
+UP_TO_FULL = ["#9cc3d5", "#3b8fb5", "#e8bd3a", "#e2711d", "#b5174b"]
+ALL_ROOMY = ["#c3dbe6", "#93c0d6", "#5da3c4", "#3183b3", "#2a5fb0"]
+"""For a network that is never half full, where warm colours would warn of nothing."""
+MOST_BANDS = 17_000
+"""Over all the frames, which makes about a megabyte."""
+HEIGHT, WIDTH = 620, 900
+MAP_HEIGHT = HEIGHT - 110
+"""Pixels, without the slider."""
+WIDEST = 15
+MOST_LABELS = 14
+FRAME_MS = 250
+
+
+class Bands:
+    """`tracks` has `from, to, lines`. `riders` set the widths and `shares` the colours, each (tracks, times)."""
+
+    def __init__(self, dataset: Dataset, tracks: pd.DataFrame, riders: Floats, shares: Floats) -> None:
+        assert dataset.network
+        self._network, self._places = dataset.network, _in_pixels(dataset)
+        is_placed = (tracks["from"].isin(self._places.index) & tracks["to"].isin(self._places.index)).to_numpy()
+        self._tracks, self._riders, self._shares = tracks[is_placed], riders[is_placed], shares[is_placed]
+        self._start, self._end = (self._places[self._tracks[end]].to_numpy() for end in ("from", "to"))
+        length = np.abs(self._end - self._start)
+        self._right = (self._end - self._start) * -1j * divide(1, length, 0)
+        widest = np.clip(0.8 * np.median(length), 7, WIDEST) if len(length) else 0
+        self._widths = np.where(self._riders > 0, np.maximum(widest * self._riders / riders.max(), 0.8), 0)
+        self._step = next((step for step in (5, 10) if 100 * shares.max() <= 5 * step), 25)
+        self._colors = UP_TO_FULL if self._step == 25 else ALL_ROOMY
+
+    def legend(self, of: str) -> dict[str, str]:
+        names = [f"{at * self._step}–{(at + 1) * self._step}%" for at in range(4)] + [f"Over {4 * self._step}% {of}"]
+        return dict(zip(names, self._colors, strict=True))
+
+    def figure(self, times: list[str], first: int, unit: str, of: str) -> go.Figure:
+        names = [
+            charts.text(f"{start} to {end}") + "<br>" + charts.text(", ".join(lines))
+            for start, end, lines in self._tracks.itertuples(index=False)
+        ]
+        styles: list[dict[str, Any]] = [
+            {"mode": "none", "fill": "toself", "fillcolor": color, "hoverinfo": "skip"} for color in self._colors
+        ]
+        tip = f"%{{customdata[0]:,}} {unit}, %{{customdata[1]}}% {of}"
+        styles.append(
+            _points((self._start + self._end) / 2 + 3 * self._right)
+            | {"mode": "markers", "marker": {"size": 10, "opacity": 0}, "hovertext": names}
+            | {"hovertemplate": f"%{{hovertext}}<br>{tip}<extra></extra>"}
+        )
+        moving = [style | data for style, data in zip(styles, self._frame(first), strict=True)]
+        hidden = {"visible": False}
+        frames = [{"name": time, "data": self._frame(at)} for at, time in enumerate(times)] if len(times) > 1 else []
+        figure = charts.figure(
+            [{"type": "scatter"} | trace for trace in (*moving, *self._backdrop())],
+            height=HEIGHT,
+            x=hidden | {"range": _around(self._places.to_numpy().real, 110)},
+            y=hidden | {"range": _around(self._places.to_numpy().imag, 25), "scaleanchor": "x"},
+            showlegend=False,
+            hovermode="closest",
+            annotations=[self._label(name) for name in self._labelled()],
+            **(_player(times, first) if frames else {}),
+        )
+        figure.frames = frames
+        return figure
+
+    def _frame(self, at: int) -> list[dict[str, Any]]:
+        """A trace's colour is one, so there is a trace for each class; and last, what a hover tells."""
+        out = self._right * self._widths[:, at]
+        gaps = np.full(len(out), complex(np.nan, np.nan))
+        corners = np.column_stack([self._start, self._end, self._end + out, self._start + out, gaps])
+        kind = np.searchsorted(self._step * np.arange(1, 5), (100 * self._shares[:, at]).round(6))
+        tips = np.column_stack([self._riders[:, at], 100 * self._shares[:, at]]).round().astype(np.int32)
+        return [*(_points(corners[kind == each].ravel()) for each in range(len(self._colors))), {"customdata": tips}]
+
+    def _backdrop(self) -> list[dict[str, Any]]:
+        track = np.column_stack([self._start, self._end, np.full(len(self._end), complex(np.nan, np.nan))]).ravel()
+        is_junction = self._places.index.isin(list(self._network.junctions))
+        marker = {"size": np.where(is_junction, 7, 4), "color": "white", "line": {"color": "#4a555c", "width": 1}}
+        return [
+            _points(track) | {"mode": "lines", "line": {"color": charts.REFERENCE, "width": 1}, "hoverinfo": "skip"},
+            _points(self._places.to_numpy())
+            | {"mode": "markers", "marker": marker, "hoverinfo": "text"}
+            | {"hovertext": [charts.text(name) for name in self._places.index]},
+        ]
+
+    def _label(self, name: str) -> dict[str, Any]:
+        """On the side away from the centre, where there is least to hide."""
+        place = self._places[name]
+        side = 1 if place.real >= self._places.mean().real else -1
+        label = {"text": charts.labels([name])[0], "x": place.real, "y": place.imag, "showarrow": False}
+        label |= {"xanchor": "left" if side > 0 else "right", "xshift": 8 * side, "yshift": 12}
+        return label | {"font": {"size": 11, "color": "#17242b"}, "bgcolor": "rgba(255, 255, 255, 0.8)", "borderpad": 0}
+
+    def _labelled(self) -> list[str]:
+        """The busiest section's start, the lines' ends and the junctions, as far as they fit."""
+        by_load = self._tracks["from"].iloc[np.argsort(-self._riders.max(axis=1))].unique()
+        ends = {stops[end] for stops in self._network.lines.values() for end in (0, -1)}
+        kept: list[str] = []
+        for name in dict.fromkeys(
+            [*by_load[:1], *(name for name in by_load if name in ends | self._network.junctions)]
+        ):
+            gaps = self._places[kept].to_numpy() - self._places[name]
+            letters = np.array([len(charts.shorten(name)) + len(charts.shorten(other)) for other in kept])
+            if ((np.abs(gaps.real) > 5 * letters + 24) | (np.abs(gaps.imag) > 30)).all():
+                kept.append(name)
+        return kept[:MOST_LABELS]
+
+
+def _in_pixels(dataset: Dataset) -> pd.Series:
+    """Each station as `east + north * 1j`, at about the size that the map is drawn."""
+    points = dataset.geometry.stations
+    east, north = (points.x - points.x.min()) * np.cos(np.radians(points.y.mean())), points.y - points.y.min()
+    return (east + north * 1j) / max(east.max() / (WIDTH - 220), north.max() / MAP_HEIGHT, 1e-9)
+
+
+def _points(places: np.ndarray) -> dict[str, Any]:
+    return {"x": places.real.astype(np.float32), "y": places.imag.astype(np.float32)}
+
+
+def _around(values: Floats, margin: float) -> list[float]:
+    return [float(values.min() - margin), float(values.max() + margin)]
+
+
+def _player(times: list[str], first: int) -> dict[str, Any]:
+    at_once = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
+    in_turn = at_once | {"frame": {"duration": FRAME_MS * max(1, 48 // len(times)), "redraw": False}}
+    look = {"y": 1, "yanchor": "bottom", "xanchor": "left", "bordercolor": charts.REFERENCE}
+    buttons = [
+        {"label": "▶ Play", "method": "animate", "args": [None, in_turn]},
+        {"label": "Pause", "method": "animate", "args": [[None], at_once]},
+    ]
+    menu = {
+        "type": "buttons",
+        "direction": "left",
+        "showactive": False,
+        "buttons": buttons,
+        "x": 0.005,
+        "pad": {"b": 24},
+    }
+    slider = {
+        "steps": [{"label": time, "method": "animate", "args": [[time], at_once]} for time in times],
+        "active": first,
+        "x": 0,
+        "pad": {"l": 150, "r": 30, "b": 8},
+        "currentvalue": {"font": {"size": 18}, "offset": 6},
+        "transition": {"duration": 0},
+        "bgcolor": charts.MEASURED,
+        "activebgcolor": charts.MEASURED,
+        "tickcolor": charts.REFERENCE,
+        "minorticklen": 0,
+    }
+    button_look = {"bgcolor": "rgba(0, 0, 0, 0)", "font": {"color": charts.MEASURED, "size": 14}}
+    return {"updatemenus": [menu | look | button_look], "sliders": [slider | look]}

@@ -1,0 +1,182 @@
+"""Which sections are busiest, when, and where riders change."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.flows.bands import MOST_BANDS, Bands
+from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled, named_axis, ranking
+from dashboard.views.forecast import Place
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+from engine.data.errors import NotEnoughData
+from engine.explore.crowding import Crowding
+
+MOST_BARS = 10
+
+
+def peak_in_words(section: pd.Series, crowding: Crowding, day: str) -> str:
+    if not crowding.has_capacity:
+        return f"{words.count(section['riders'])} riders per {day}"
+    when = words.clock_range(section["peak_at"], section["peak_at"] + crowding.interval)
+    return f"{words.count(section['peak_per_hour'])} riders per hour at {when}"
+
+
+def places_in_words(crowding: Crowding) -> str:
+    return "of assumed places" if crowding.sections.is_capacity_assumed.any() else "of the trains' places"
+
+
+def capacity_note(crowding: Crowding) -> str:
+    table = crowding.sections.table
+    if not crowding.has_capacity:
+        return "Daily counts show no peak, so there are no load factors."
+    if table["assumed_train_capacity"].any():
+        return "Where no train size is given, 100% is the most that the line has carried: see Service."
+    return "Some headways are assumed: see Service." * bool(table["assumed_headway_min"].any())
+
+
+class LoadMap(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        crowding, caption = self.crowding(subject)
+        crowding = crowding.in_at_most(MOST_BANDS // len(crowding.track_riders))
+        tracks, busiest = crowding.sections.tracks[1], int(crowding.riders.sum(axis=0).argmax())
+        if crowding.has_capacity:
+            times = [words.clock(slot) for slot in crowding.slots]
+            riders, shares = crowding.track_riders * 60 / crowding.interval, crowding.track_load_factors
+            unit, of = "riders per hour", places_in_words(crowding)
+            headline = f"The trains carry most at {hours_of(crowding.slots[[busiest]], crowding.interval)}"
+        else:
+            times, riders, unit, of = ["All day"], crowding.track_riders, f"riders per {self.day}", "of the busiest"
+            headline, shares = "Loads over the whole day", riders / riders.max()
+        bands = Bands(dataset, tracks, riders, shares)
+        caption += (
+            f" Each way has its own band, on the right of travel; the widest is {words.count(riders.max())} {unit}."
+        )
+        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        table = tracks.assign(lines=tracks["lines"].str.join(", ")).join(pd.DataFrame(riders.round(1), columns=times))
+        figure = bands.figure(times, busiest, unit, of)
+        return Rendered(headline + modelled(dataset), table, figure, caption, legend=bands.legend(of))
+
+
+class BusiestSections(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        crowding, caption = self.crowding(subject)
+        tracks, colors = crowding.by_track(), crowding.sections.network.colors
+        top, unit = tracks[:MOST_BARS], f"riders per {self.day}"
+        tips = [
+            f"{row['from']} to {row['to']}"
+            + f": up to {peak_in_words(row, crowding, self.day)}" * crowding.has_capacity
+            for _, row in top.iterrows()
+        ]
+        names, lines = list(map(arrow, top["from"], top["to"])), top["lines"].str[0]
+        figure = ranking(names, top["riders"].to_numpy(), lines.map(colors).tolist(), unit, tips)
+        headline = f"The busiest sections carry up to {words.count(top['riders'].iloc[0])} {unit}"
+        caption += " Lines that share track are taken together." * (len(tracks) < len(crowding.sections))
+        table = tracks.assign(lines=tracks["lines"].str.join(", "), peak_at=tracks["peak_at"].map(words.clock))
+        return Rendered(headline, table.round(3), figure, caption, legend={line: colors[line] for line in lines})
+
+
+class Interchanges(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        crowding, caption = self.crowding(subject)
+        totals = crowding.by_interchange()[:MOST_BARS]
+        if totals.empty:
+            return Rendered("Nobody needs to change trains", crowding.changes, None, caption)
+        main = crowding.changes.drop_duplicates("station").set_index("station").loc[totals.index]
+        tips = [f"{name}: most from {start} to {end}" for name, start, end, _ in main.itertuples()]
+        unit = f"changes per {self.day}"
+        figure = ranking(charts.labels(totals.index), totals.to_numpy(), [charts.MEASURED] * len(totals), unit, tips)
+        headline = f"The most change trains at {totals.index[0]}: {words.count(totals.iloc[0])} per {self.day}"
+        return Rendered(headline, crowding.changes.round(1), figure, f"{caption} The table has every change of line.")
+
+
+class LineView(FlowsView):
+    line: str
+
+    def way(self, crowding: Crowding, *, outward: bool) -> tuple[pd.DataFrame, str]:
+        """The line's rows of `by_section` in the order ridden, and a name for that direction."""
+        rows = crowding.by_section().iloc[crowding.sections.along(self.line, outward=outward)]
+        if rows.empty:
+            raise NotEnoughData(f"{self.line} has no section in that direction. Choose another line.")
+        is_ring = rows["from"].iloc[0] == rows["to"].iloc[-1]
+        return rows, f"round by {rows['to'].iloc[0]}" if is_ring else f"towards {rows['to'].iloc[-1]}"
+
+
+class LoadProfile(LineView):
+    """Each direction at its own busiest time, as a planner sizes a service."""
+
+    def render(self, subject: Subject) -> Rendered:
+        crowding, caption = self.crowding(subject)
+        sections, traces, tables = crowding.sections, [], []
+        scale, unit = (
+            (60 / crowding.interval, "riders per hour") if crowding.has_capacity else (1, f"riders per {self.day}")
+        )
+        for outward, color in ((True, charts.MEASURED), (False, charts.MODELLED)):
+            rows, name = self.way(crowding, outward=outward)
+            rows = rows[:: 1 if outward else -1]
+            slot = crowding.riders[rows.index].max(axis=0).argmax()
+            riders = crowding.riders[rows.index, slot] * scale
+            name = name[0].upper() + name[1:] + f", at {words.clock(crowding.slots[slot])}" * crowding.has_capacity
+            tips = [charts.text(f"{start} to {end}") for start, end in zip(rows["from"], rows["to"], strict=True)]
+            traces.append(
+                {"type": "bar", "name": charts.text(name), "x": np.arange(len(rows)) + 0.5, "y": riders}
+                | {
+                    "marker": {"color": color},
+                    "hovertext": tips,
+                    "hovertemplate": f"%{{hovertext}}<br>%{{y:,.0f}} {unit}<extra></extra>",
+                }
+            )
+            tables.append(rows.assign(at_the_peak=riders, peak_at=rows["peak_at"].map(words.clock)))
+        out = tables[0]
+        if crowding.has_capacity:
+            places = sections.places_per_hour[out.index]
+            is_assumed = sections.is_capacity_assumed[out.index].any()
+            line = {"color": charts.REFERENCE, "dash": "dash", "width": 1.5, "shape": "hv"}
+            traces.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "name": "Assumed capacity" if is_assumed else "Capacity",
+                    "line": line,
+                }
+                | {
+                    "x": np.arange(len(out) + 1),
+                    "y": np.append(places, places[-1]),
+                    "hovertemplate": "%{y:,.0f} places per hour<extra></extra>",
+                }
+            )
+        stations = [*out["from"], out["to"].iloc[-1]]
+        x = named_axis(stations, tickangle=-45) | {"type": "linear", "zeroline": False, "range": [-0.2, len(out) + 0.2]}
+        y = charts.title(unit.capitalize()) | {"tickformat": ","}
+        figure = charts.figure(traces, height=440, x=x, y=y, bargap=0.15, showlegend=True)
+        both = crowding.by_section().loc[pd.concat(tables).index]
+        top, name = both.loc[both["peak_per_hour"].idxmax()], Place(level="line", series=(self.line,)).name
+        headline = f"{name} peaks from {top['from']} to {top['to']}, with {peak_in_words(top, crowding, self.day)}"
+        caption += f" Each direction is shown at its own busiest time. {capacity_note(crowding)}"
+        track, tracks = sections.tracks
+        if (tracks["lines"].iloc[track[out.index]].str.len() > 1).any():
+            caption += " On shared track, these are the riders of this line's trains alone."
+        return Rendered(headline + modelled(subject.dataset), pd.concat(tables).round(3), figure, caption)
+
+
+class TimeBySection(LineView):
+    outward: bool = True
+
+    def render(self, subject: Subject) -> Rendered:
+        crowding, caption = self.crowding(subject)
+        rows, name = self.way(crowding, outward=self.outward)
+        riders, times = crowding.riders[rows.index] * 60 / crowding.interval, list(map(words.clock, crowding.slots))
+        names = [charts.text(f"{start} to {end}") for start, end in zip(rows["from"], rows["to"], strict=True)]
+        # One scale for both directions, so that they compare.
+        most = crowding.riders[crowding.sections.table["line"] == self.line].max() * 60 / crowding.interval
+        figure = charts.figure(
+            [charts.heatmap(riders, times, names, unit="Riders per hour", hover="%{y}, %{x}", zmax=most or 1)],
+            height=charts.height_for(len(rows)) + 60,
+            x={"type": "category", "side": "top", "nticks": 13, "tickangle": 0},
+            y=named_axis(list(rows["from"]), autorange="reversed", **charts.title("Leaving")),
+        )
+        top = rows.loc[rows["peak_per_hour"].idxmax()]
+        headline = f"{name[0].upper()}{name[1:]}, the peak is {peak_in_words(top, crowding, self.day)}"
+        table = rows[["line", "from", "to"]].join(pd.DataFrame(riders.round(1), rows.index, times))
+        return Rendered(headline, table, figure, f"{caption} Trains run down the chart.")

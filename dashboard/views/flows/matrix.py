@@ -1,0 +1,132 @@
+"""Trips between every two stations or lines, and how they differ between two periods."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.flows.common import FlowsView, arrow, modelled, named_axis, ranking
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.explore.days import Days
+from engine.explore.flows import Flows, comparable
+
+MOST_BARS = 15
+MOST_WITH_FIGURES = 12
+FALL, RISE = "#2b83ba", charts.MODELLED
+DIVERGING = [[0, FALL], [0.5, "rgba(138, 148, 155, 0.08)"], [1, RISE]]
+
+
+class MatrixView(FlowsView):
+    by_line: bool = False
+
+    def rolled_up(self, dataset: Dataset, flows: Flows) -> Flows:
+        return flows.by_line(dataset.network) if self.by_line and dataset.network else flows
+
+    @property
+    def hint(self) -> str:
+        return (
+            "An interchange counts under the first of its lines." if self.by_line else "Click a cell to see that pair."
+        )
+
+    def heatmap(
+        self, dataset: Dataset, matrix: pd.DataFrame, unit: str, **style: Any
+    ) -> tuple[go.Figure, dict[str, str]]:
+        """With its legend."""
+        stations, network = list(matrix.index), None if self.by_line else dataset.network
+        names = [charts.text(name) for name in stations]
+        if len(names) <= MOST_WITH_FIGURES:
+            style["texttemplate"] = "%{z:,.0f}"
+        figure = charts.figure(
+            [charts.heatmap(matrix.to_numpy(), names, names, unit=unit, hover="%{y} to %{x}", **style)],
+            height=int(np.clip(11 * len(stations) + 190, 420, 1150)),
+            x=named_axis(stations, tickangle=-90 if len(names) > 8 else 0, **charts.title("Destination")),
+            y=named_axis(stations, autorange="reversed", **charts.title("Origin")),
+            shapes=charts.line_stripes(network, stations, "xy"),
+        )
+        return figure, network.colors if network else {}
+
+
+class ODHeatmap(MatrixView):
+    def render(self, subject: Subject) -> Rendered:
+        flows, caption = self.flows(subject)
+        flows = self.rolled_up(subject.dataset, flows)
+        pairs = flows.pairs()
+        headline = "No trips from one place to another at these times"
+        if len(moves := pairs[pairs["origin"] != pairs["destination"]]):
+            origin, destination, trips = moves.iloc[0]
+            between = "Between lines, the" if self.by_line else "The"
+            headline = f"{between} most go from {origin} to {destination}: {words.count(trips)} {self.unit}"
+        figure, legend = self.heatmap(subject.dataset, flows.matrix, self.unit.capitalize())
+        caption += f" {self.hint}"
+        table = pairs.round(2).rename(columns={"trips": self.unit})
+        return Rendered(headline + modelled(subject.dataset), table, figure, caption, legend=legend)
+
+
+class TopPairs(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        flows, caption = self.flows(subject)
+        pairs, network = flows.pairs(), subject.dataset.network
+        top = pairs[pairs["origin"] != pairs["destination"]][:MOST_BARS]
+        if top.empty:
+            raise NotEnoughData("Nobody goes from one station to another at these times. Choose other days or hours.")
+        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top["origin"]]
+        headline = f"The top {words.plural(len(top), 'pair')}, of {len(pairs):,}, "
+        headline += f"have {words.percent(top['trips'].sum() / pairs['trips'].sum())} of the trips"
+        return Rendered(headline, top.round(2), _pair_bars(top, "trips", colors, self.unit), caption)
+
+
+class ChangeView(MatrixView):
+    other: Days
+
+    def both(self, subject: Subject) -> tuple[Flows, Flows, str]:
+        dataset, (flows, caption) = subject.dataset, self.flows(subject)
+        other = Flows.of(dataset, self.other, self.start, self.end)
+        if other.is_other_period or np.array_equal(flows.dates, other.dates):
+            raise NotEnoughData("Choose another period with trips to compare with.")
+        against = f"{words.plural(len(other.dates), 'day')}, {words.span(other.dates[0], other.dates[-1])}"
+        flows, other, left_out = comparable(dataset, flows, other, self.start, self.end)
+        caption += f" It is compared with that of {against}"
+        caption += f", leaving out {words.plural(left_out, 'pair')} with missing counts" * bool(left_out)
+        return self.rolled_up(dataset, flows), self.rolled_up(dataset, other), f"{caption}."
+
+
+class ODChange(ChangeView):
+    def render(self, subject: Subject) -> Rendered:
+        flows, other, caption = self.both(subject)
+        change, before = flows.matrix - other.matrix, other.matrix.to_numpy().sum()
+        total, sizes = change.to_numpy().sum(), np.abs(change.to_numpy())
+        headline = f"{words.count(abs(total))} {'fewer' if total < 0 else 'more'} {self.unit}"
+        headline += f" ({total / before:+.1%})" if before else ""
+        headline += f" than on {words.span(other.dates[0], other.dates[-1])}{modelled(subject.dataset)}"
+        # A few pairs would take the whole scale.
+        limit = float(np.quantile(sizes, 1 if self.by_line else 0.995) or sizes.max() or 1)
+        style = {"colorscale": DIVERGING, "zmin": -limit, "zmax": limit}
+        figure, legend = self.heatmap(subject.dataset, change, f"More {self.unit}", **style)
+        caption += f" {self.hint}"
+        return Rendered(headline, flows.changes_from(other).round(2), figure, caption, legend=legend)
+
+
+class BiggestChanges(ChangeView):
+    def render(self, subject: Subject) -> Rendered:
+        flows, other, caption = self.both(subject)
+        top = flows.changes_from(other)[:MOST_BARS]
+        if top.empty:
+            return Rendered("No pair changed", top, None, caption)
+        origin, destination, trips, compared, _ = top.iloc[0]
+        headline = (
+            f"{origin} to {destination} changed most, from {words.count(compared)} to {words.count(trips)} {self.unit}"
+        )
+        colors = list(np.where(top["change"] > 0, RISE, FALL))
+        return Rendered(headline, top.round(2), _pair_bars(top, "change", colors, f"more {self.unit}"), caption)
+
+
+def _pair_bars(pairs: pd.DataFrame, column: str, colors: list[str], unit: str) -> go.Figure:
+    ends = list(zip(pairs["origin"], pairs["destination"], strict=True))
+    return ranking(
+        [arrow(*each) for each in ends], pairs[column].to_numpy(), colors, unit, list(map(" to ".join, ends))
+    )

@@ -1,0 +1,94 @@
+"""One pair of stations: its trips over time, its paths, and how long they take."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.flows.common import FlowsView, modelled
+from dashboard.views.view import Rendered, Subject, basis
+from engine.data import words
+from engine.data.arrays import Times
+from engine.data.errors import NotEnoughData
+from engine.explore.flows import days_with_trips, pair_history, travel_times
+from engine.od.traffic import traffic_of
+
+
+class PairView(FlowsView):
+    origin: str
+    destination: str
+
+    def dates(self, subject: Subject) -> Times:
+        return traffic_of(subject.dataset).demand.timeline.days[days_with_trips(subject.dataset, self.days)[1]]
+
+
+class PairHistory(PairView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset, (flows, caption) = subject.dataset, self.flows(subject)
+        traffic, traces, tables = traffic_of(dataset), [], []
+        ways = {"Back": (self.destination, self.origin), "There": (self.origin, self.destination)}
+        interval, color = traffic.demand.timeline.interval, charts.MODELLED if traffic.is_modelled else charts.MEASURED
+        for name, ends in ways.items():
+            table = pair_history(dataset, *ends, flows.dates)
+            style = {"color": color} if name == "There" else {"color": charts.REFERENCE, "width": 1}
+            traces.append(charts.line(name, table["time"], table["value"], interval=interval, **style))
+            tables.append(table.set_index("time")["value"].rename(name.lower()))
+        there, back = (words.count(flows.matrix.at[ways[name]]) for name in ("There", "Back"))
+        headline = f"{self.origin} to {self.destination}: {there} {self.unit}, and {back} back{modelled(dataset)}"
+        figure = charts.over_time(traces, f"Trips {words.per(interval)}")
+        figure.update_layout(legend_traceorder="reversed")
+        return Rendered(headline, pd.concat(tables[::-1], axis=1).round(2).reset_index(), figure, caption)
+
+
+class PairPaths(PairView):
+    def render(self, subject: Subject) -> Rendered:
+        routes = traffic_of(subject.dataset).paths.routes(self.origin, self.destination)
+        if routes.empty:
+            raise NotEnoughData(f"The network does not join {self.origin} to {self.destination}, so they have no path.")
+        table = pd.DataFrame(
+            {
+                "Path": [
+                    ", then ".join(f"{' or '.join(lines)} to {end}" for lines, end in legs) or "No train"
+                    for legs in routes["legs"]
+                ],
+                "Changes": routes["changes"],
+                "Minutes": routes["minutes"].round(),
+                "Share of riders": routes["share"].map(words.percent),
+            }
+        )
+        minutes = f"about {words.duration(round(routes['minutes'].iloc[0]))}"
+        headline = (
+            f"One sensible path, of {minutes}"
+            if len(routes) == 1
+            else f"{len(routes)} paths; the likeliest takes {minutes}"
+        )
+        caption = (
+            "Modelled from the network. Minutes are for waiting, riding and changing. Shares are assumed, from the "
+            "minutes and the changes."
+        )
+        return Rendered(headline, table, None, caption)
+
+
+class TravelTimes(PairView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset, dates = subject.dataset, self.dates(subject)
+        trips = travel_times(dataset, self.origin, self.destination, dates)
+        if trips.empty:
+            raise NotEnoughData("No trip between these stations was timed on these days. Choose other days.")
+        half, most = np.quantile(trips.index, [0.5, 0.9], weights=trips.to_numpy(), method="inverted_cdf")
+        bars = {"type": "bar", "x": trips.index.to_numpy(), "y": trips.to_numpy(), "marker": {"color": charts.MEASURED}}
+        bars |= {"width": 0.9, "hovertemplate": "%{x} minutes<br>%{y:,} trips<extra></extra>"}
+        caption = f"{basis(dataset)} {words.plural(int(trips.sum()), 'trip')}, {words.span(*dates[[0, -1]])}, all day."
+        marks = []
+        if (traffic := traffic_of(dataset)).has_lines:
+            line = {"color": charts.MODELLED, "dash": "dash", "width": 1.5}
+            for minutes in traffic.paths.routes(self.origin, self.destination)["minutes"]:
+                marks.append(
+                    {"type": "line", "x0": minutes, "x1": minutes, "yref": "paper", "y0": 0, "y1": 1, "line": line}
+                )
+            caption += " A dashed line is a path's modelled time, which leaves out the walk to and from the gates."
+        x = charts.title("Minutes from gate to gate") | {"rangemode": "tozero"}
+        figure = charts.figure([bars], height=300, x=x, y=charts.title("Trips"), shapes=marks)
+        headline = (
+            f"Half the trips take up to {words.duration(int(half))}, and nine in ten up to {words.duration(int(most))}"
+        )
+        return Rendered(headline, trips.reset_index(), figure, caption)

@@ -1,0 +1,64 @@
+"""Where one station's riders go, or come from."""
+
+import pandas as pd
+
+from dashboard.views import charts, maps
+from dashboard.views.flows.common import FlowsView, modelled, ranking
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+
+MOST_ARCS = 30
+MOST_BARS = 15
+
+
+class StationFlows(FlowsView):
+    station: str
+    leaving: bool = True
+
+    def partners(self, subject: Subject) -> tuple[pd.Series, pd.DataFrame, str]:
+        flows, caption = self.flows(subject)
+        trips = flows.partners(self.station, leaving=self.leaving)
+        table = trips.round(2).rename(self.unit).rename_axis("destination" if self.leaving else "origin").reset_index()
+        return trips, table, caption
+
+
+class Arcs(StationFlows):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        trips, table, caption = self.partners(subject)
+        way = "from" if self.leaving else "to"
+        tips = trips.map(lambda value: f"{words.count(value)} {self.unit} {way} {self.station}")
+        tips[self.station] = headline = f"{words.count(trips.sum())} {self.unit} {way} {self.station}"
+        layers = [
+            maps.arcs(dataset, self.station, trips[:MOST_ARCS], tips.index + "\n" + tips),
+            maps.stations(dataset, trips, tips, largest=4 * trips.max() if len(trips) else 1, selected=self.station),
+            maps.names(dataset, [self.station, *trips.index[:6]]),
+        ]
+        caption += (
+            f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips. Click a station to "
+            "see its own."
+        )
+        assert dataset.network
+        return Rendered(
+            headline + modelled(dataset),
+            table,
+            maps.network_map(dataset, layers, muted=True),
+            caption,
+            legend=dataset.network.colors,
+        )
+
+
+class TopPartners(StationFlows):
+    def render(self, subject: Subject) -> Rendered:
+        trips, table, caption = self.partners(subject)
+        network, top = subject.dataset.network, trips[:MOST_BARS]
+        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
+        figure = ranking(charts.labels(top.index), top.to_numpy(), colors, self.unit, top.index)
+        headline = "No trips at these times"
+        if len(top):
+            headline = (
+                f"{words.percent(top.iloc[0] / trips.sum())} {'go to' if self.leaving else 'come from'} {top.index[0]}"
+            )
+        return Rendered(
+            headline, table, figure, f"{caption} The top {len(top)} of {words.plural(len(trips), 'station')}."
+        )

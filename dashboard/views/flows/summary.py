@@ -1,0 +1,57 @@
+"""The answer that the page opens with."""
+
+from dashboard.views import charts
+from dashboard.views.flows.common import FlowsView, modelled
+from dashboard.views.flows.loads import capacity_note, peak_in_words, places_in_words
+from dashboard.views.view import Fact, Rendered, Subject
+from engine.data import words
+
+
+class TripsSummary(FlowsView):
+    """For a dataset with no lines."""
+
+    def render(self, subject: Subject) -> Rendered:
+        flows, caption = self.flows(subject)
+        pairs = flows.pairs()
+        return Rendered(f"{words.count(pairs['trips'].sum())} {self.unit}", pairs.round(2), None, caption)
+
+
+class LoadsSummary(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        (crowding, caption), (flows, _) = self.crowding(subject), self.flows(subject)
+        tracks, changes, lost = crowding.by_track(), crowding.by_interchange(), flows.without_path(dataset)
+        # Where trains are sized from the loads, every line has a section that is nearly full.
+        is_known = crowding.has_capacity and not crowding.sections.is_capacity_assumed.any()
+        top = tracks.loc[tracks["load_factor" if is_known else "peak_per_hour"].idxmax()]
+        headline = (
+            f"{top['from']} to {top['to']} is the {'fullest' if is_known else 'busiest'} section, with "
+            f"{peak_in_words(top, crowding, self.day)}{modelled(dataset)}"
+        )
+        trips = flows.matrix.to_numpy().sum()
+        facts = [
+            Fact(self.unit.capitalize(), words.count(trips), note=f"{words.count(lost['trips'].sum())} with no path")
+        ]
+        if crowding.has_capacity:
+            facts.append(Fact("Load factor there", words.percent(top["load_factor"]), note=places_in_words(crowding)))
+        if len(changes):
+            facts.append(Fact("Changes of train", words.count(changes.sum()), note=f"per {self.day}"))
+            facts.append(
+                Fact("At the busiest interchange", words.count(changes.iloc[0]), note=charts.shorten(changes.index[0]))
+            )
+        caption += f" Trips are put on their likely paths. {capacity_note(crowding)}"
+        table = crowding.by_section().round(3)
+        return Rendered(headline, table.assign(peak_at=table["peak_at"].map(words.clock)), None, caption, facts)
+
+
+class NoPath(FlowsView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        flows, caption = self.flows(subject)
+        lost = flows.without_path(dataset)
+        headline = f"{words.count(lost['trips'].sum())} {self.unit} have no path, and load no section"
+        caption += " The network does not join these stations."
+        assert dataset.network
+        if off := [name for name in flows.matrix.index if name not in dataset.network.first_line]:
+            caption += f" It lacks {words.listing(off)}: add them to its lines, or match their names on the Data page."
+        return Rendered(headline, lost.round(1).set_axis(["From", "To", self.unit.capitalize()], axis=1), None, caption)
