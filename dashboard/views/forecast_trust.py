@@ -41,7 +41,7 @@ class Review(View):
 
     def scope(self, subject: Subject, level: Level = "station") -> str:
         ahead = step_in_words(self.run.horizon, self.timeline(subject))
-        series = {"station": "every pair" if self.run.target == "od" else "every station", "line": "every line"}
+        series = {"station": f"every {words.series(self.run.target)}", "line": "every line"}
         return (
             f"{basis(subject.dataset, 'Modelled', target=self.run.target)} Over {series.get(level, 'the network')} "
             f"and the last {words.plural(self.run.test_days, 'day')}, {'up to ' * (self.run.horizon > 1)}{ahead} ahead."
@@ -55,10 +55,7 @@ class TrackRecord(Review):
         dataset, timeline, level = subject.dataset, self.timeline(subject), self.place.level
         standing = Standing.of(self.rows(subject, level), timeline)
         scores, gain = standing.scores, standing.gain
-        over = {
-            "station": "over all pairs" if self.run.target == "od" else "over all stations",
-            "line": "over all lines",
-        }
+        over = {"station": f"over all {words.series(self.run.target)}s", "line": "over all lines"}
         comparison = f"{'more' if gain.share < 0 else 'less'} error" + f"; gain {_range(gain)}" * (gain.low < gain.high)
         facts = [
             Fact("Typical error", words.percent(scores.wmape), note=over.get(level, "at all times") + " (WMAPE)"),

@@ -80,5 +80,10 @@ def riders(target: str) -> str:
     return {"od": "trips", "sections": "riders", "transfers": "bus transfers"}.get(target, target)
 
 
+def series(target: str) -> str:
+    """What a target is counted by."""
+    return {"od": "pair", "sections": "section"}.get(target, "station")
+
+
 def clock_range(start: int, end: int) -> str:
     return f"{clock(start)}–{clock(end)}"

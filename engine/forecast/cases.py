@@ -53,7 +53,7 @@ class History:
     def of(cls, dataset: Dataset, target: Target, panel: Panel) -> "History":
         """`panel` is the target's, perhaps extended into the future."""
         origins = panel.timeline.times
-        delay = minutes(OD_DELAY_MINUTES if target == "od" else 0)
+        delay = minutes(OD_DELAY_MINUTES + panel.lag if target in ("od", "sections") else 0)
         known = panel.timeline.last_cell_ended_by(origins - delay)
         own = Source(Signal(panel, dataset.calendar), np.arange(len(panel.series)), known)
         surroundings = Surroundings(dataset, panel)
@@ -63,7 +63,7 @@ class History:
         known = other.timeline.last_cell_ended_by(origins)
         # A part that ended long ago says nothing about now.
         known[origins - other.timeline.times[known] > np.timedelta64(4, "D")] = -1
-        rows = other.names.get_indexer(panel.series.iloc[:, 0])
+        rows = other.names.get_indexer(panel.stations)
         return cls(panel, dataset.network, surroundings, own, Source(Signal(other, dataset.calendar), rows, known))
 
     @cached_property

@@ -30,7 +30,7 @@ PHASES: dict[str, tuple[Edge, Edge]] = {
 class Surroundings:
     def __init__(self, dataset: Dataset, panel: Panel) -> None:
         self._dataset, self._timeline = dataset, panel.timeline
-        self._station, self._stations = pd.factorize(panel.series.iloc[:, 0].astype(str))
+        self._station, self._stations = pd.factorize(panel.stations)
         self._is_of_stations = len(panel.series.columns) == 1
 
     def conditions(self, series: Ints, cell: Ints) -> dict[str, Floats]:

@@ -37,7 +37,8 @@ class Totals:
         everything = cls(pd.DataFrame(index=[0]), np.ones((len(panel.series), 1)))
         if not (network and network.lines):
             return {"network": everything}
-        belongs = pd.get_dummies([network.first_line.get(name, NO_LINE) for name in panel.series.iloc[:, 0]])
+        first_lines = [network.first_line.get(name, NO_LINE) for name in panel.stations]
+        belongs = pd.get_dummies(panel.series.get("line", first_lines))  # A section has a line of its own.
         return {"line": cls(pd.DataFrame({"line": belongs.columns}), belongs.to_numpy(float)), "network": everything}
 
     def add(self, riders: Floats) -> Floats:
@@ -88,7 +89,8 @@ def check_level(dataset: Dataset, level: str) -> None:
 def at_level(table: pd.DataFrame, level: Level) -> pd.DataFrame:
     """One level's rows of a full result, with only the columns that name its series."""
     names = {"station": ["station", "origin", "destination"], "line": ["line"], "network": []}
-    unused = [name for other in LEVELS if other != level for name in names[other]]
+    names["station"] += ["line", "from", "to"] if "from" in table else []
+    unused = [name for other in LEVELS for name in names[other] if name not in names[level]]
     return table[table["level"] == level].drop(columns=["level", *unused], errors="ignore").reset_index(drop=True)
 
 

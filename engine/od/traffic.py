@@ -9,6 +9,7 @@ import pandas as pd
 from engine.data.dataset import HOW_TO_ADD, Dataset
 from engine.data.errors import MissingPart, TooLarge
 from engine.data.manifest import Stamp, Target, digest
+from engine.data.network import Network
 from engine.data.od import OD
 from engine.data.panel import Panel
 from engine.od.gravity import Gravity
@@ -32,6 +33,11 @@ class Traffic:
         """The dataset has no OD, and the gravity model stands in."""
         self.stamp: Stamp = "entry" if self.is_modelled else dataset.manifest.od_stamp
 
+    def check_lines(self) -> Network:
+        if not (self._dataset.network and self.has_lines):
+            raise MissingPart(NO_LINES)
+        return self._dataset.network
+
     @cached_property
     def demand(self) -> Demand:
         dataset = self._dataset
@@ -47,14 +53,12 @@ class Traffic:
     @cached_property
     def paths(self) -> Paths:
         """Between the stations of `demand`. Their sections' trains are not sized yet: those of `sections` are."""
-        dataset = self._dataset
-        if not (dataset.network and self.has_lines):
-            raise MissingPart(NO_LINES)
+        dataset, network = self._dataset, self.check_lines()
         if self.is_modelled:
             stations = dataset.panel("entries").names.union(dataset.panel("exits").names)
         else:
             stations = self.demand.stations
-        paths = Paths.of(Sections.of(dataset.network).edited(self.service), stations)
+        paths = Paths.of(Sections.of(network).edited(self.service), stations)
         return with_learned(paths, self.service.route_shares)
 
     @cached_property

@@ -1,11 +1,15 @@
 """Finding gaps and filling them."""
 
+from typing import Any
+
 import pandas as pd
 
 from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
+from engine.od.repaired import repaired_loads
+from engine.od.traffic import traffic_of
 from engine.repair.gaps import Gaps, Verdict
 from engine.runs.repairing import store_repaired, verdicts_on
 from engine.runs.specs.repair import Repair
@@ -16,6 +20,7 @@ from engine.runs.workspace import Workspace, check_name
 def gaps(data: Data, target: Target = "entries") -> pd.DataFrame:
     """Columns `station, start, end, shows, recorded, expected, cause, reason` and `confirmed`, largest gap first."""
     check_target(target)
+    target = "od" if target == "sections" else target  # Loads lack what OD lacks.
     return Gaps.of(open_data(data), target, _verdicts(data, target)).table
 
 
@@ -35,6 +40,10 @@ def repair(
     With `accept_gaps`, suspect counts are too. With `save_as`, it is stored as the next version of that name.
     """
     check_target(target)
+    if target == "sections":
+        traffic_of(dataset := open_data(data)).check_lines()
+        request: dict[str, Any] = {"accept_gaps": accept_gaps, "save_as": save_as, "settings": settings, "seed": seed}
+        return repaired_loads(dataset, repair(data, "od", model=model, progress=progress, **request))
     if save_as is not None and check_name(save_as) and isinstance(data, pd.DataFrame):
         raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
     dataset, verdicts = open_data(data), _verdicts(data, target)
