@@ -3,7 +3,7 @@
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.runs.verbs.data import datasets, describe, export, import_data
 from engine.runs.verbs.forecast import backtest, forecast
-from engine.runs.verbs.od import tdhfn
+from engine.runs.verbs.od import outliers, tdhfn
 from engine.runs.verbs.repair import gaps, repair
 from engine.runs.verbs.scenario import scenario
 
@@ -17,6 +17,7 @@ __all__ = [
     "forecast",
     "gaps",
     "import_data",
+    "outliers",
     "repair",
     "scenario",
     "tdhfn",

@@ -26,6 +26,8 @@ JOINT_IF_AND_ITS_BASELINES = ("joint-if", "linear", "poisson", "gwr", "forest", 
 
 def variants():
     for name, kind in FORECASTERS.items():
+        if kind.needs:
+            continue  # Those that need OD are in benchmarks/od.py.
         if "hour_groups" in kind.model_fields:
             yield f"`{name}` without hour groups", name, {"hour_groups": False}
             yield f"`{name}` with hour groups", name, {"hour_groups": True}

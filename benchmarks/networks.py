@@ -73,7 +73,7 @@ history = History.of(dataset, "entries", dataset.panel("entries"))
 earlier, later = examples(history, 1, 17), examples(history, 17, 20)
 keras.utils.set_random_seed(0)
 row("Network", "Ours, s", "Plain `fit`, s", "Times as fast", "Its loss against ours")
-for name in (name for name, kind in FORECASTERS.items() if issubclass(kind, Network)):
+for name in (name for name, kind in FORECASTERS.items() if issubclass(kind, Network) and not kind.needs):
     model = FORECASTERS.create(name)
     learned = model.prepare(earlier.cases, seed=0, progress=quiet)
     lessons, checks = model.lessons(earlier, learned), model.lessons(later, learned)

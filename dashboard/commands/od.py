@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dashboard.commands.common import pair_option, write_result
+from dashboard.commands.common import pair_option, result_command, write_result
 
 TABLES = ["scores", "by-origin", "by-pair", "by-interval", "od", "paths", "travel-times", "arrivals"]
 
@@ -34,4 +34,10 @@ def tdhfn(name: str, table: str, out: Path, **request: Any) -> None:
         click.echo(f"{score.method}: RMSE {score.rmse:.3f}, RMSN {words.percent(score.rmsn)}.")
 
 
-COMMANDS = [tdhfn]
+@result_command
+def outliers(name: str, target: str, out: Path) -> None:
+    """Write the counts of OD trips that lie beyond a box plot's whiskers."""
+    write_result("outliers", out, name, target)
+
+
+COMMANDS = [tdhfn, outliers]

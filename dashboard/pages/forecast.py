@@ -8,7 +8,7 @@ from dashboard.views.forecast import ForecastChart, Place
 from dashboard.views.forecast_trust import TrackRecord
 from engine.data.manifest import Target
 from engine.forecast import horizons
-from engine.forecast.registry import FORECASTERS
+from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.tasks import roughly, seconds_to_train
 from engine.forecast.totals import as_published, levels_of, lines_of
 from engine.runs import worker
@@ -57,7 +57,7 @@ dataset = here.dataset
 with st.container(horizontal=True, vertical_alignment="bottom"):
     target = controls.target(dataset.targets)
     place, horizon = choose_place(target), choose_horizon(target)
-    model = controls.model(FORECASTERS, "forecaster")
+    model = controls.model(forecasters_for(dataset, target), "forecaster")
     with st.popover("Settings", icon=":material/tune:"):
         request = {"target": target, "model": model, "settings": controls.settings(model, FORECASTERS[model])}
         test_days = st.number_input(

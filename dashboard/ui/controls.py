@@ -1,6 +1,6 @@
 """Controls that several pages have. Each is kept in the URL under its key."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
@@ -9,7 +9,7 @@ from dashboard.ui import session
 from dashboard.ui.show import plain
 from dashboard.views.series import Series, name_of
 from engine.data.manifest import Target
-from engine.data.model import Model, Registry
+from engine.data.model import Model
 from engine.explore.days import DayKind, Days
 from engine.od.traffic import traffic_of
 
@@ -71,7 +71,7 @@ def section() -> Series:
     return st.selectbox("Section", options, format_func=name_of, key="section", bind="query-params", width=420)
 
 
-def model(registry: Registry[Any], key: str) -> str:
+def model(registry: Mapping[str, type[Model]], key: str) -> str:
     summaries = "\n".join(f"- **{name}**: {kind.summary()}" for name, kind in registry.items())
     return st.selectbox("Model", list(registry), key=key, bind="query-params", help=summaries, width=150)
 

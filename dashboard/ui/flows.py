@@ -21,7 +21,7 @@ from engine.explore.days import Days
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.explore.flows import period_beside
 from engine.forecast.horizons import usual_test_days
-from engine.forecast.registry import FORECASTERS
+from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.od.traffic import traffic_of
 from engine.runs import worker
 from engine.runs.specs.forecast import Backtest
@@ -110,7 +110,7 @@ def against_forecast(when: When) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         target: Target = controls.target(["sections", "od"] if traffic.has_lines else ["od"])
         series = controls.section() if target == "sections" else controls.series("od")
-        names = sorted(FORECASTERS, key=lambda name: name != "profile")
+        names = sorted(forecasters_for(dataset, target), key=lambda name: name != "profile")
         model = st.selectbox("Model", names, key="flow-forecaster", bind="query-params", width=150)
         spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset.timeline(target)))
         run, is_quick = here.run(spec), FORECASTERS[model].is_quick

@@ -13,7 +13,7 @@ from engine.data import words
 from engine.data.timeline import Timeline
 from engine.forecast.horizons import spaced_steps, step_in_words
 from engine.forecast.hourly import hours_by_day
-from engine.forecast.registry import FORECASTERS
+from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.review import trial_capacity
 from engine.forecast.tasks import roughly, seconds_to_train
 from engine.forecast.totals import at_level
@@ -113,7 +113,7 @@ class Tabs:
         taken = {spec.model for spec, run in rivals if spec in ready or run.status().is_active} | {self.backtest.model}
         waits = {
             name: f"{name} ({roughly(seconds_to_train(here.dataset, self.backtest.target, FORECASTERS.create(name)))})"
-            for name in FORECASTERS
+            for name in forecasters_for(here.dataset, self.backtest.target)
             if name not in taken
         }
         with st.container(horizontal=True, vertical_alignment="bottom"):

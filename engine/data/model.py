@@ -42,6 +42,8 @@ class Model(Record):
     """Raise it when the same input would give another result, so that cached runs are not reused."""
     is_quick: ClassVar[bool] = False
     """Quick enough to run while a page redraws."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """Parts of a dataset that it reads whatever the target is."""
 
     @classmethod
     def summary(cls) -> str:

@@ -7,6 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from engine.data.arrays import Floats
+from engine.data.dataset import TARGETS
+from engine.data.manifest import Target
 from engine.data.model import Model, Progress
 from engine.forecast.cases import Cases, Examples
 
@@ -17,6 +19,8 @@ Predictor = Callable[[Cases], Floats]
 
 
 class Forecaster(Model):
+    targets: ClassVar[tuple[Target, ...]] = TARGETS
+    """What it can forecast."""
     refits: ClassVar[bool] = False
     """Whether it has a use for `refit`."""
 

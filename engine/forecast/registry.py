@@ -1,5 +1,7 @@
 """Every forecaster, by name. A line here puts a model on the page, in the command and in the contract test."""
 
+from engine.data.dataset import Dataset
+from engine.data.manifest import Target
 from engine.data.model import Registry
 from engine.forecast.forecaster import Forecaster
 
@@ -16,6 +18,8 @@ FORECASTERS: Registry[Forecaster] = Registry(
         "gru": "engine.forecast.networks.recurrent:GRU",
         "rnn": "engine.forecast.networks.recurrent:RNN",
         "gcn": "engine.forecast.networks.gcn:GCN",
+        "tdhfn": "engine.forecast.pairs.tdhfn:OnForecastEntries",
+        "path-lstm": "engine.forecast.pairs.path_lstm:PathLSTM",
         "sarima": "engine.forecast.classic.sarima:SARIMA",
         "ets": "engine.forecast.classic.ets:ETS",
         "linear": "engine.forecast.classic.linear:Linear",
@@ -27,3 +31,10 @@ FORECASTERS: Registry[Forecaster] = Registry(
         "forest": "engine.forecast.classic.trees:Forest",
     }
 )
+
+
+def forecasters_for(dataset: Dataset, target: Target) -> dict[str, type[Forecaster]]:
+    """Those worth offering."""
+    return {
+        name: kind for name, kind in FORECASTERS.items() if target in kind.targets and all(map(dataset.has, kind.needs))
+    }

@@ -19,6 +19,8 @@ from engine.forecast.ceiling import Ceiling
 from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
 from engine.forecast.horizons import reach_of, series_count, spaced_steps
 from engine.forecast.outlook import Outlook
+from engine.forecast.pairs.history import recent_pairs
+from engine.forecast.pairs.jobs import PairJob, pair_job
 from engine.forecast.totals import as_published
 from engine.forecast.training import LEAST_DAYS, train
 
@@ -46,7 +48,7 @@ def backtest(
     gives those of `Outlook.table`. The table's `attrs` hold `training_seconds`, and the inputs' `influence`.
     """
     progress(Update(0, "Working out typical days"))
-    panel = dataset.panel(target)
+    panel = _panel(dataset, target, model)
     whole = np.flatnonzero(panel.whole_days)
     if len(whole) < test_days + LEAST_DAYS:
         raise NotEnoughData(
@@ -55,7 +57,7 @@ def backtest(
         )
     cells = np.flatnonzero(panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None])
     _check_rows(panel, len(cells) * min(horizon, most_steps or horizon))
-    steps, job, started = spaced_steps(horizon, most_steps), _Job(dataset, target, panel, model), time.perf_counter()
+    steps, job, started = spaced_steps(horizon, most_steps), _job(dataset, target, panel, model), time.perf_counter()
     trained = job.train(max(int(cells[0]) - horizon + 1, 0), horizon, seed, share_of(progress, 0.05, 0.8))
     notes = {"training_seconds": time.perf_counter() - started, "influence": model.influence(part_of(trained, "model"))}
     outlook = job.outlook(trained, cells.repeat(len(steps)), np.tile(steps, len(cells)), share_of(progress, 0.8, 1))
@@ -144,13 +146,25 @@ class _Job:
         return share_of(progress, 0, split), share_of(progress, split, 1)
 
 
+def _panel(dataset: Dataset, target: Target, model: Forecaster) -> Panel:
+    if target not in model.targets:
+        raise BadRequest(
+            f"That model forecasts only {words.listing(model.targets)}. Choose another for {target}, such as auto."
+        )
+    return recent_pairs(dataset) if target == "od" else dataset.panel(target)
+
+
+def _job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> _Job | PairJob:
+    return pair_job(dataset, target, panel, model) or _Job(dataset, target, panel, model)
+
+
 def _is_capped(dataset: Dataset, target: Target) -> bool:
     return target == "transfers" and dataset.has("exits")
 
 
-def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[_Job, int]:
+def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[_Job | PairJob, int]:
     """A job with room for the horizon, and the first cell after the data."""
-    panel = dataset.panel(target)
+    panel = _panel(dataset, target, model)
     days_ahead = -(-horizon // len(panel.timeline.slots))
     if days_ahead > MAX_DAYS_AHEAD:
         raise TooLarge(
@@ -158,7 +172,7 @@ def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizo
         )
     _check_rows(panel, horizon)
     check_size(len(panel.series), panel.timeline.extended(days_ahead))
-    return _Job(dataset, target, panel.extended(days_ahead), model), int(np.flatnonzero(panel.covered)[-1]) + 1
+    return _job(dataset, target, panel.extended(days_ahead), model), int(np.flatnonzero(panel.covered)[-1]) + 1
 
 
 def _check_rows(panel: Panel, rows_per_series: int) -> None:

@@ -28,7 +28,7 @@ def _nothing() -> Any:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Study:
-    """N stations, T intervals of the period, D test days, M `METHODS`, U routes, E travel times, A arrival intervals."""
+    """N stations, T intervals of the period, D test days, M `METHODS`, U routes, E edges and A arrival intervals."""
 
     stations: NDArray[np.str_]
     slots: Ints

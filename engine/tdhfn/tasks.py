@@ -19,11 +19,11 @@ from engine.tdhfn.arrivals import arrival_timeline, arrive, lag_shares
 from engine.tdhfn.model import TDHFN
 from engine.tdhfn.names import route_names
 from engine.tdhfn.records import Moments, counted_on, trips_on
+from engine.tdhfn.stamps import delay_to_stamp
 from engine.tdhfn.study import FORMS, METHODS, Study, departures
 from engine.tdhfn.timing import GATE_MINUTES, Timetable, TravelTimes
 
 MOST_TEST_DAYS = 5
-USUAL_TRIP_MINUTES = 30
 SETTLED_SHARE = 0.99
 """Exits are compared with arrivals once this share of the riders from before the period must have left."""
 Arrays = dict[str, Any]
@@ -89,7 +89,11 @@ class _Period:
         timeline, paths = od.timeline, traffic.paths if traffic.has_lines else None
         is_workday = dataset.calendar.day_types(timeline.days) == DayType.WORKDAY
         entries = counted_on(
-            timeline, od.stations, dataset.panel("entries"), dataset.manifest.day_start, entry_delay(dataset)
+            timeline,
+            od.stations,
+            dataset.panel("entries"),
+            dataset.manifest.day_start,
+            delay_to_stamp(dataset, "entries"),
         )
         entries[~od.station_sums(by_origin=True).observed] = np.nan
         is_measured = np.isfinite(entries).any(axis=0)
@@ -117,22 +121,6 @@ class _Period:
 
     def trips(self, day: int) -> Floats:
         return trips_on(self.dataset.od, day, self.slots)
-
-
-def entry_delay(dataset: Dataset) -> int:
-    """The minutes from an entry to its trip's stamp: for OD by exit time, the length of the average trip."""
-    if dataset.manifest.od_stamp == "entry" or not dataset.has("entries") or dataset.od.timeline.is_daily:
-        return 0
-    if not (traffic := traffic_of(dataset)).has_lines:
-        return USUAL_TRIP_MINUTES
-    return round(GATE_MINUTES + traffic.paths.share @ (traffic.paths.minutes * _trips(dataset)[traffic.paths.pair]))
-
-
-def _trips(dataset: Dataset) -> Floats:
-    """(N * N,) each pair's share of the first whole day's trips, which every later forecast may know."""
-    od = dataset.od
-    trips = od.matrix(np.arange(len(od.whole_days)) == od.whole_days.argmax(), np.ones(len(od.timeline.slots), bool))
-    return divide(trips, trips.sum(), 0).ravel()
 
 
 def _lower_layers(dataset: Dataset, model: TDHFN, period: _Period, progress: Progress) -> Arrays:

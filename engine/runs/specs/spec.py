@@ -62,7 +62,7 @@ class Spec(Record):
 
     def _readable(self, dataset: Dataset) -> Dataset:
         """The work is handed only the parts that its key covers."""
-        return dataset.only([self.target, RELATED[self.target], "holidays", *self.also_reads])
+        return dataset.only([self.target, RELATED[self.target], "holidays", *self.also_reads, *self.make_model().needs])
 
     @abstractmethod
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame: ...

@@ -1,12 +1,14 @@
 """TDHFN, and the outliers among trips."""
 
 from collections.abc import Callable
+from typing import Literal
 
 import pandas as pd
 
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, quiet
 from engine.data.output import with_plain_text
+from engine.forecast.pairs.outliers import outlier_table
 from engine.od.traffic import traffic_of
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
 from engine.runs.verbs.common import Data, Settings, open_data, run, warn
@@ -55,6 +57,16 @@ def tdhfn(
     if not study.has_paths:
         warn(NO_PATHS)
     return result
+
+
+def outliers(data: Data, target: Literal["od"] = "od") -> pd.DataFrame:
+    """The counts of trips beyond a box plot's whiskers: `time, origin, destination, value, low, high`.
+
+    Each box is of one pair at one clock time on days of one type. `path-lstm` leaves them out only on request.
+    """
+    if target != "od":
+        raise BadRequest(f"Outliers are flagged in od only. For suspect {target}, see gaps.")
+    return with_plain_text(outlier_table(open_data(data)))
 
 
 def use_shares(workspace: Workspace, version: Version, learned: str) -> None:

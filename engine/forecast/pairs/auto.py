@@ -1,0 +1,72 @@
+"""What `auto` is on OD: the stations' forecast, split by habit and by what trees and networks make of the clues."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.data.arrays import Floats
+from engine.data.model import Progress, Update, share_of
+from engine.forecast.boosted import Boosted, riders_by_trees
+from engine.forecast.cases import Cases, Examples
+from engine.forecast.evidence import Evidence, Lesson
+from engine.forecast.forecaster import Learned, nest, part_of
+from engine.forecast.pairs.clues import clues
+from engine.forecast.pairs.splitter import Splitter, Weigher
+from engine.forecast.perceptron import riders_by_perceptron, train_perceptron
+from engine.forecast.signal import CUSHION
+
+TREES = Boosted(trees=120, leaves=40, learning_rate=0.09)
+BUSY = 8.0
+"""Trees are slow to answer, so only pairs with this many trips ask them. Quieter ones hold little but noise."""
+TREES_SAY = 0.4
+NETWORKS = 2
+CANDIDATES = 8
+"""For each example."""
+
+
+class PairLesson(Lesson):
+    @property
+    def tolerance(self) -> Floats:
+        """Wider than for stations. Riders travel in groups, and a forecast of the median would leave those out."""
+        return 3 * super().tolerance
+
+
+class PairAuto(Splitter):
+    def learn(self, examples: Examples, *, seed: int, progress: Progress) -> Learned:
+        progress(Update(0, "Working out where riders usually go"))
+        lesson = self._lesson(examples, seed)
+        parts = {"trees": TREES.grow(lesson, seed=seed, progress=share_of(progress, 0.2, 0.6))}
+        for at in range(NETWORKS):
+            stage = share_of(progress, *(0.6 + 0.4 * np.array([at, at + 1]) / NETWORKS))
+            parts[f"network {at}"] = train_perceptron(lesson, seed=NETWORKS * seed + at, progress=stage)
+        return nest(parts)
+
+    def weigher(self, learned: Learned) -> Weigher:
+        trees = riders_by_trees(part_of(learned, "trees"))
+        networks = [riders_by_perceptron(part_of(learned, f"network {at}")) for at in range(NETWORKS)]
+
+        def weights(cases: Cases, totals: Floats) -> Floats:
+            evidence = clues(cases, totals, self._anchor)
+            usual = evidence.guess - CUSHION
+            # Near zero a correction is mostly the cushion's, and would lend riders to pairs that have none.
+            trips = np.mean([network(evidence) for network in networks], axis=0).clip(usual / 4, 6 * usual)
+            if (busy := usual >= BUSY).any():
+                few = Evidence(evidence.guess[busy], {name: values[busy] for name, values in evidence.inputs.items()})
+                trips[busy] += TREES_SAY * (trees(few) - trips[busy])
+            return trips
+
+        return weights
+
+    def _lesson(self, examples: Examples, seed: int) -> Lesson:
+        """Most pairs are quiet, so each example's moment is given to one of several, by how busy they are."""
+        given, signal, random = examples.cases, examples.cases.own.signal, np.random.default_rng(seed)
+        series = random.integers(len(signal.counts), size=(CANDIDATES, len(given)))
+        series[0] = given.series
+        totals = self._anchor.totals[self._anchor.station_of(series), given.cell]
+        odds = np.where(totals > 0, np.sqrt(np.nan_to_num(signal.expected[series, given.cell]) + 0.1), 0)
+        odds[0] += 1e-9
+        chosen = (odds / random.exponential(size=odds.shape)).argmax(axis=0), np.arange(len(given))
+        cases = replace(given, series=series[chosen])
+        evidence = clues(cases, np.nan_to_num(totals[chosen]), self._anchor)
+        actual = signal.counts[cases.series, cases.cell]
+        return PairLesson(evidence, ((actual + CUSHION) / evidence.guess - 1).clip(max=8))

@@ -1,0 +1,89 @@
+"""Training and forecasting where pairs and stations depend on each other."""
+
+import numpy as np
+
+from engine.data import words
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.manifest import Target
+from engine.data.model import Progress, share_of
+from engine.data.panel import Panel
+from engine.forecast.auto import Auto
+from engine.forecast.cases import History
+from engine.forecast.forecaster import Forecaster, Learned, part_of
+from engine.forecast.outlook import Outlook
+from engine.forecast.pairs.anchor import Anchor
+from engine.forecast.pairs.auto import PairAuto
+from engine.forecast.pairs.history import recent_pairs
+from engine.forecast.pairs.path_lstm import PathLSTM
+from engine.forecast.pairs.splitter import Splitter, StationForecast
+from engine.forecast.pairs.sums import Sums
+from engine.forecast.training import train
+
+
+def pair_job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> "PairJob | None":
+    """None where the model needs only the target's own series."""
+    if target != "od":
+        return SumJob(dataset, target, panel, model) if isinstance(model, PathLSTM) else None
+    model = PairAuto() if isinstance(model, Auto) else model
+    return SplitJob(dataset, panel, model) if isinstance(model, Splitter) else None
+
+
+class SplitJob:
+    """The stations are forecast just as `auto` forecasts them on their own, and then split among the pairs."""
+
+    def __init__(self, dataset: Dataset, panel: Panel, model: Splitter) -> None:
+        self.history, self._model = History.of(dataset, "od", panel), model
+        self._anchor = Anchor(dataset, self.history)
+
+    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+        anchor, first, rest = self._anchor, share_of(progress, 0, 0.4), share_of(progress, 0.4, 1)
+        start, reach = int(anchor.first_cell(np.array(origin))), anchor.horizon(horizon)
+        stations = train(StationForecast(), anchor.history, origin=start, horizon=reach, seed=seed, progress=first)
+        model = self._model.on(anchor, part_of(stations, "model"))
+        trained = train(model, self.history, origin=origin, horizon=horizon, seed=seed, progress=rest)
+        return trained | {"interval": np.array(self.history.panel.timeline.interval)}
+
+    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
+        return Outlook.of(self._model.on(self._anchor, {}), trained, self.history, cells, steps, progress)
+
+
+class SumJob:
+    """The pairs are forecast, and then added up by station."""
+
+    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
+        pairs, last = recent_pairs(dataset), panel.timeline.days[np.flatnonzero(panel.whole_days).max(initial=0)]
+        if pairs.timeline.interval > panel.timeline.interval:
+            raise BadRequest(
+                f"This model adds up OD, which is counted {words.per(pairs.timeline.interval)}, and the {target} are "
+                f"counted {words.per(panel.timeline.interval)}. Import them at one --interval, or forecast the OD."
+            )
+        if pairs.timeline.days[-1] < last:
+            raise NotEnoughData(
+                f"This model adds up OD, which ends on {words.day(pairs.timeline.days[-1], year=True)}, before the "
+                f"{target} do. Import the later OD, or choose another model."
+            )
+        days_short = int((panel.timeline.days[-1] - pairs.timeline.days[-1]).astype(int))
+        self.history, self._pairs = (
+            History.of(dataset, target, panel),
+            History.of(dataset, "od", pairs.extended(max(days_short, 0))),
+        )
+        self._sums = Sums(model=model, trained={}, dataset=dataset, target=target, pairs=self._pairs)
+
+    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+        timeline, of_pairs = self.history.panel.timeline, self._pairs.panel.timeline
+        start = max(int(np.searchsorted(of_pairs.times, timeline.times[origin], "right")) - 1, 0)
+        reach, first = horizon * timeline.interval // of_pairs.interval, share_of(progress, 0, 0.7)
+        pairs = train(self._sums.model, self._pairs, origin=start, horizon=reach, seed=seed, progress=first)
+        sums = self._sums.model_copy(update={"trained": part_of(pairs, "model")})
+        trained = train(
+            sums, self.history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.7, 1)
+        )
+        return trained | {"interval": np.array(timeline.interval)}
+
+    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
+        return Outlook.of(self._sums, trained, self.history, cells, steps, progress)
+
+
+PairJob = SplitJob | SumJob
