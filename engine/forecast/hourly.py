@@ -9,6 +9,7 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.data.timeline import Timeline
+from engine.explore.ridership import clock_hours
 from engine.forecast.review import minutes_of_day, service_days
 from engine.forecast.totals import at_level, station_panel
 
@@ -51,8 +52,9 @@ def hours_by_day(result: pd.DataFrame, timeline: Timeline) -> dict[str, list[int
 
 
 def hour_of(minute: np.ndarray, timeline: Timeline) -> np.ndarray:
-    """An interval that does not divide an hour stands for itself."""
-    return minute if 60 % timeline.interval else minute // 60 * 60
+    """The first minute of the hour that each falls in."""
+    starts = np.array(clock_hours(timeline))
+    return starts[np.searchsorted(starts, minute, side="right") - 1]
 
 
 def _hour_length(timeline: Timeline) -> int:

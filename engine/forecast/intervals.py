@@ -20,7 +20,8 @@ DOUBT = 30.0
 LEAST_BALANCE = 0.8
 """For a large count, the shorter side of an interval is at least this share of the longer."""
 LARGE_COUNT = 30
-ERRORS_PER_DAY = 3.0
+SERIES_ERRORS_PER_DAY, TOTAL_ERRORS_PER_DAY = (3, 15), (1, 3)
+"""Far ahead, and one step ahead."""
 
 
 @dataclass(frozen=True)
@@ -51,18 +52,20 @@ class Estimates:
             cases.weekday >= 5,
             cases.is_same_day,
         ]
-        return cls(riders, poisson_noise(riders), np.array(clues).T, np.full(len(riders), ERRORS_PER_DAY))
+        return cls(
+            riders, poisson_noise(riders), np.array(clues).T, np.interp(1 / cases.step, [0, 1], SERIES_ERRORS_PER_DAY)
+        )
 
     @classmethod
     def of_totals(cls, riders: Floats, widths: Floats, step: Ints) -> "Estimates":
         """`widths` sum the series' own. How far their errors cancel is for the calibration to find."""
-        clues, per_day = np.array(_size_and_step(riders, step)).T, 1 + (ERRORS_PER_DAY - 1) / step
+        clues, per_day = np.array(_size_and_step(riders, step)).T, np.interp(1 / step, [0, 1], TOTAL_ERRORS_PER_DAY)
         return cls(riders, widths + poisson_noise(riders), clues, per_day)
 
     def __getitem__(self, which: Mask) -> "Estimates":
         return Estimates(self.riders[which], self.unit[which], self.clues[which], self.per_day[which])
 
-    def calibration(self, actual: Floats) -> Learned:
+    def calibration(self, actual: Floats, day_count: int) -> Learned:
         sizes, centre = np.abs(actual - self.riders) / self.unit, self.clues.mean(axis=0)
         logs, centred = np.log(sizes + 0.3 * sizes.mean() + 1e-9), self.clues - centre
         weights = np.linalg.solve(centred.T @ centred + DOUBT * np.eye(len(centre)), centred.T @ logs)
@@ -72,13 +75,12 @@ class Estimates:
         # Small counts lean upwards by nature. If large ones leaned, the next days may as well lean the other way.
         least = LEAST_BALANCE * np.abs(spread.tails).max(axis=1) * (spread.sizes > np.log1p(LARGE_COUNT))
         tails = np.c_[np.minimum(spread.tails[:, 0], -least), np.maximum(spread.tails[:, 1], least)]
-        return regression | {"sizes": spread.sizes, "tails": tails}
+        return regression | {"sizes": spread.sizes, "tails": tails, "days": np.array(day_count)}
 
     def bounds(self, calibration: Learned) -> tuple[Floats, Floats]:
-        noise = self._noise(calibration)
-        if "days" in calibration:  # The spread is itself uncertain, as in Student's t.
-            per_day, which = np.unique(self.per_day, return_inverse=True)
-            noise = noise * stdtrit(calibration["days"] * per_day, TAILS[1])[which] / ndtri(TAILS[1])
+        # Judged on a few days, the spread is itself uncertain, as in Student's t.
+        per_day, which = np.unique(self.per_day, return_inverse=True)
+        noise = self._noise(calibration) * stdtrit(calibration["days"] * per_day, TAILS[1])[which] / ndtri(TAILS[1])
         return Spread(calibration["sizes"], calibration["tails"]).around(self.riders, noise)
 
     def _noise(self, regression: Learned) -> Floats:
@@ -86,10 +88,10 @@ class Estimates:
         return self.unit * np.exp(clues @ regression["weights"])
 
 
-def evened(calibration: Learned, day_count: int) -> Learned:
+def evened(calibration: Learned) -> Learned:
     """For errors on few days, or of totals, which lean one way for hours on end: which way says little."""
     half_width, lean = np.diff(calibration["tails"], axis=1) / 2, calibration["tails"].mean(axis=1, keepdims=True)
-    return calibration | {"tails": np.hypot(half_width, lean) * [-1, 1], "days": np.array(day_count)}
+    return calibration | {"tails": np.hypot(half_width, lean) * [-1, 1]}
 
 
 def _size_and_step(riders: Floats, step: Ints) -> list[Floats]:

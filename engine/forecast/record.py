@@ -44,6 +44,11 @@ def record_by_day(riders: Floats, actual: Floats, day: Ints, day_count: int) -> 
 
 def resized(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float = 0.0) -> Floats:
     """`riders` with the bounds that the record known at each origin calls for. `earlier` is a (2, S) record."""
+    # The elasticity is only roughly right, so a second pass corrects the first by its own record.
+    return _stretched(_stretched(riders, actual, moments, earlier), actual, moments, 0.0)
+
+
+def _stretched(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float) -> Floats:
     riders, first = riders.copy(), moments.day.min()
     day, known, reach = moments.day - first, (moments.days_known - first).clip(0), np.log2(moments.step) // 2
     for at in np.unique(reach):

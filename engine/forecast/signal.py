@@ -58,7 +58,13 @@ class Signal:
     def running_ratios(self, span: float) -> Floats:
         """Over roughly the last `span` intervals, the busy ones counting for more."""
         if span not in self._running:
-            self._running[span] = ratio(*(_fading_sum(part, span) for part in self._paired()))
+            # A first Saturday, far below the workdays, speaks for the rest of itself but not for Monday.
+            is_first = self.typical.is_first_of_type
+            sums = [part.reshape(*is_first.shape, -1) for part in self._paired()]
+            running = ratio(*(_fading_sum((part * ~is_first[..., None]).reshape(len(part), -1), span) for part in sums))
+            within_day = ratio(*(_fading_sum(part[is_first], span) for part in sums))
+            running.reshape(*is_first.shape, -1)[is_first, :-1] = within_day[:, :-1]
+            self._running[span] = running
         return self._running[span]
 
     @cached_property

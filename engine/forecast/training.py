@@ -62,11 +62,11 @@ class _Past:
         self._day = np.arange(end) // self._slot_count
         is_open = self._day >= signal.typical.opened[:, [end // self._slot_count]]
         self.usable: Mask = np.isfinite(self.counts + expected) & ~is_suspect(self.counts, expected) & is_open
-        self.days = np.unique(self._day[self.usable.any(axis=0) & history.panel.whole_days[self._day]])
+        self.usable &= history.panel.whole_days[self._day]
         # The first Saturday, forecast from workdays, says nothing of how later ones will go.
-        _, firsts = np.unique(np.where(history.panel.whole_days, signal.typical.by_type.groups, -1), return_index=True)
-        if len(precedented := np.setdiff1d(self.days, firsts)):
-            self.days = precedented
+        if (precedented := self.usable & ~signal.typical.is_first_of_type[:, self._day]).any():
+            self.usable = precedented
+        self.days = np.unique(self._day[self.usable.any(axis=0)])
         if not len(self.days):
             raise NotEnoughData(
                 f"A forecast needs counts for at least {words.plural(LEAST_DAYS, 'whole day')} before it starts. "
@@ -102,9 +102,9 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     cases = Cases.of_every_series(past.history, cells, steps)
     estimates = Estimates.of_series(riders_by(predict, cases), cases)
     usable, actual = past.usable[cases.series, cases.cell], past.counts[cases.series, cases.cell]
-    calibrations = {"station": estimates[usable].calibration(actual[usable])}
+    calibrations = {"station": estimates[usable].calibration(actual[usable], len(days))}
     if len(days) < ENOUGH_DAYS:
-        calibrations["station"] = evened(calibrations["station"], len(days))
+        calibrations["station"] = evened(calibrations["station"])
     lower, upper = estimates.bounds(calibrations["station"])
     riders = np.array([estimates.riders, lower, upper]).reshape(3, len(cells), -1)
     day = np.searchsorted(days, cells // len(past.history.panel.timeline.slots))
@@ -116,6 +116,6 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     )
     for level, totals in Totals.by_level(past.history.panel, past.history.network).items():
         is_counted = totals.add(usable.reshape(len(cells), -1) * 1.0) > 0
-        calibration = totals.estimates(forecast, widths, steps)[is_counted].calibration(totals.add(counted)[is_counted])
-        calibrations[level] = evened(calibration, len(days))
+        sums = totals.estimates(forecast, widths, steps)[is_counted]
+        calibrations[level] = evened(sums.calibration(totals.add(counted)[is_counted], len(days)))
     return calibrations

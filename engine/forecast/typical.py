@@ -67,6 +67,8 @@ class TypicalDays:
         self.by_any_day = RunningMean(counts.shape, np.zeros_like(weekdays), memory=0.8)
         self.expected = np.empty_like(counts)
         """(S, D, T) what was typical for each cell, judging by the days before it; NaN if nothing was."""
+        self.is_first_of_type = self.by_type.latest[np.arange(day_count), day_types] < self.opened[:, :-1]
+        """(S, D) such as a series' first Saturday, for which what was typical came from other kinds of day."""
 
         series, slots = np.arange(series_count)[:, None], np.arange(slot_count)
         strays = np.full((series_count, DAYS_COMPARED), np.nan)
@@ -76,7 +78,8 @@ class TypicalDays:
             ordinary = np.where(whole_days[day] & ~is_suspect(counts[:, day], expected), counts[:, day], np.nan)
             both, opened = np.isfinite(ordinary + expected), self.opened[:, day + 1]
             stray = divide(np.abs(ordinary - expected).sum(axis=1, where=both), expected.sum(axis=1, where=both))
-            allowed = ODD_BEYOND * np.maximum(median_of_known(strays, axis=1), LEAST_STRAY)
+            by_chance = divide(np.sqrt(expected).sum(axis=1, where=both), expected.sum(axis=1, where=both))
+            allowed = ODD_BEYOND * np.maximum(median_of_known(strays, axis=1), by_chance.clip(LEAST_STRAY))
             trust = np.nan_to_num(divide(allowed, stray) ** 2, nan=1).clip(LEAST_TRUST, 1)
             strays[:, day % DAYS_COMPARED] = stray
 

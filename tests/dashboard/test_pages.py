@@ -5,8 +5,6 @@ from streamlit.testing.v1 import AppTest
 import faregate
 from dashboard.app import PAGES
 from dashboard.ui.show import plain
-from engine.runs import worker
-from engine.runs.runs import list_runs
 from tests.helpers import ROOT, SAMPLES, commuters
 
 ODD_NAMES = {"A": "<b>A</b> *x* :smile:", "B": "007", "C": "@@=1", "D": "坂田"}
@@ -72,27 +70,6 @@ def test_leaving_out_a_ticket_lowers_the_count():
     faregate.import_data(taps, name="taps")
     app = open_page("Overview", dataset="taps", without="Staff")
     assert f"{((taps['action'] == 'entry') & (taps['ticket'] != 'Staff')).sum():,} entries" in text_of(app.header)
-
-
-def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(workspace):
-    app = open_page("Forecast")
-    app.selectbox(key="forecaster").select("boosted").run()
-    app.selectbox(key="horizon").select_index(0).run()
-    press(app, "Train")
-    assert "Waiting its turn" in app.progress[0].text
-    worker.drain(workspace)
-    assert "boosted was typically within" in text_of(app.run().subheader)
-    runs = open_page("Runs")
-    before = len(list_runs(workspace, "cache"))
-    press(runs, "Delete")
-    assert len(list_runs(workspace, "cache")) == before - 1
-
-
-def test_a_queued_run_can_be_cancelled(workspace):
-    app = open_page("Forecast")
-    press(app, "Train")
-    press(app, "Cancel")
-    assert not list_runs(workspace, "jobs")
 
 
 def upload(app, name, text):

@@ -8,6 +8,8 @@ from engine.data.errors import NotEnoughData, TooLarge
 from engine.data.metrics import Scores, coverage
 from engine.forecast import features
 from engine.forecast.cases import Cases, History
+from engine.forecast.evidence import Evidence
+from engine.forecast.intervals import Estimates
 from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import backtest, forecast
 from tests.helpers import commuters, read
@@ -79,12 +81,14 @@ def test_the_last_hour_of_od_is_unknown_but_its_entries_are_not():
 @given(origin=st.integers(17, 150), step=st.integers(1, 150), seed=st.integers(0, 9))
 def test_no_input_of_any_model_depends_on_a_cell_from_its_origin_on(origin, step, seed):
     frame = commuters(days=20, stations=3)
+    starts = pd.date_range("2026-03-02 12:00", periods=10, freq="2D")
+    events = pd.DataFrame({"name": "Match", "station": "A", "start": starts, "attendance": 9000})
     later = frame.index >= 3 * origin
     changed = frame.copy()
     changed.loc[later, ["entries", "exits"]] = np.random.default_rng(seed).choice([0, 90_000, np.nan], (later.sum(), 2))
 
     def inputs(data):
-        dataset = read(data)
+        dataset = read(data, named={"events": events})
         cases = Cases(
             History.of(dataset, "entries", dataset.panel("entries")),
             np.arange(3),
@@ -92,7 +96,15 @@ def test_no_input_of_any_model_depends_on_a_cell_from_its_origin_on(origin, step
             np.full(3, step),
         )
         named = features.mood(cases) | features.setting(cases) | features.latest(cases, 0)
-        return [*named.values(), cases.last_week(), cases.own.level(), cases.own.latest_count()]
+        evidence = Evidence.of(cases, with_spillover=True)
+        named |= evidence.inputs | {"guess": evidence.guess}
+        return [
+            *named.values(),
+            *Estimates.of_series(cases.typical, cases).clues.T,
+            cases.last_week(),
+            cases.own.level(),
+            cases.own.latest_count(),
+        ]
 
     np.testing.assert_array_equal(inputs(frame), inputs(changed))
 

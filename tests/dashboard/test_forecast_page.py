@@ -1,0 +1,104 @@
+import pandas as pd
+import pytest
+
+import faregate
+from dashboard.ui.trust import TABS
+from engine.runs import worker
+from engine.runs.runs import list_runs
+from tests.dashboard.test_pages import open_page, press, text_of
+from tests.helpers import commuters
+
+ODD_NAMES = {"A": "<b>A</b> *x*", "B": "007"}
+NETWORK = pd.DataFrame({"line": "<i>1</i>", "seq": range(3), "station": [*ODD_NAMES.values(), "C"]})
+DATASETS = {
+    "hourly": lambda: [commuters().replace({"station": ODD_NAMES}), NETWORK],
+    "daily": lambda: [commuters(days=60).groupby([pd.Grouper(key="time", freq="D"), "station"]).sum()],
+    "three days": lambda: [commuters(days=4)[:-30]],
+    "nobody": lambda: [commuters().assign(entries=0)],
+}
+
+
+@pytest.fixture
+def metro():
+    faregate.import_data(commuters(), name="metro")
+
+
+def forecast_page(**query):
+    return open_page("Forecast", **{"dataset": "metro", "forecaster": "boosted"} | query)
+
+
+def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(metro, workspace):
+    app = forecast_page()
+    assert "takes about" in text_of(app.info)
+    assert "profile was typically within" in text_of(app.subheader)
+    press(app, "Train")
+    assert "Waiting its turn" in app.progress[0].text
+    worker.drain(workspace)
+    assert "boosted was typically within" in text_of(app.run().subheader)
+    assert f"{faregate.forecast('metro', model='boosted', horizon=16)['forecast'].max():,.0f}" in text_of(app.header)
+    before = len(list_runs(workspace, "cache"))
+    press(open_page("Runs"), "Delete")
+    assert len(list_runs(workspace, "cache")) == before - 1
+
+
+def test_a_queued_run_can_be_cancelled(metro, workspace):
+    app = forecast_page()
+    press(app, "Train")
+    press(app, "Cancel")
+    assert not list_runs(workspace, "jobs")
+
+
+@pytest.mark.parametrize("kind", DATASETS)
+def test_every_tab_answers_or_says_what_is_lacking_at_every_level(kind):
+    faregate.import_data(*DATASETS[kind](), name="metro")
+    app = forecast_page(forecaster="profile")
+    for level in range(len(app.selectbox(key="for").options)):
+        app.selectbox(key="for").select_index(level)
+        for at, name in enumerate(TABS):
+            app.session_state["about"] = name
+            assert not app.run().exception
+            assert app.tabs[at].subheader or app.tabs[at].info
+
+
+def test_the_leaderboard_takes_in_a_model_that_it_queued(metro, workspace):
+    app = forecast_page(forecaster="profile", about="Models")
+    assert app.dataframe[0].value["Model"].tolist() == ["profile", "last-week"]
+    app.multiselect[0].select("boosted").run()
+    press(app, "Test them")
+    worker.drain(workspace)
+    table = app.run().dataframe[0].value.set_index("Model")
+    backtest = faregate.backtest("metro", model="boosted", test_days=4, horizon=16)
+    assert table["MAE"]["boosted"] == round((backtest["forecast"] - backtest["actual"]).abs().mean(), 2)
+    assert table["Gain, %"]["last-week"] == 0
+
+
+def test_capacity_flags_the_peaks_that_pass_it():
+    faregate.import_data(commuters(noise=False), name="metro")
+    app = forecast_page(forecaster="profile", about="Capacity", **{"capacity-station": "1000"})
+    assert app.dataframe[0].value[["Where", "When", "Forecast"]].to_numpy().tolist() == [
+        ["D", "Mon 23 Mar, 17:00", 1300],
+        ["D", "Mon 23 Mar, 08:00", 1120],
+    ]
+
+
+def test_transfers_are_mapped_by_hour_as_measured_and_as_forecast():
+    counted = faregate.export("demo", "transfers").query("'2026-07-04 08:00' <= time < '2026-07-04 09:00'")
+    counted = counted.groupby("station")["value"].sum()
+    app = open_page("Forecast", about="Map", show="Measured")
+    app.selectbox(key="count").select("transfers")
+    app.select_slider(key="hour").set_value(8 * 60).run()
+    expected = f"{counted.idxmax()} had the most bus transfers on Sat 4 Jul, 08:00–09:00: {counted.max():.0f}"
+    assert expected in text_of(app.subheader)
+    app.session_state["show"] = "Forecast"
+    assert "should have the most bus transfers on Sat 11 Jul, 08:00–09:00" in text_of(app.run().subheader)
+
+
+def test_a_model_trained_on_an_earlier_version_is_offered_for_the_next(metro, workspace):
+    faregate.forecast("metro", model="boosted", horizon="tomorrow")
+    faregate.import_data(commuters(days=28), name="metro")
+    app = forecast_page(**{"trained-on": "Version 1"})
+    press(app, "Forecast")
+    worker.drain(workspace)
+    assert "Mon 30 Mar" in text_of(app.run().header)
+    assert "boosted, as trained on metro (version 1)" in text_of(app.caption)
+    assert [run.request.spec.task for run in list_runs(workspace, "cache")].count("training") == 1
