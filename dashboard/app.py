@@ -15,6 +15,7 @@ PAGES = {
     "Repair": "healing",
     "Forecast": "trending_up",
     "Drivers": "insights",
+    "What-if": "alt_route",
     "Runs": "pending_actions",
 }
 

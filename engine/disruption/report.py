@@ -1,6 +1,5 @@
 """A scenario's outcome as plain values, for JSON."""
 
-import json
 from typing import Any
 
 import pandas as pd
@@ -19,7 +18,7 @@ def outcome_report(simulator: Simulator, scenario: Scenario) -> dict[str, Any]:
         result.outcome.model_dump()
         | {"date": simulator.demand.day.date, "day": scenario.day}
         | {"trips": result.trips, "without_path": result.without_path}
-        | {"riders": json.loads(scenario.riders.model_dump_json())}
+        | {"riders": scenario.riders.model_dump(mode="json")}
         | {"assumed": [measure for measure in MEASURES if table[f"assumed_{measure}"].any()]}
     ) | {
         "stations": rows(result.stations),

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, field_serializer, model_validator
 
 from engine.data.manifest import Record
 from engine.data.timeline import DAY
@@ -31,9 +31,7 @@ Places = Annotated[float, Field(ge=1, le=100_000)]
 class Table(Record):
     """One table of the file. A name may be written as a number, as in `line = 2`."""
 
-    model_config = ConfigDict(
-        coerce_numbers_to_str=True, validate_by_name=True, serialize_by_alias=True, ser_json_inf_nan="strings"
-    )
+    model_config = ConfigDict(coerce_numbers_to_str=True, validate_by_name=True, serialize_by_alias=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -91,6 +89,11 @@ class Riders(Table):
     """The share who take a quicker path on the metro when they come to one."""
     rethink_min: float = Field(10, ge=1, le=DAY)
     """Those who stay and wait choose again this often."""
+
+    @field_serializer("patience_min", when_used="json")
+    def _endless_as_text(self, minutes: float) -> float | str:
+        """JSON has no infinity."""
+        return "inf" if minutes == float("inf") else minutes
 
 
 class Event(Table):
@@ -175,6 +178,10 @@ class Scenario(Table):
     bus_bridge: tuple[BusBridge, ...] = ()
     extra_trains: tuple[ExtraTrains, ...] = ()
     entry_limit: tuple[EntryLimit, ...] = ()
+
+    @property
+    def is_aided(self) -> bool:
+        return self != self.unaided()
 
     @property
     def active_faults(self) -> tuple[Fault, ...]:

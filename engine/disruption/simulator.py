@@ -17,7 +17,7 @@ from engine.disruption.buses import Buses
 from engine.disruption.day import Day
 from engine.disruption.demand import Demand
 from engine.disruption.journeys import Detours, Journeys
-from engine.disruption.places import check_name
+from engine.disruption.places import check_name, sections_of
 from engine.disruption.queues import Gate, Simulation
 from engine.disruption.result import Result
 from engine.disruption.scenario import Event, Scenario
@@ -34,19 +34,33 @@ class Simulator:
         self.demand, self.journeys = demand, _journeys_on(traffic.paths)
         self._changed = lru_cache(3)(self._change_demand)
         self._normal = lru_cache(2)(self._simulate)
-        self.sections = self._with_room(traffic.sections)
+        self._results = lru_cache(3)(self._compare)
+        self.sections = self._sized(traffic)
 
     def run(self, scenario: Scenario) -> Result:
         """On this simulator's day, whatever the scenario's `date` and `day` say."""
+        return self._results(scenario)
+
+    def check(self, scenario: Scenario) -> None:
+        """Raises what `run` would about a name or a time, even in a part that it would have no use for."""
+        Supply.of(self.sections, self.demand.day, scenario)
+        for stretch in scenario.short_turn:
+            sections_of(self.sections, stretch)
+        stops = [stop for bridge in scenario.bus_bridge for stop in bridge.stops]
+        for station in (*stops, *(limit.station for limit in scenario.entry_limit)):
+            check_name(station, self.sections.network.stations, "station")
+        self.demand.changed(1, scenario.event)
+
+    def wanting(self, scenario: Scenario) -> Floats:
+        """(HORIZON, K) the riders who would set out on each section if every train had room."""
+        return self.journeys.on_sections(self._changed(scenario.demand_scale, scenario.event)[1])
+
+    def _compare(self, scenario: Scenario) -> Result:
         normal = self._normal(scenario.without_faults().but(name=None, value_of_time=0))
         faulted = normal if scenario == scenario.without_faults() else self._simulate(scenario)
         demand = self._changed(scenario.demand_scale, scenario.event)[0]
         by_pair = demand.trips.sum(axis=0, dtype=float)
         return Result(scenario, normal, faulted, by_pair.sum(), by_pair[~self.journeys.paths.is_joined].sum())
-
-    def wanting(self, scenario: Scenario) -> Floats:
-        """(HORIZON, K) the riders who would set out on each section if every train had room."""
-        return self.journeys.on_sections(self._changed(scenario.demand_scale, scenario.event)[1])
 
     def _simulate(self, scenario: Scenario) -> Day:
         demand, free_flow = self._changed(scenario.demand_scale, scenario.event)
@@ -77,8 +91,11 @@ class Simulator:
         demand = self.demand.changed(scale, events)
         return demand, self.journeys.free_flow(demand)
 
-    def _with_room(self, sections: Sections) -> Sections:
+    def _sized(self, traffic: Traffic) -> Sections:
         """A train size that is assumed must also carry this day's busiest minute, or it would invent a queue."""
+        if not traffic.paths.sections.table["assumed_train_capacity"].any():
+            return traffic.paths.sections  # Which spares finding the loads of every other day.
+        sections = traffic.sections
         for_today = sections.sized_for(60 * self.wanting(Scenario()).max(axis=0).astype(float))
         size = np.maximum(sections.table["train_capacity"], for_today.table["train_capacity"])
         return replace(sections, table=sections.table.assign(train_capacity=size))

@@ -2,24 +2,37 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.data import words
+from engine.data.arrays import Ints
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet
 from engine.disruption import buses
-from engine.disruption.scenario import CLOSED, LEVELS, BusBridge, Fault, Scenario, ShortTurn
+from engine.disruption.result import Result
+from engine.disruption.scenario import CLOSED, LEVELS, BusBridge, ExtraTrains, Fault, Scenario, ShortTurn
 from engine.disruption.simulator import Simulator
 
 FIGURES = ["affected", "peak_waiting", "delay_passenger_min", "rerouted", "gave_up", "cost", "recovered_at"]
+USUAL_REMEDIES: dict[str, tuple[Any, ...]] = {
+    "short_turn": (ShortTurn(),),
+    "bus_bridge": (BusBridge(fleet=20),),
+    "extra_trains": (ExtraTrains(per_hour=3),),
+}
 
 
 def figures(simulator: Simulator, scenario: Scenario) -> dict[str, Any]:
-    return simulator.run(scenario).outcome.model_dump(include=set(FIGURES))
+    return figures_of(simulator.run(scenario))
+
+
+def figures_of(result: Result) -> dict[str, Any]:
+    return result.outcome.model_dump(include=set(FIGURES))
 
 
 def first_fault(scenario: Scenario) -> Fault:
@@ -28,10 +41,37 @@ def first_fault(scenario: Scenario) -> Fault:
     return scenario.fault[0]
 
 
+def at_the_peak(simulator: Simulator) -> Fault:
+    """A fault to start from: the busiest track closes for half an hour as its busiest hour begins."""
+    track, tracks = simulator.sections.tracks
+    by_track = pd.DataFrame(simulator.wanting(Scenario()).T).groupby(track).sum()
+    quarters = by_track.to_numpy().reshape(len(tracks), -1, 15).sum(axis=2)
+    hours = sliding_window_view(quarters, 4, axis=1).sum(axis=2)
+    busiest, quarter = np.unravel_index(hours.round(1).argmax(), hours.shape)
+    start = simulator.demand.day.moment(15 * int(quarter)).time()
+    return Fault(from_=tracks["from"][busiest], to=tracks["to"][busiest], start=start, minutes=30)
+
+
 def by_level(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     """`level` of the first fault, and the `FIGURES`."""
     first_fault(scenario)
+    return _by_level(simulator, scenario.at_level(0).but(name=None))
+
+
+@lru_cache(8)
+def _by_level(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     return pd.DataFrame({"level": level} | figures(simulator, scenario.at_level(level)) for level in LEVELS)
+
+
+def by_remedy(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
+    """`remedy` and the `FIGURES`: none, each alone, and all together. Each is the scenario's, or else a usual one."""
+    first_fault(scenario)
+    remedies = {key: getattr(scenario, key) or usual for key, usual in USUAL_REMEDIES.items()}
+    remedies |= {"entry_limit": scenario.entry_limit} if scenario.entry_limit else {}
+    plans = {"none": {}} | {key: {key: remedy} for key, remedy in remedies.items()} | {"all": remedies}
+    plans["bus_bridge"]["short_turn"] = remedies["short_turn"]
+    unaided = scenario.unaided()
+    return pd.DataFrame({"remedy": key} | figures(simulator, unaided.but(**plan)) for key, plan in plans.items())
 
 
 def anywhere(scenario: Scenario) -> Scenario:
@@ -70,32 +110,46 @@ class BusSearch:
     """`fleet, longest_queue` at any of the stops, and the `FIGURES`, by fleet."""
 
 
-def fewest_buses(simulator: Simulator, scenario: Scenario, limit: float | None = None) -> BusSearch:
+def fewest_buses(simulator: Simulator, scenario: Scenario, limit: float) -> BusSearch:
     """For the first bus bridge, or one round the first fault, to keep the queue at each of its stops within `limit`.
 
-    The search is by halving, up to the fleet that fills the bridge's shortest headway. Without a limit, it only
-    tries a spread of fleets.
+    The search is by halving, up to the fleet that fills the bridge's shortest headway.
     """
-    if not first_fault(scenario).level:
-        raise BadRequest("At level 0 there is nothing for buses to replace. Raise the fault's level.")
-    bridge, *others = scenario.bus_bridge or [BusBridge(fleet=0)]
-    stops, reached = buses.route(bridge, scenario, simulator.journeys)
-    tried: dict[int, dict[str, Any]] = {}
-
-    def longest_queue(fleet: int) -> float:
-        if fleet not in tried:
-            result = simulator.run(scenario.but(bus_bridge=(bridge.but(fleet=fleet), *others)))
-            longest = {"fleet": fleet, "longest_queue": float(result.stranded[:, stops].max())}
-            tried[fleet] = longest | result.outcome.model_dump(include=set(FIGURES))
-        return tried[fleet]["longest_queue"]
-
-    spread = np.linspace(0, ceil(buses.round_trip(reached) / bridge.headway_min), 6).round().astype(int).tolist()
-    enough = [fleet for fleet in spread if longest_queue(fleet) <= (-1 if limit is None else limit)]
-    fewest = min(enough, default=None)
-    if fewest and limit is not None:
-        too_few = max(fleet for fleet in spread if fleet < fewest)
-        while fewest - too_few > 1:
-            middle = (fewest + too_few) // 2
-            too_few, fewest = (too_few, middle) if longest_queue(middle) <= limit else (middle, fewest)
+    stops, fleets = _fleets(simulator, scenario)
+    tried = {fleet: _with_fleet(simulator, scenario, fleet) for fleet in fleets}
+    fewest = min((fleet for fleet in fleets if tried[fleet]["longest_queue"] <= limit), default=None)
+    too_few = max((fleet for fleet in fleets if fleet < (fewest or 0)), default=0)
+    while fewest and fewest - too_few > 1:
+        middle = (fewest + too_few) // 2
+        tried[middle] = _with_fleet(simulator, scenario, middle)
+        too_few, fewest = (too_few, middle) if tried[middle]["longest_queue"] <= limit else (middle, fewest)
     table = pd.DataFrame(tried.values()).sort_values("fleet", ignore_index=True)
     return BusSearch(fewest, list(simulator.journeys.stations[stops]), table)
+
+
+def reachable_queue(simulator: Simulator, scenario: Scenario) -> int:
+    """A limit to start from: halfway between the queue with no bus and with the most, rounded up."""
+    fleets = _fleets(simulator, scenario)[1]
+    halfway = sum(_with_fleet(simulator, scenario, fleets[end])["longest_queue"] for end in (0, -1)) / 2
+    return 50 * ceil(halfway / 50)
+
+
+def _bridges(scenario: Scenario) -> tuple[BusBridge, ...]:
+    if not first_fault(scenario).level:
+        raise BadRequest("At level 0 there is nothing for buses to replace. Raise the fault's level.")
+    return scenario.bus_bridge or USUAL_REMEDIES["bus_bridge"]
+
+
+def _fleets(simulator: Simulator, scenario: Scenario) -> tuple[Ints, list[int]]:
+    """The first bridge's stops, and a spread of fleets from none to the most that it can use."""
+    bridge = _bridges(scenario)[0]
+    stops, reached = buses.route(bridge, scenario, simulator.journeys)
+    return stops, np.linspace(0, ceil(buses.round_trip(reached) / bridge.headway_min), 5).round().astype(int).tolist()
+
+
+@lru_cache(32)
+def _with_fleet(simulator: Simulator, scenario: Scenario, fleet: int) -> dict[str, Any]:
+    bridge, *others = _bridges(scenario)
+    result = simulator.run(scenario.but(bus_bridge=(bridge.but(fleet=fleet), *others)))
+    longest = float(result.stranded[:, _fleets(simulator, scenario)[0]].max())
+    return {"fleet": fleet, "longest_queue": longest} | figures_of(result)

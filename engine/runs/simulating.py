@@ -36,6 +36,12 @@ def simulator_for(dataset: Dataset, scenario: Scenario, result: Callable[[Foreca
     return shelf[0]
 
 
+def check_scenario(dataset: Dataset, scenario: Scenario) -> None:
+    """That the dataset has its day and all its names, without waiting for a forecast or a simulation."""
+    usual = Scenario() if forecast_for(dataset, scenario) else scenario
+    simulator_for(dataset, usual, lambda forecast: pd.DataFrame()).check(scenario)
+
+
 def date_of(dataset: Dataset, scenario: Scenario) -> date:
     usual = days_to_forecast(dataset)[0] if scenario.day == "forecast" else latest_workday(dataset)
     return scenario.date or usual

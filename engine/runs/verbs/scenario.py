@@ -10,7 +10,7 @@ from engine.disruption import planning, report, studies
 from engine.disruption.doubts import Range
 from engine.disruption.scenario_file import read_scenario
 from engine.od.traffic import traffic_of
-from engine.runs.simulating import simulator_for
+from engine.runs.simulating import check_scenario, simulator_for
 from engine.runs.specs.ranking import Ranking
 from engine.runs.verbs.common import open_data, run, warn
 
@@ -39,6 +39,7 @@ def scenario(
     except OSError as error:
         raise BadFile(str(file), f"{error.strerror}. Give the path of a scenario file.") from None
     try:
+        check_scenario(dataset, asked)
         simulator = simulator_for(dataset, asked, lambda forecast: run(data, dataset, forecast, progress))
         answer = report.outcome_report(simulator, asked)
         answer |= {"modelled_od": traffic_of(dataset).is_modelled, "simulated_data": dataset.manifest.simulated}

@@ -1,0 +1,56 @@
+import streamlit as st
+
+from dashboard.ui import session
+from dashboard.ui.show import explained, plain, render, show, show_facts
+from dashboard.ui.whatif import answers, draft
+from dashboard.ui.whatif.editor import WHOLE, Editor
+from dashboard.ui.whatif.shelf import shelf
+from dashboard.views.whatif.outcome import Summary
+from dashboard.views.whatif.timetable import LineLoads
+from engine.runs.simulating import forecast_for
+
+WITH_A_FAULT = {
+    "What happens": answers.what_happens,
+    "By station": answers.by_station,
+    "What helps": answers.what_helps,
+    "Weakest sections": answers.weakest_sections,
+    "How sure": answers.how_sure,
+    "Trains needed": answers.trains_needed,
+    "Compare": answers.compare,
+}
+
+
+def answer() -> None:
+    if not scenario.fault:
+        show(LineLoads(scenario=scenario), lead=True, with_table=True)
+        answers.trains_needed(edited)
+        return
+    summary = render(Summary(scenario=scenario))
+    with top:
+        st.header(plain(summary.headline), anchor=False)
+        show_facts(summary.facts)
+    tabs = st.tabs(list(WITH_A_FAULT), key="about", bind="query-params", on_change="rerun")
+    for tab, question in zip(tabs, WITH_A_FAULT.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                question(edited)
+    panel.caption(plain(summary.caption))
+
+
+edited, top = draft.current(), st.container()
+with top:
+    draft.show_refusal()
+with st.container(horizontal=True, wrap=False, gap="medium"):
+    panel, body = st.container(width=WHOLE + 2), st.container()
+with panel:
+    editor = Editor(edited)
+    if edited.scenario.fault:
+        editor.first_fault()
+    with st.container(horizontal=True, gap="xsmall"):
+        editor.settings()
+        shelf(edited)
+edited.keep(scenario := edited.scenario)
+with body, explained():
+    forecast = forecast_for(session.current().dataset, scenario)
+    if not forecast or answers.is_done(forecast, "Forecast this day", "Its trips have to be forecast first."):
+        answer()

@@ -1,0 +1,253 @@
+"""The controls that make a scenario."""
+
+import datetime as dt
+from typing import Any
+
+import streamlit as st
+
+from dashboard.ui import session
+from dashboard.ui.whatif.draft import Draft
+from dashboard.ui.whatif.form import Form, rows
+from dashboard.views.whatif.common import REMEDY_NAMES
+from engine.data import words
+from engine.disruption import studies
+from engine.disruption.demand import latest_workday, usable_days
+from engine.disruption.scenario import (
+    CLOSED,
+    BusBridge,
+    EntryLimit,
+    Event,
+    ExtraTrains,
+    Fault,
+    Riders,
+    Scenario,
+    ShortTurn,
+    Timetable,
+)
+from engine.od.traffic import traffic_of
+from engine.runs.simulating import date_of, days_to_forecast
+
+ALL = ""
+"""Stands for None in a list, where None means that nothing is chosen."""
+HALF, WHOLE = 120, 248
+"""Pixels across a control in the panel."""
+LEVEL_HELP = "0 is normal service and 9 is closed. Each level takes away a ninth of the trains."
+
+
+class Editor:
+    """Each part draws its controls, and gives the draft what they say."""
+
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._dataset = draft, session.current().dataset
+        self._traffic = traffic_of(self._dataset)
+        self._network = self._traffic.paths.sections.network
+        self._lines = {line: stops for line, stops in self._network.lines.items() if len(set(stops)) > 1}
+        self._stations = list(dict.fromkeys(station for stops in self._lines.values() for station in stops))
+
+    def first_fault(self) -> None:
+        first, *others = self._draft.scenario.fault
+        form = Form(self._draft, "fault0", first)
+        level = st.slider("Level", 0, CLOSED, first.level, key=form.key("level"), help=LEVEL_HELP)
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
+            self._fault(form, with_level=False)
+        self._keep(fault=(form.record.but(level=level), *others))
+        self._switch_remedies()
+
+    def settings(self) -> None:
+        parts = {
+            ("Day", "calendar_today"): self._day,
+            ("Faults", "warning"): self._other_faults,
+            ("Remedies", "directions_bus"): self._remedies,
+            ("Timetable", "schedule"): self._timetable,
+            ("Riders", "groups"): self._riders,
+        }
+        for (name, icon), part in parts.items():
+            panel = st.popover(name, icon=f":material/{icon}:", key=f"settings-{name}", on_change="rerun", width=HALF)
+            if panel.open:
+                with panel:
+                    part()
+
+    def _keep(self, **changes: Any) -> None:
+        self._draft.keep(self._draft.scenario.but(**changes))
+
+    def _fault(self, form: Form[Fault], *, with_level: bool = True) -> None:
+        fault = form.record
+        was = "Track" if fault.to is not None else "Line" if fault.station is None else "Station"
+        kind = form.select("kind", "Fault on a", {name: name for name in ("Track", "Station", "Line")}, was, HALF)
+        near = fault.from_ or fault.station or self._lines[str(fault.line)][0]
+        place: dict[str, Any] = dict.fromkeys(["line", "from_", "to", "station"]) | {"both_ways": True}
+        if kind == "Track":
+            place |= self._track(form, near)
+        elif kind == "Station":
+            place["station"] = form.select("station", "Station", _named(self._stations), near, WHOLE)
+        else:
+            line = fault.line or self._network.first_line[near]
+            place["line"] = form.select("line", "Line", _named(list(self._lines)), line, WHOLE)
+        # A scenario that was opened may hold one line only, and does so until its place is changed.
+        if kind != "Line" and all(place[end] == getattr(fault, end) for end in ("from_", "to", "station")):
+            place["line"] = fault.line
+        form.set("Place", **place)
+        form.clock("start", "Starts")
+        form.number("minutes", "For minutes", 5, width=HALF)
+        if with_level:
+            form.number("level", "Level", 1, width=130, help=LEVEL_HELP)
+
+    def _track(self, form: Form[Fault], near: str) -> dict[str, Any]:
+        ways = {True: "Both ways", False: "One way"}
+        both_ways = form.select("ways", "Direction", ways, form.record.both_ways, HALF)
+        start = form.select("from", "From", _named(self._stations), near, WHOLE)
+        reach = [
+            (abs(at - stops.index(start)), at < stops.index(start), station)
+            for stops in self._lines.values()
+            if start in stops
+            for at, station in enumerate(stops)
+            if station != start
+        ]
+        nearest_first = _named([station for *_, station in sorted(reach)])
+        end = form.select(f"to-{start}", "To", nearest_first, form.record.to if start == near else None, WHOLE)
+        return {"from_": start, "to": end, "both_ways": both_ways}
+
+    def _switch_remedies(self) -> None:
+        scenario = self._draft.scenario
+        usual = studies.USUAL_REMEDIES | {"entry_limit": (self._entry_limit(),)}
+        chosen = st.pills(
+            "Remedies",
+            list(REMEDY_NAMES),
+            selection_mode="multi",
+            default=[key for key in REMEDY_NAMES if getattr(scenario, key)],
+            format_func=REMEDY_NAMES.__getitem__,
+            key=self._draft.key("remedies"),
+            help="Without short turns, a fault holds its whole line. A bus bridge brings short turns with it.",
+        )
+        self._keep(**{key: (getattr(scenario, key) or usual[key]) if key in chosen else () for key in REMEDY_NAMES})
+
+    def _entry_limit(self) -> EntryLimit:
+        fault = self._draft.scenario.fault[0]
+        return EntryLimit(station=fault.from_ or fault.station or self._lines[str(fault.line)][0], per_hour=600)
+
+    def _day(self) -> None:
+        form, dataset = Form(self._draft, "day", self._draft.scenario), self._dataset
+        sources = {"measured": "As measured", "typical": "Typical of its kind"}
+        with st.container(horizontal=True):
+            form.choice("day", "Trips", sources | ({"forecast": "Forecast"} if dataset.has("od") else {}))
+            self._date(form)
+            form.percent("demand_scale", "Demand, %")
+        self._keep(**dict(form.record))
+
+        def event(form: Form[Event]) -> None:
+            form.choice("station", "Event at", dataset.in_line_order(self._traffic.paths.stations))
+            form.number("riders", "Riders", 1000)
+            form.choice("leaving", "They are", {True: "Leaving it", False: "Going to it"}, 140)
+            form.clock("start", "Entering from")
+            form.number("minutes", "For minutes", 5)
+
+        crowd = Event(station=dataset.busiest_first("od")[0], riders=10_000, start=self._start())
+        self._keep(event=rows(self._draft, "event", event, ("Add an event", crowd)))
+
+    def _date(self, form: Form[Scenario]) -> None:
+        source, dataset = form.record.day, self._dataset
+        days = days_to_forecast(dataset) if source == "forecast" else usable_days(dataset, whole=False).tolist()
+        date = date_of(dataset, form.record)
+        if source == "typical":
+            date = st.date_input("Date", date, key=form.key("like"), format="YYYY-MM-DD", width=200)
+        else:
+            usual = days[0] if source == "forecast" else latest_workday(dataset)
+            names = {day: words.day(day, year=True) for day in days}
+            date = form.select(f"date-{source}", "Date", names, date if date in days else usual)
+        form.set("Date", date=date)
+
+    def _other_faults(self) -> None:
+        draft, faults = self._draft, self._draft.scenario.fault
+        new = faults[-1] if faults else Fault(station=self._stations[0], start=self._start(), minutes=30)
+        st.caption("The first fault is set on the page. Others can overlap it, or follow it.")
+        self._keep(fault=rows(draft, "fault", self._fault, ("Add a fault", new), skip=1))
+        if faults:
+            nothing = dict(draft.scenario.without_faults())
+            st.button("Remove every fault", icon=":material/close:", on_click=draft.change, kwargs=nothing)
+
+    def _remedies(self) -> None:
+        def short_turn(form: Form[ShortTurn]) -> None:
+            form.number("after_min", "Short turns after, min", 5, width=170)
+            names = {ALL: "Beside the fault"} | _named(self._stations)
+            start = form.select("from", "Trains turn at", names, form.record.from_)
+            end = form.select("to", "and at", names, form.record.to)
+            is_stretch = ALL not in (start, end) and start != end
+            form.set("Short turns", from_=start if is_stretch else None, to=end if is_stretch else None)
+
+        def bus_bridge(form: Form[BusBridge]) -> None:
+            form.number("fleet", "Buses", 5, width=130)
+            form.number("bus_capacity", "Riders per bus", 10, width=130)
+            form.number("headway_min", "Shortest headway", 0.5, width=130)
+            form.number("after_min", "Start after, min", 5, width=130)
+            form.number("slower", "Times slower", 0.5, width=130, help="Than the train.")
+            look: dict[str, Any] = {"key": form.key("stops"), "placeholder": "The fault's own stations"}
+            form.set(
+                "Stops", stops=st.multiselect("Stops, in order", self._network.stations, form.record.stops, **look)
+            )
+
+        def extra_trains(form: Form[ExtraTrains]) -> None:
+            form.number("per_hour", "Extra trains an hour", 1)
+            self._line(form, "Those with a fault")
+            form.clock("start", "From", help="If empty, when the last fault ends.")
+            form.number("minutes", "For minutes", 15)
+
+        def entry_limit(form: Form[EntryLimit]) -> None:
+            form.choice("station", "Limit entry at", self._network.stations)
+            form.number("per_hour", "Riders an hour", 100)
+            form.clock("start", "From", help="If empty, when the first fault starts.")
+            form.number("minutes", "For minutes", 15)
+
+        if not self._draft.scenario.fault:
+            st.caption("Remedies answer a fault. Add one first.")
+            return
+        st.caption("Switch remedies on beside the level, and set them here.")
+        self._keep(short_turn=rows(self._draft, "short_turn", short_turn))
+        self._keep(bus_bridge=rows(self._draft, "bus_bridge", bus_bridge))
+        self._keep(extra_trains=rows(self._draft, "extra_trains", extra_trains))
+        self._keep(entry_limit=rows(self._draft, "entry_limit", entry_limit, ("Limit entry", self._entry_limit())))
+
+    def _timetable(self) -> None:
+        def change(form: Form[Timetable]) -> None:
+            self._line(form, "Every line")
+            form.choice("days", "On", {"all": "All days", "workdays": "Workdays", "days off": "Days off"}, 130)
+            form.clock("start", "From")
+            form.clock("end", "Until")
+            form.number("headway_min", "Headway, min", 0.5, placeholder="As it is")
+            form.number("train_capacity", "Riders per train", 50, placeholder="As it is")
+
+        st.caption("These hold with the fault and without it. A later row overrides an earlier one.")
+        self._keep(service=rows(self._draft, "service", change, ("Change the service", Timetable())))
+        form = Form(self._draft, "trains", self._draft.scenario)
+        form.percent("capacity_scale", "Size of all trains, %")
+        self._keep(**dict(form.record))
+
+    def _riders(self) -> None:
+        form = Form(self._draft, "riders", self._draft.scenario.riders)
+        st.caption("These are assumptions: no survey or real fault stands behind them. Put in your own.")
+        is_endless = form.record.patience_min == float("inf")
+        if st.toggle("Nobody gives up", is_endless, key=form.key("endless")):
+            form.set("Patience", patience_min=float("inf"))
+        elif is_endless:
+            form.set("Patience", patience_min=Riders().patience_min)
+        helps = {name: field.description for name, field in Riders.model_fields.items()}
+        with st.container(horizontal=True):
+            if form.record.patience_min < float("inf"):
+                form.number("patience_min", "Patience, min", 5, help=helps["patience_min"])
+                form.number("give_up_min", "Giving up costs, min", 5, help=helps["give_up_min"])
+        with st.container(horizontal=True):
+            form.percent("reroute_share", "Reroute, %", help=helps["reroute_share"])
+            form.number("rethink_min", "Rethink every, min", 5, help=helps["rethink_min"])
+        cost = Form(self._draft, "cost", self._draft.scenario.but(riders=form.record))
+        cost.number("value_of_time", "Value of an hour", 1.0, help="Of one rider's time, in your currency.")
+        self._keep(**dict(cost.record))
+
+    def _line(self, form: Form[Any], otherwise: str) -> None:
+        line = form.select("line", "Line", {ALL: otherwise} | _named(list(self._lines)), form.record.line)
+        form.set("Line", line=line or None)
+
+    def _start(self) -> dt.time:
+        return next((fault.start for fault in self._draft.scenario.fault), dt.time(8))
+
+
+def _named(names: list[str]) -> dict[Any, str]:
+    return dict(zip(names, names, strict=True))

@@ -1,0 +1,1 @@
+"""What a fault would do, and what helps."""

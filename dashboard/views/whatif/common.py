@@ -1,0 +1,116 @@
+"""What the views of a scenario share."""
+
+from datetime import datetime
+from math import floor, log10
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.view import Subject, View
+from engine.data import words
+from engine.data.arrays import Floats
+from engine.data.timeline import minutes
+from engine.disruption.result import Result
+from engine.disruption.scenario import CLOSED, Fault, Scenario
+from engine.disruption.simulator import Simulator
+from engine.od.traffic import traffic_of
+from engine.runs.simulating import simulator_for
+
+STRANDED = "#d1335b"
+STRANDED_FILL = "rgba(209, 51, 91, 0.18)"
+MARGIN_MINUTES = 10
+REMEDY_NAMES = {
+    "short_turn": "Short turns",
+    "bus_bridge": "Bus bridge",
+    "extra_trains": "Extra trains",
+    "entry_limit": "Entry limit",
+}
+FIGURE_NAMES = {
+    "affected": "Riders affected",
+    "peak_waiting": "Peak waiting",
+    "delay_passenger_min": "Passenger-hours lost",
+    "rerouted": "Rerouted",
+    "gave_up": "Gave up",
+    "cost": "Cost",
+    "recovered_at": "Recovered at",
+}
+
+
+class ScenarioView(View):
+    scenario: Scenario
+
+    def simulator(self, subject: Subject) -> Simulator:
+        return simulator_for(subject.dataset, self.scenario, subject.result)
+
+    def result(self, subject: Subject) -> Result:
+        return result_of(subject, self.scenario)
+
+    def source(self, subject: Subject) -> str:
+        """A caption's first sentence."""
+        dataset, day = subject.dataset, words.day(self.simulator(subject).demand.day.date, year=True)
+        trips = "made-up trips" if dataset.manifest.simulated else "measured trips"
+        if traffic_of(dataset).is_modelled:
+            trips = "trips modelled from entries and exits"
+        return {
+            "measured": f"Simulated on the {trips} of {day}.",
+            "typical": f"Simulated on the mean {trips} of days like {day}.",
+            "forecast": f"Simulated on trips forecast for {day}.",
+        }[self.scenario.day]
+
+
+def result_of(subject: Subject, scenario: Scenario) -> Result:
+    return simulator_for(subject.dataset, scenario, subject.result).run(scenario)
+
+
+def rounded(value: float) -> int:
+    """To three figures, which is already more than a simulation knows."""
+    return int(round(value, min(2 - floor(log10(abs(value))), 0))) if abs(value) >= 0.5 else 0
+
+
+def about(value: float) -> str:
+    return f"{rounded(value):,}"
+
+
+def hours(passenger_minutes: float) -> str:
+    return f"{about(passenger_minutes / 60)} passenger-hours"
+
+
+def clock(moment: datetime | None) -> str:
+    return "" if moment is None or pd.isna(moment) else f"{moment:%H:%M}"
+
+
+def fault_in_words(fault: Fault) -> str:
+    """Closing Market – Central for 30 minutes at 08:00"""
+    doing = f"Closing {fault.place}" if fault.level == CLOSED else f"A level {fault.level} fault at {fault.place}"
+    return f"{doing} for {words.duration(fault.minutes)} from {fault.start:%H:%M}"
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """With the outcome's figures under a planner's names."""
+    table = table.assign(delay_passenger_min=table["delay_passenger_min"] / 60)
+    shown = {key: table[key].map(clock if key == "recovered_at" else rounded) for key in FIGURE_NAMES}
+    others = table.drop(columns=list(FIGURE_NAMES)).rename(columns=lambda key: key.replace("_", " ").capitalize())
+    return others.join(pd.DataFrame(shown).rename(columns=FIGURE_NAMES))
+
+
+def shown_minutes(result: Result) -> np.ndarray:
+    period = result.period
+    return np.arange(max(period.start - MARGIN_MINUTES, 0), min(period.stop + MARGIN_MINUTES, len(result.held_up)))
+
+
+def at_ends(result: Result, rows: np.ndarray) -> pd.Series:
+    """A minute's queue is counted at its end."""
+    return pd.Series(np.datetime64(result.faulted.clock.date) + minutes(rows + 1))
+
+
+def curve(name: str, times: pd.Series, values: Floats, color: str, **style: Any) -> dict[str, Any]:
+    return charts.line(charts.text(name), times, pd.Series(values.round()), color, 1, **style)
+
+
+def through_the_day(traces: list[dict[str, Any]], unit: str, height: int, **layout: Any) -> go.Figure:
+    x = {"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"}
+    y = charts.title(unit) | {"rangemode": "tozero", "tickformat": ","} | layout.pop("y", {})
+    return charts.figure(traces, height=height, x=x, y=y, hovermode="x unified", **{"showlegend": True} | layout)

@@ -1,0 +1,40 @@
+"""Scenarios side by side."""
+
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.view import Rendered, Subject, View
+from dashboard.views.whatif import common
+from engine.data import words
+from engine.data.network import PALETTE
+from engine.disruption import studies
+from engine.disruption.scenario import Scenario
+
+
+class Comparison(View):
+    scenarios: dict[str, Scenario]
+
+    def render(self, subject: Subject) -> Rendered:
+        results = {name: common.result_of(subject, scenario) for name, scenario in self.scenarios.items()}
+        rows = np.concatenate([common.shown_minutes(result) for result in results.values()])
+        rows = np.arange(rows.min(), rows.max() + 1)
+        times = common.at_ends(next(iter(results.values())), rows)  # Days differ, and share one clock.
+        traces = [
+            common.curve(charts.shorten(name), times, result.held_up[rows].clip(0), color, width=3)
+            for (name, result), color in zip(results.items(), cycle([common.STRANDED, *PALETTE]))
+        ]
+        table = pd.DataFrame(
+            {"scenario": name, "day": words.day(result.faulted.clock.date)} | studies.figures_of(result)
+            for name, result in results.items()
+        )
+        lost = table.set_index("scenario")["delay_passenger_min"]
+        headline = "Save this scenario, then change it, to see the two side by side"
+        if len(lost) > 1:
+            saving = lost.max() - lost.min()
+            headline = f"“{lost.idxmin()}” loses {common.hours(saving)} fewer than “{lost.idxmax()}”"
+            headline = headline if saving >= 60 else "These scenarios lose the same time"
+        figure = common.through_the_day(traces, "Riders waiting", 320)
+        return Rendered(headline, common.readable(table), figure, "Simulated, each against its own day with no fault.")

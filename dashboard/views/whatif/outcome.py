@@ -1,0 +1,153 @@
+"""Who is stranded, where, and for how long."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.flows.common import named_axis
+from dashboard.views.view import Fact, Rendered, Subject
+from dashboard.views.whatif import common
+from dashboard.views.whatif.common import STRANDED, ScenarioView, about, clock, hours
+from engine.data import words
+from engine.disruption import studies
+from engine.disruption.result import SOMEBODY, Result
+from engine.disruption.scenario import CLOSED
+
+MOST_STATIONS = 20
+SMALL_HEIGHT = 260
+
+
+class Summary(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        result, faults = self.result(subject), self.scenario.fault
+        outcome, cause = result.outcome, common.fault_in_words(faults[0])
+        cause += f", with {words.plural(len(faults) - 1, 'other fault')}," * (len(faults) > 1)
+        effect = f"strands up to {about(outcome.peak_waiting)} riders"
+        if outcome.peak_waiting < SOMEBODY:
+            effect = "strands nobody"
+        lost = outcome.delay_passenger_min
+        each = f"{about(lost / outcome.affected)} minutes each" if outcome.affected >= 1 else None
+        others = f"{about(outcome.rerouted)} rerouted" + f", {about(outcome.by_bus)} by bus" * (outcome.by_bus >= 1)
+        facts = [
+            Fact("Riders affected", about(outcome.affected), note=each),
+            Fact("Peak waiting", about(outcome.peak_waiting), note=outcome.peak_at and f"at {clock(outcome.peak_at)}"),
+            Fact("Hours lost", about(lost / 60), note=f"costing {about(outcome.cost)}"),
+            Fact("Gave up", about(outcome.gave_up), note=others),
+            _recovery(result),
+        ]
+        table = common.readable(pd.DataFrame([studies.figures_of(result)]))
+        return Rendered(f"{cause} {effect}", table, None, self._caption(subject, result), facts)
+
+    def _caption(self, subject: Subject, result: Result) -> str:
+        caption = f"{self.source(subject)} Each figure is against the same day without the fault, and the cost is at "
+        caption += f"{self.scenario.value_of_time:,g} an hour. How riders react is assumed"
+        if self.simulator(subject).sections.table["assumed_train_capacity"].any():
+            caption += ", and so is train size"
+        caption += ": see How sure."
+        if result.without_path >= SOMEBODY:
+            caption += f" It leaves out {words.count(round(result.without_path))} trips that have no path."
+        return caption
+
+
+def _recovery(result: Result) -> Fact:
+    outcome, day = result.outcome, result.faulted
+    if outcome.recovered_at is None:
+        return Fact("Queues gone", "Never" if outcome.still_waiting >= SOMEBODY else "No queue")
+    after = int((outcome.recovered_at - day.clock.moment(day.supply.period.stop)).total_seconds()) // 60
+    note = f"{after} min after the fault" if after > 0 else "before the fault ends"
+    return Fact("Queues gone", clock(outcome.recovered_at), note=note)
+
+
+class QueueCurve(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        result, simulator = self.result(subject), self.simulator(subject)
+        unaided = simulator.run(self.scenario.unaided()) if self.scenario.is_aided else result
+        rows = common.shown_minutes(max(result, unaided, key=lambda each: each.period.stop))
+        times, curves = common.at_ends(result, rows), {"Network": result.held_up[rows].clip(0)}
+        filled = {"fill": "tozeroy", "fillcolor": common.STRANDED_FILL}
+        traces = [common.curve("Network", times, curves["Network"], STRANDED, width=3) | filled]
+        queued = np.flatnonzero(result.held_up >= SOMEBODY)
+        headline = f"Queues go on for {words.duration(int(np.ptp(queued)) + 2)}" if len(queued) else "No queue forms"
+        for name in result.stations["station"][:1]:
+            curves[name] = result.stranded[rows, result.faulted.stations.get_loc(name)]
+            traces.append(common.curve(charts.shorten(name), times, curves[name], charts.MEASURED))
+        if unaided is not result:
+            curves["With no remedy"] = unaided.held_up[rows].clip(0)
+            traces.append(common.curve("No remedy", times, curves["With no remedy"], charts.REFERENCE, dash="dot"))
+        day = result.faulted.clock
+        shade = {"type": "rect", "yref": "paper", "y0": 0, "y1": 1, "layer": "below", "line": {"width": 0}}
+        shapes = [
+            shade | {"fillcolor": "rgba(138, 148, 155, 0.16)", "x0": day.moment(at.start), "x1": day.moment(at.stop)}
+            for at in (day.window(fault.start, fault.minutes) for fault in self.scenario.active_faults)
+        ]
+        figure = common.through_the_day(traces, "Riders waiting", SMALL_HEIGHT, shapes=shapes)
+        table = pd.DataFrame({"time": times} | {name: values.round() for name, values in curves.items()})
+        return Rendered(headline, table, figure, "Simulated. The fault's time is shaded.")
+
+
+class DelayByLevel(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        table, level = studies.by_level(self.simulator(subject), self.scenario), self.scenario.fault[0].level
+        lost = table["delay_passenger_min"]
+        bites = table["level"][lost - lost[0] >= 60]
+        headline = f"Delay begins at level {bites.iloc[0]}" if len(bites) else "No level adds an hour of delay"
+        bars = {"type": "bar", "x": table["level"].to_numpy(), "y": (lost / 60).map(common.rounded).to_numpy()}
+        bars["marker"] = {"color": [STRANDED if each == level else charts.REFERENCE for each in table["level"]]}
+        bars["hovertemplate"] = "Level %{x}: %{y:,} passenger-hours<extra></extra>"
+        y = charts.title("Hours lost") | {"tickformat": ",", "rangemode": "tozero"}
+        figure = charts.figure([bars], height=SMALL_HEIGHT, x={"dtick": 1, "range": [-0.6, CLOSED + 0.6]}, y=y)
+        return Rendered(headline, common.readable(table), figure, "Simulated. Each level takes a ninth of the trains.")
+
+
+class StrandedByStation(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        result = self.result(subject)
+        worst, table = result.stations, result.stranded_table().round({"waiting": 0})
+        if worst.empty:
+            return Rendered("No station has a queue", table, None, self.source(subject))
+        names = subject.dataset.in_line_order(worst["station"][:MOST_STATIONS])
+        rows = common.shown_minutes(result)
+        rows = rows[:: len(rows) // 200 + 1]
+        values = result.stranded[np.ix_(rows, result.faulted.stations.get_indexer(names))].T.round()
+        times = common.at_ends(result, rows).astype(str).tolist()
+        scale = [[0, "rgba(209, 51, 91, 0.12)"], [0.3, "rgba(209, 51, 91, 0.65)"], [1, "#a3103a"]]
+        cells = charts.heatmap(
+            np.where(values > 0, values, np.nan),
+            times,
+            [charts.text(name) for name in names],
+            unit="Riders waiting",
+            hover="%{y}, %{x}",
+            colorscale=scale,
+            ygap=2,
+        )
+        figure = charts.figure(
+            [cells],
+            height=max(20 * len(names) + 50, 300),
+            x={"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"},
+            y=named_axis(names, autorange="reversed"),
+            shapes=charts.line_stripes(subject.dataset.network, names),
+        )
+        headline = f"Riders wait at {words.plural(len(worst), 'station')}, for {hours(worst['waiting_min'].sum())}"
+        caption = f"{self.source(subject)} It counts riders on platforms, on held trains and outside the gates."
+        caption += f" These are the worst {MOST_STATIONS}; the table has them all." * (len(worst) > MOST_STATIONS)
+        if (outside := result.faulted.outside.sum(axis=1).max()) >= SOMEBODY:
+            caption += f" Limits on entry keep up to {about(outside)} outside."
+        return Rendered(headline, table, figure, caption)
+
+
+class Overloaded(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        found = self.result(subject).overloaded
+        table = pd.DataFrame(
+            {
+                "Line": found["line"],
+                "From": found["from"],
+                "To": found["to"],
+                "Left behind, at most": found["peak_waiting"].map(common.rounded),
+                "For minutes": found["minutes"],
+                "Usually": found["usual_load"].map("{:.0%} full".format),
+            }
+        )
+        headline = f"Away from the fault, trains overflow on {words.plural(len(found), 'section')}"
+        caption = "Simulated. Other trains fill with rerouted riders, and with the surge when the fault clears."
+        return Rendered(headline if len(found) else "No trains overflow away from the fault", table, None, caption)

@@ -1,0 +1,90 @@
+"""The service on a day with no fault: its loads and waits, and the service that a load factor asks for."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.view import Rendered, Subject
+from dashboard.views.whatif import common
+from dashboard.views.whatif.common import ScenarioView
+from engine.data import words
+from engine.data.timeline import minutes
+from engine.disruption import planning
+
+
+class LineLoads(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        simulator, scenario = self.simulator(subject), self.scenario
+        lines, loads = planning.lines(simulator, scenario), planning.line_loads(simulator, scenario)
+        table = _in_words(lines)
+        if (today := scenario.but(service=(), event=(), demand_scale=1, capacity_scale=1)) != scenario:
+            before = _in_words(planning.lines(simulator, today))
+            table = table.mask(table != before, table + " (was " + before + ")")
+        fullest = lines.loc[lines["peak_load"].idxmax()]
+        headline = (
+            f"With no fault, {fullest['line']} is fullest: its riders need {fullest['peak_load']:.0%} of its places"
+        )
+
+        in_use = np.flatnonzero((loads > 1e-4).any(axis=1))
+        loads = loads[in_use[0] : in_use[-1] : 5] if len(in_use) else loads[:0]
+        times = pd.Series(np.datetime64(simulator.demand.day.date) + minutes(loads.index.to_numpy()), loads.index)
+        traces = [
+            charts.line(charts.text(line), times, loads[line], color, 5) | {"hovertemplate": "%{y:.0%}"}
+            for line, color in simulator.sections.network.colors.items()
+            if line in loads
+        ]
+        full = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
+        full["line"] = {"color": charts.REFERENCE, "dash": "dash", "width": 1}
+        figure = common.through_the_day(
+            traces, "Load of the fullest section", 300, y={"tickformat": ".0%"}, shapes=[full]
+        )
+        caption = f"{self.source(subject)} Above 100%, riders are left behind. Change the service under Timetable."
+        if simulator.sections.table["assumed_train_capacity"].any():
+            caption += " Where no train size is given, 100% is the most that the line has carried."
+        return Rendered(headline, table, figure, caption)
+
+
+class NeededHeadways(ScenarioView):
+    load_factor: float
+
+    def render(self, subject: Subject) -> Rendered:
+        simulator = self.simulator(subject)
+        plan = planning.headways_for(simulator, self.scenario, self.load_factor)
+        if plan.empty:
+            return Rendered("Nobody rides a train on this day", plan, None, self.source(subject))
+        headways, fleets = (
+            plan.pivot(index="line", columns="hour", values=values).loc[plan["line"].unique()]
+            for values in ("headway_min", "fleet")
+        )
+        cells = {"type": "heatmap", "z": 60 / headways.to_numpy(), "showscale": False, "xgap": 2, "ygap": 2, "zmin": 0}
+        cells |= {"x": headways.columns.to_numpy(), "y": charts.labels(headways.index)}
+        cells |= {"text": headways.to_numpy().tolist(), "customdata": fleets.to_numpy().tolist()}
+        cells |= {"texttemplate": "<b>%{text}</b><br>%{customdata}", "textfont": {"size": 12}}
+        cells["colorscale"] = [[0, "#e3f2f3"], [1, "#0b6570"]]
+        cells["hovertemplate"] = "%{y}: a train every %{text} minutes, %{customdata} trains<extra></extra>"
+        hours = {"tickvals": list(headways.columns), "ticktext": [words.clock(60 * hour) for hour in headways.columns]}
+        y = charts.station_axis(len(headways), autorange="reversed")
+        figure = charts.figure([cells], height=44 * len(headways) + 50, x=hours | {"side": "top"}, y=y)
+        tightest = plan.loc[plan["headway_min"].idxmin()]
+        headline = (
+            f"Keeping loads within {self.load_factor:.0%} takes {words.plural(fleets.max(axis=1).sum(), 'train')}, "
+            f"and one every {tightest['headway_min']:g} minutes on {tightest['line']}"
+        )
+        caption = (
+            f"Simulated. Each cell has the headway in minutes, above the trains in service. It allows "
+            f"{planning.TURN_MINUTES} minutes to turn, no spare trains, and no gap over {planning.LONGEST_HEADWAY:g} "
+            "minutes. Check that your signalling can run the shortest."
+        )
+        return Rendered(headline, plan.assign(hour=(60 * plan["hour"]).map(words.clock)), figure, caption)
+
+
+def _in_words(lines: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Line": lines["line"],
+            "Peak load": lines["peak_load"].map("{:.0%}".format),
+            "Mean wait": lines["mean_wait_min"].fillna(0).map("{:.1f} min".format),
+            "Left behind, at most": lines["most_left_behind"].map(common.about),
+            "Trains in service": lines["fleet"].map(str),
+        }
+    )

@@ -1,0 +1,124 @@
+import json
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import faregate
+from engine.disruption.scenario_file import read_scenario
+from engine.runs import worker
+from tests.dashboard.test_pages import ODD_NAMES, press, text_of
+from tests.engine.disruption.metros import CASE, network, steady
+from tests.helpers import ROOT
+
+CLOSURE = read_scenario((CASE / "closure.toml").read_bytes(), "closure.toml")
+
+
+@pytest.fixture(autouse=True)
+def queue():
+    faregate.import_data(CASE / "od.csv", CASE / "network.csv", name="queue")
+
+
+def open_link(scenario=CLOSURE, dataset="queue", **query):
+    app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
+    app.query_params.update(dataset=dataset)
+    app.run().switch_page(str(ROOT / "dashboard" / "pages" / "what-if.py"))
+    link = scenario if isinstance(scenario, str) else scenario.model_dump_json()
+    app.query_params.update(dataset=dataset, scenario=link, **query)
+    assert not app.run().exception
+    return app
+
+
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def linked(app):
+    link = app.query_params["scenario"]
+    return json.loads(link if isinstance(link, str) else link[0])
+
+
+def unfold(app, key):
+    app.session_state[key] = True
+    assert not app.run().exception
+
+
+def test_a_link_opens_the_known_answer_and_the_level_changes_both():
+    app = open_link()
+    assert text_of(app.header) == "Closing A – B for 30 minutes from 08:00 strands up to 7,500 riders"
+    assert "Delay begins at level 3" in text_of(app.subheader)
+    control(app.slider, "Level").set_value(6).run()
+    assert "4,170 riders" in text_of(app.header) and "09:20" in text_of(app.metric)
+    assert linked(app)["fault"][0] | {"level": 6, "line": "Red"} == linked(app)["fault"][0]
+    control(app.slider, "Level").set_value(0).run()
+    assert "strands nobody" in text_of(app.header) and not app.exception
+
+
+@pytest.mark.parametrize(
+    ("tab", "answer"),
+    [
+        ("By station", "Riders wait at 1 station, for 7,500 passenger-hours"),
+        ("What helps", "buses to keep every stop's queue within"),
+        ("How sure", "The delay could be 4,370 to"),
+        ("Trains needed", "one every 3.2 minutes on Red"),
+    ],
+)
+def test_each_tab_answers(tab, answer):
+    assert answer in text_of(open_link(about=tab).subheader)
+
+
+def test_sections_are_ranked_in_the_background(workspace):
+    app = open_link(about="Weakest sections")
+    press(app, "Rank every section")
+    worker.drain(workspace)
+    assert "B – C would do most harm" in text_of(app.run().subheader)
+
+
+def test_a_saved_scenario_stands_beside_a_changed_one():
+    app = open_link(about="Compare")
+    unfold(app, "shelf")
+    control(app.text_input, "Name").set_value("*Closed*")
+    app.session_state["shelf"] = True
+    press(app, "Save")
+    control(app.slider, "Level").set_value(6).run()
+    assert "“*Closed*, changed” loses 4,720 passenger-hours fewer than “*Closed*”" in text_of(app.subheader)
+
+
+def test_the_controls_keep_every_part_of_a_scenario_that_they_did_not_make():
+    extra = """
+        [[fault]]\nstation = "C"\nstart = 09:00:00\nminutes = 5\nlevel = 4
+        [[event]]\nstation = "A"\nriders = 12.5\nstart = 07:00:00
+        [[service]]\nline = "Red"\nheadway_min = 2.5
+        [[short_turn]]\nfrom = "A"\nto = "B"
+        [[bus_bridge]]\nfleet = 7\nstops = ["A", "C"]
+        [[extra_trains]]\nper_hour = 1.5
+        [[entry_limit]]\nstation = "B"\nper_hour = 0
+    """
+    scenario = read_scenario((CASE / "closure.toml").read_bytes() + extra.encode(), "full.toml")
+    app = open_link(scenario)
+    for panel in ("Day", "Faults", "Remedies", "Timetable", "Riders"):
+        unfold(app, f"settings-{panel}")
+        assert linked(app) == json.loads(scenario.model_dump_json(exclude_defaults=True))
+
+
+def test_with_no_fault_the_page_answers_for_the_timetable():
+    app = open_link('{"service": [{"headway_min": 6}]}')
+    assert "its riders need 150% of its places" in text_of(app.header)
+
+
+@pytest.mark.parametrize(
+    ("link", "reason"),
+    [
+        ('{"fault": [{"line": "Blue", "start": "08:00", "minutes": 5}]}', "no line called 'Blue'"),
+        ('{"fau', "cut short"),
+    ],
+)
+def test_a_link_that_does_not_fit_is_explained(link, reason):
+    app = open_link(link)
+    assert reason in text_of(app.warning) and "Closing A – B" in text_of(app.header)
+
+
+def test_odd_names_stay_text():
+    trips, stops = steady({"AC": 900}).replace(ODD_NAMES), network({"<i>1</i>": "ABC"}).replace(ODD_NAMES)
+    faregate.import_data(trips, stops, name="odd")
+    app = open_link('{"fault": [{"line": "<i>1</i>", "start": "08:00", "minutes": 30}]}', "odd")
+    assert "<i>" not in app.header[0].value and ODD_NAMES["A"] in text_of(app.subheader)
