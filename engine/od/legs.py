@@ -69,7 +69,7 @@ class Legs:
                         rides.append((start, leg, here, minutes, 1 / headway, len(track) + first, length, passes))
             track += run
 
-        rides.sort()
+        rides.sort(key=lambda ride: ride[:2])
         columns = np.array([ride[:-1] for ride in rides]).reshape(-1, 7).T
         start, key, end, ride_start, ride_length = columns[[0, 1, 2, 5, 6]].astype(int)
         leg_of = pd.factorize(key)[0]

@@ -80,7 +80,9 @@ def hours_of(slots: np.ndarray, interval: int) -> str:
 def named_axis(names: Sequence[str], **settings: object) -> dict[str, object]:
     """For traces that hold whole names, so that a hover shows them: only the ticks are shortened."""
     ticks = slice(None, None, -(-len(names) // MOST_TICKS))
-    shown = {"tickvals": list(range(len(names)))[ticks], "ticktext": charts.labels(names)[ticks]}
+    # Plotly's hover takes the text of a tick that is within 1/10,000 of the axis, so these sit just further off.
+    places = np.arange(len(names)) + len(names) / 5000
+    shown = {"tickvals": places[ticks].tolist(), "ticktext": charts.labels(names)[ticks]}
     return charts.station_axis(len(names), tickmode="array", **shown, **settings)
 
 
