@@ -5,6 +5,7 @@ import streamlit as st
 from dashboard.ui import controls, flows, session
 from dashboard.ui.service import service_panel
 from dashboard.ui.show import explained, show
+from dashboard.ui.tdhfn import tdhfn_panel
 from dashboard.views.flows.summary import LoadsSummary, TripsSummary
 from engine.data import words
 from engine.data.timeline import DAY, Timeline
@@ -45,9 +46,11 @@ questions: dict[str, Callable[[flows.When], None]] = {
     flows.PAIR_TAB: flows.one_pair,
     "Two periods": flows.two_periods,
     "Against forecast": flows.against_forecast,
+    "From entries (TDHFN)": tdhfn_panel,
     "Service": lambda _: service_panel(),
 }
-lacking = ["Load map", "Along a line", "Service"] * (not traffic.has_lines) + ["Against forecast"] * traffic.is_modelled
+lacking = ["Load map", "Along a line", "Service"] * (not traffic.has_lines)
+lacking += ["Against forecast", "From entries (TDHFN)"] * traffic.is_modelled
 names = [name for name in questions if name not in lacking]
 for tab, name in zip(st.tabs(names, key="about", bind="query-params", on_change="rerun"), names, strict=True):
     if tab.open:

@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.ui import session
 from engine.data import words
 from engine.od.routes import Choice
-from engine.od.service import AS_IMPORTED, Measure, Service
+from engine.od.service import Measure, Service
 from engine.od.traffic import traffic_of
 from engine.runs.runs import list_runs
 
@@ -45,7 +45,11 @@ def service_panel() -> None:
     table = runs[["from", "to", "minutes", "assumed_minutes"]].set_axis(["From", "To", "minutes", "Assumed"], axis=1)
     _editor(f"runs-{line}", table, [(line, ends) for ends in zip(runs["from"], runs["to"], strict=True)])
     st.button(
-        "Undo all edits", icon=":material/undo:", disabled=not traffic.service.edits, on_click=_save, args=[AS_IMPORTED]
+        "Undo all edits",
+        icon=":material/undo:",
+        disabled=not traffic.service.edits,
+        on_click=save_service,
+        args=[traffic.service.model_copy(update={"edits": ()})],
     )
 
 
@@ -58,7 +62,7 @@ def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[st
         for row, values in st.session_state[key]["edited_rows"].items():
             for measure, value in values.items():
                 service = service.with_value(*places[row], measure, value)
-        _save(service)
+        save_service(service)
 
     fixed = [column for column in table if column not in NUMBERS]
     st.data_editor(
@@ -66,7 +70,7 @@ def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[st
     )
 
 
-def _save(service: Service) -> None:
+def save_service(service: Service) -> None:
     here = session.current()
     # A waiting run would read the new service, and be stored as the answer for the old one.
     for run in list_runs(here.workspace, "jobs"):

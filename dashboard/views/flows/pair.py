@@ -61,10 +61,9 @@ class PairPaths(PairView):
             if len(routes) == 1
             else f"{len(routes)} paths; the likeliest takes {minutes}"
         )
-        caption = (
-            "Modelled from the network. Minutes are for waiting, riding and changing. Shares are assumed, from the "
-            "minutes and the changes."
-        )
+        is_learned = traffic_of(subject.dataset).service.route_shares
+        shares = "learned from travel times" if is_learned else "assumed, from the minutes and the changes"
+        caption = f"Modelled from the network. Minutes are for waiting, riding and changing. Shares are {shares}."
         return Rendered(headline, table, None, caption)
 
 

@@ -1,0 +1,219 @@
+"""What TDHFN learned, and how it did on later days."""
+
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.errors import NotEnoughData
+from engine.data.metrics import Scores
+from engine.runs.specs.tdhfn import FlowNetwork, study_in
+from engine.tdhfn.layers import OTHERS, through_the_layers, travel_times_from
+from engine.tdhfn.study import METHODS, NO_PATHS, Form, Study
+
+LAYERS = {"origin": "Origin", "period": "Interval", "destination": "Destination", "path": "Path", "minutes": "Time"}
+COLORS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
+STYLES = [
+    {"color": charts.MODELLED, "dash": "dash"},
+    {"color": charts.MODELLED},
+    {"color": charts.REFERENCE, "dash": "dot"},
+    {"color": charts.MEASURED, "dash": "dot"},
+]
+LEAST_DRAWN = 0.002
+"""Of the riders to the main destinations. A thinner band could not be seen."""
+
+
+class _OfStudy(View):
+    run: FlowNetwork
+
+    def _study(self, subject: Subject) -> Study:
+        return study_in(subject.result(self.run))
+
+
+class FiveLayers(_OfStudy):
+    origin: str
+    form: Form
+
+    def render(self, subject: Subject) -> Rendered:
+        study = self._study(subject)
+        table = through_the_layers(study, self.origin, self.form, subject.dataset.od.timeline.interval)
+        if table.empty:
+            raise NotEnoughData(f"No entries were counted at {self.origin} on the test days. Choose another station.")
+        if study.has_paths:
+            table["minutes"] = table["minutes"].map(lambda top: f"{top - 9:.0f}–{top:.0f} min", na_action="ignore")
+        by_destination = table.groupby("destination")["riders"].sum()
+        first = by_destination.drop(OTHERS, errors="ignore").idxmax()
+        headline = (
+            f"Of {words.count(by_destination.sum())} riders from {self.origin}, "
+            f"{words.percent(by_destination[first] / by_destination.sum())} go to {first}"
+        )
+        depth = f"{words.percent(float(study.pruned))} of recorded trips took too rare a time, and were pruned."
+        caption = (
+            f"{basis(subject.dataset, 'Modelled', target='od')} An average test day, by shares learned from "
+            f"{_days(study.training_days)}. The main destinations are drawn, and the table has the rest. "
+            f"{depth if study.has_paths else NO_PATHS}"
+            + " Intervals are those in which riders leave the metro."
+            * (subject.dataset.manifest.od_stamp == "exit")
+        )
+        shown = table.rename(columns=LAYERS | {"riders": "Riders"}).round(1)
+        return Rendered(headline, shown, _sankey(table[table["destination"] != OTHERS]), caption)
+
+
+class LearnedPaths(_OfStudy):
+    origin: str
+    destination: str
+
+    def render(self, subject: Subject) -> Rendered:
+        study = self._study(subject)
+        paths = study.path_table()
+        paths = paths[(paths["origin"] == self.origin) & (paths["destination"] == self.destination)]
+        if paths.empty:
+            raise NotEnoughData(f"The network has no path from {self.origin} to {self.destination}.")
+        times, best = travel_times_from(study, self.origin), paths.loc[paths["share"].idxmax()]
+        traces = [
+            {"type": "bar", "name": charts.text(str(path)), "marker": {"color": color}, "hovertemplate": "%{y:.1%}"}
+            | {"x": rows["minutes"].to_numpy(), "y": rows["share"].to_numpy()}
+            for color, (path, rows) in zip(
+                COLORS, times[times["destination"] == self.destination].groupby("path", sort=False), strict=False
+            )
+        ]
+        x, y = charts.title("Minutes from gate to gate"), charts.title("Share of riders") | {"tickformat": ".0%"}
+        figure = charts.figure(traces, height=300, x=x, y=y, barmode="stack", showlegend=True, hovermode="x unified")
+        table = pd.DataFrame(
+            {
+                "Path": paths["path"].astype(str),
+                "Learned share, %": 100 * paths["share"],
+                "Assumed share, %": 100 * paths["assumed_share"],
+                "Minutes": paths["minutes"],
+            }
+        )
+        who = words.percent(best["share"]) if len(paths) > 1 else "all"
+        caption = (
+            f"{basis(subject.dataset, 'Modelled')} From the travel times of "
+            f"{words.plural(int(best['recorded_trips']), 'trip')}. Where paths take about as long, or trips are few, "
+            "the shares follow how riders weigh minutes against changes on the rest of the network."
+        )
+        return Rendered(f"To {self.destination}, {who} ride {best['path']}", table.round(1), figure, caption)
+
+
+class FlowErrors(_OfStudy):
+    by: Literal["interval", "origin", "pair"]
+
+    def render(self, subject: Subject) -> Rendered:
+        study, interval = self._study(subject), subject.dataset.od.timeline.interval
+        overall, scores = study.scores("all").set_index("method"), study.scores(self.by)
+        facts = [
+            Fact(method, f"{score['rmse']:.2f} trips", note=f"RMSN {words.percent(score['rmsn'])}")
+            for method, score in overall.iterrows()
+        ]
+        headline = (
+            f"On later days TDHFN misses a pair's trips by {overall['rmse'][METHODS[1]]:.2f} {words.per(interval)}, "
+            f"and historical shares by {overall['rmse'][METHODS[3]]:.2f}"
+        )
+        caption = (
+            f"{basis(subject.dataset, 'Modelled', target='od')} Tested on {_days(study.test_days)}. A miss is the root "
+            "mean square error (RMSE), and RMSN is that over the average count. As published, TDHFN is given each "
+            "station's total entries; by interval, it and historical shares are given each interval's. The small "
+            "neural network is the paper's baseline, and is given none."
+        )
+        if self.by == "interval":
+            scores["minute"] = scores["minute"].map(words.clock)
+        names = {"minute": "Interval", "rmse": "RMSE", "rmsn": "RMSN"}
+        table = scores.round(3).rename(columns=lambda name: names.get(name, name.capitalize()))
+        return Rendered(headline, table, self._figure(study, scores), caption, facts)
+
+    def _figure(self, study: Study, scores: pd.DataFrame) -> go.Figure:
+        if self.by == "pair":
+            names, count = charts.labels(study.stations), len(study.stations)
+            errors = scores.loc[scores["method"] == METHODS[1], "rmse"].to_numpy().reshape(count, count)
+            trace = charts.heatmap(errors, names, names, unit="Trips missed", hover="%{y} to %{x}")
+            x, y = charts.station_axis(count), charts.station_axis(count, autorange="reversed")
+            return charts.figure([trace], height=charts.height_for(count) + 100, x=x, y=y)
+        if self.by == "origin":
+            scores = scores.sort_values("trips", ascending=False, kind="stable")
+        traces = [
+            {"type": "scatter", "mode": "lines" if self.by == "interval" else "markers", "name": method, "line": style}
+            | {"marker": {"color": style["color"], "symbol": symbol}, "hovertemplate": "%{y:.2f}"}
+            | {"x": charts.labels(rows.iloc[:, 1]), "y": rows["rmse"].to_numpy()}
+            for method, style, symbol in zip(METHODS, STYLES, ("circle-open", "circle", "x", "cross"), strict=True)
+            for rows in [scores[scores["method"] == method]]
+        ]
+        x = charts.station_axis(len(study.stations)) if self.by == "origin" else {"type": "category", "nticks": 14}
+        y = charts.title("Trips missed (RMSE)") | {"rangemode": "tozero"}
+        return charts.figure(traces, height=340, x=x, y=y, hovermode="x unified")
+
+
+class Arrivals(_OfStudy):
+    station: str
+    form: Form
+
+    def render(self, subject: Subject) -> Rendered:
+        study, interval = self._study(subject), subject.dataset.od.timeline.interval
+        every = study.arrival_table(self.form)
+        rows = every[every["station"] == self.station].reset_index(drop=True)
+        here, everywhere = (Scores.of(table["exits"], table["arrivals"]) for table in (rows, every))
+        traces = [charts.line("Modelled arrivals", rows["time"], rows["arrivals"], charts.MODELLED, interval)]
+        headline = f"About {words.count(rows['arrivals'].sum() / len(study.test_days))} riders arrive at {self.station}"
+        check = "No exits were measured to check them against."
+        if here.cells:
+            traces.append(charts.line("Measured exits", rows["time"], rows["exits"], charts.MEASURED, interval))
+            headline = f"Arrivals at {self.station} match its exits with a typical error of {words.percent(here.wmape)}"
+            check = f"Over all stations the typical error is {words.percent(everywhere.wmape)}."
+        times = "the learned travel times" if study.has_paths else "the network's run times"
+        caption = f"{basis(subject.dataset, 'Modelled')} From entries alone, carried forward by {times}. {check}"
+        figure = charts.over_time(traces, f"Riders {words.per(interval)}")
+        return Rendered(headline, rows.rename(columns=str.capitalize), figure, caption)
+
+
+def _days(dates: np.ndarray) -> str:
+    return f"{words.plural(len(dates), 'day')}, {words.span(dates[0], dates[-1])}"
+
+
+def _sankey(table: pd.DataFrame) -> go.Figure:
+    """A band keeps its destination's colour from layer to layer."""
+    layers = [layer for layer in LAYERS if layer in table]
+    color = dict(zip(table["destination"].unique(), COLORS, strict=False))
+    nodes: dict[tuple[str, ...], dict[str, Any]] = {}
+    links: dict[tuple[int, int, str], float] = {}
+    for row in table.to_dict("records"):
+        passed = []
+        for layer in (layer for layer in layers if pd.notna(row[layer])):
+            # Two destinations' paths may have one name.
+            owner = row["destination"] if layer in ("destination", "path") else ""
+            node = {"at": len(nodes), "label": charts.text(row[layer]), "color": color.get(owner, charts.REFERENCE)}
+            passed.append(nodes.setdefault((layer, owner, row[layer]), node)["at"])
+        for ends in zip(passed, passed[1:], [color[row["destination"]]] * len(passed), strict=False):
+            links[ends] = links.get(ends, 0) + row["riders"]
+    drawn = {
+        ends: riders for ends, riders in links.items() if riders >= LEAST_DRAWN * table["riders"].sum() or ends[0] == 0
+    }
+    sources, targets, colors = zip(*drawn, strict=True)
+    trace = {
+        "type": "sankey",
+        "valueformat": ",.0f",
+        "valuesuffix": " riders",
+        "textfont": {"size": 13, "shadow": "none"},
+        "node": {key: [node[key] for node in nodes.values()] for key in ("label", "color")}
+        | {"pad": 14, "thickness": 14, "line": {"width": 0}, "align": "left"},
+        "link": {
+            "source": sources,
+            "target": targets,
+            "value": list(drawn.values()),
+            "color": list(map(_faint, colors)),
+        },
+    }
+    titles = [
+        {"text": LAYERS[layer], "x": at / (len(layers) - 1), "y": 1.01, "yanchor": "bottom", "showarrow": False}
+        | {"xref": "paper", "yref": "paper"}
+        for at, layer in enumerate(layers)
+    ]
+    margin = {"l": 0, "r": 0, "t": 30, "b": 10}
+    return charts.figure([trace], height=520, x={}, y={}, annotations=titles, margin=margin)
+
+
+def _faint(color: str) -> str:
+    return "rgba({}, {}, {}, 0.35)".format(*bytes.fromhex(color[1:]))
