@@ -61,6 +61,7 @@ def series(of: Target) -> Series:
         return (station(of),)
     od, origin = traffic_of(session.current().dataset).demand, station(of, "From")
     partners = od.stations[(-od.totals[od.stations.get_loc(origin)]).argsort(kind="stable")]
+    partners = [*partners.drop(origin, errors="ignore"), origin]
     return origin, st.selectbox("To", partners, key="to", bind="query-params", width=300)
 
 

@@ -16,6 +16,7 @@ from dashboard.views.flows.station import Arcs, TopPartners
 from dashboard.views.flows.summary import NoPath
 from dashboard.views.forecast import Place
 from dashboard.views.forecast_trust import BacktestChart, TrackRecord
+from dashboard.views.view import View
 from engine.data.manifest import Target
 from engine.explore.days import Days
 from engine.explore.exchange import loads_as_geojson, od_as_omx
@@ -32,20 +33,21 @@ PAIR_TAB = "One pair"
 
 
 def load_map(when: When) -> None:
-    show(LoadMap(**when))
+    if traffic_of(session.current().dataset).without_path:
+        with st.expander("Trips with no path", icon=":material/wrong_location:"):
+            show(NoPath(**when), with_table=True)
+    _show_or_stop(LoadMap(**when))
     left, right = st.columns(2, gap="large")
     with left:
         show(BusiestSections(**when))
     with right:
         show(Interchanges(**when))
-    if traffic_of(session.current().dataset).without_path:
-        show(NoPath(**when), with_table=True)
 
 
 def along_a_line(when: When) -> None:
     traffic = traffic_of(session.current().dataset)
     line = st.selectbox("Line", traffic.paths.sections.by_line().index, key="line", bind="query-params", width=300)
-    show(LoadProfile(**when, line=line))
+    _show_or_stop(LoadProfile(**when, line=line))
     if not traffic.demand.timeline.is_daily:
         way = _either("Direction", "Out", "Back", key="direction")
         show(TimeBySection(**when, line=line, outward=way == "Out"))
@@ -96,9 +98,7 @@ def two_periods(when: When) -> None:
         if period := st.date_input("Compare with", usual, *limits, key="against", width=240, **options):
             other = Days(first=period[0], last=period[-1], kind=other.kind)
         about = when | {"other": other, "by_line": _by_line()}
-    change = ODChange(**about)
-    render(change)  # If there is nothing to compare, that is said once.
-    show(change)
+    _show_or_stop(change := ODChange(**about))
     show(BiggestChanges(**about))
     if not change.by_line:
         on_cell_click("odchange", _go_to_pair)
@@ -121,7 +121,7 @@ def against_forecast(when: When) -> None:
         watch([run], detailed=True)
     # Until the chosen model has its results, the typical day stands in under its own name.
     spec = spec if is_quick or stage == "done" else spec.by_model("profile")
-    show(TrackRecord(run=spec, place=Place(series=series)))
+    _show_or_stop(TrackRecord(run=spec, place=Place(series=series)))
     show(BacktestChart(run=spec, place=Place(series=series)))
 
 
@@ -142,6 +142,12 @@ def downloads(when: When) -> None:
         is_placed = traffic.has_lines and not dataset.geometry.is_schematic
         lacking = None if is_placed else "It needs a network with coordinates."
         offer("Section loads (GeoJSON)", "section-loads.geojson", loads_as_geojson, lacking)
+
+
+def _show_or_stop(view: View) -> None:
+    """What keeps a tab's first view from being drawn keeps the others too, and is said once."""
+    render(view)
+    show(view)
 
 
 def _either(label: str, first: str, second: str, *, key: str) -> str:

@@ -60,8 +60,9 @@ def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[st
     def save() -> None:
         service = traffic_of(session.current().dataset).service
         for row, values in st.session_state[key]["edited_rows"].items():
+            line, stations = places[row]
             for measure, value in values.items():
-                service = service.with_value(*places[row], measure, value)
+                service = service.with_value(line, stations, measure, value)
         save_service(service)
 
     fixed = [column for column in table if column not in NUMBERS]

@@ -36,7 +36,8 @@ class Crowding:
         loads, dates = traffic.loads, traffic.demand.timeline.days[days_with_trips(dataset, days)[1]]
         (riders, changing), slots = loads.average_day(dates), loads.timeline.slots_between(start, end)
         if not riders[:, slots].any():
-            raise NotEnoughData("Nobody rides a section of the network at these times. Choose other days or hours.")
+            remedy = "Check that it names stations as the trips do" if traffic.without_path else "Choose other times"
+            raise NotEnoughData(f"Nobody rides a section of the network on these days and hours. {remedy}.")
         changes = loads.interchanges.assign(riders=changing[:, slots].sum(axis=1))
         changes = changes[changes["riders"] > 0].sort_values("riders", ascending=False, ignore_index=True)
         when = loads.timeline.slots[slots], loads.timeline.interval

@@ -84,7 +84,7 @@ class Legs:
             end=end[heads],
             passes=np.frombuffer(bits, "<u8").reshape(-1, width),
             wait=0.5 / frequency,
-            minutes=np.bincount(leg_of, share * columns[3]),
+            minutes=np.bincount(leg_of, share * columns[3]).astype(float),
             first_ride=first_ride,
             ride_share=share,
             ride_start=ride_start,

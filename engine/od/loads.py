@@ -51,9 +51,8 @@ class Loads:
         interchanges, change = _interchanges(paths)
         spread = _Spread.of(paths, change, stamp, demand.timeline)
         cells = np.flatnonzero(demand.covered)
-        times, reached = np.unique(
-            demand.timeline.times[cells] + minutes(spread.lags * interval)[:, None], return_inverse=True
-        )
+        moments: Times = np.add.outer(minutes(spread.lags * interval), demand.timeline.times[cells])
+        times, reached = np.unique(moments, return_inverse=True)
         riders = spread.add_up(demand.block, cells, reached, len(times)).round(DECIMALS)
         is_kept = riders.any(axis=0) | np.isin(times, demand.timeline.times[cells])
         timeline, cell = Timeline.of(times[is_kept], interval=interval, day_start=day_start)

@@ -71,7 +71,7 @@ class Paths:
         ride = rides[path, column]
         leg = routes.legs[found[route[path]], column]
         pause = legs.wait[leg] + choice.change_minutes * (np.diff(path, prepend=-1) == 0)
-        elapsed = offsets(sections.minutes[legs.track])
+        elapsed = np.append(0, sections.minutes[legs.track].cumsum())
         start, length = legs.ride_start[ride], legs.ride_length[ride]
         spent = pause + elapsed[start + length] - elapsed[start]
         ride_of_step, position = ranges(start, length)

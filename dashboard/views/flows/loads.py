@@ -9,6 +9,7 @@ from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled, n
 from dashboard.views.forecast import Place
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
+from engine.data.arrays import Floats
 from engine.data.errors import NotEnoughData
 from engine.explore.crowding import Crowding
 
@@ -41,6 +42,7 @@ class LoadMap(FlowsView):
         crowding, caption = self.crowding(subject)
         crowding = crowding.in_at_most(MOST_BANDS // len(crowding.track_riders))
         tracks, busiest = crowding.sections.tracks[1], int(crowding.riders.sum(axis=0).argmax())
+        riders: Floats
         if crowding.has_capacity:
             times = [words.clock(slot) for slot in crowding.slots]
             riders, shares = crowding.track_riders * 60 / crowding.interval, crowding.track_load_factors

@@ -27,7 +27,7 @@ class Arcs(StationFlows):
         dataset = subject.dataset
         trips, table, caption = self.partners(subject)
         way = "from" if self.leaving else "to"
-        tips = trips.map(lambda value: f"{words.count(value)} {self.unit} {way} {self.station}")
+        tips = trips.map(lambda value: f"{words.count(value)} {self.unit} {way} {self.station}").astype("str")
         tips[self.station] = headline = f"{words.count(trips.sum())} {self.unit} {way} {self.station}"
         layers = [
             maps.arcs(dataset, self.station, trips[:MOST_ARCS], tips.index + "\n" + tips),
