@@ -14,6 +14,7 @@ from engine.data.arrays import Floats, Ints, Times
 from engine.data.calendar import DayType
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.od import OD
 from engine.data.timeline import minutes
 from engine.disruption.clock import ServiceDay
 from engine.disruption.places import check_name
@@ -36,6 +37,8 @@ class Demand:
     """Minutes. A slot's riders enter evenly over it."""
     trips: Floats
     """(slots, N * N)"""
+    has_gaps: bool = False
+    """The data lacks some of the day's trips, which count as none."""
 
     @classmethod
     def measured(cls, dataset: Dataset, date: dt.date) -> Self:
@@ -92,9 +95,12 @@ class Demand:
     @classmethod
     def _mean_of(cls, dataset: Dataset, date: dt.date, days: Times) -> Self:
         od = traffic_of(dataset).demand
-        slots = np.arange(len(od.timeline.slots))
-        total = sum(od.block(day * len(slots) + slots).astype(np.float32) for day in od.timeline.find_days(days))
-        return cls._in_slots(dataset, date, od.timeline.slots, np.nan_to_num(total).T / len(days))
+        rows = od.timeline.find_days(days)
+        cells = np.arange(od.timeline.size).reshape(od.timeline.shape)[rows]
+        total = sum(od.block(of_one_day).astype(np.float32) for of_one_day in cells)
+        demand = cls._in_slots(dataset, date, od.timeline.slots, np.nan_to_num(total).T / len(days))
+        has_empty_counts = isinstance(od, OD) and od.missing[cells.ravel()].nnz > 0
+        return replace(demand, has_gaps=has_empty_counts or not od.whole_days[rows].all())
 
     @classmethod
     def _in_slots(cls, dataset: Dataset, date: dt.date, starts: Ints, trips: Floats) -> Self:

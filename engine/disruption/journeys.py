@@ -113,8 +113,19 @@ class Detours:
         ends = self.station_at(source), self.stages.destination[source]
         source = source[np.isfinite(self.minutes[ends]) & (self._first_section[ends] != self._section_at(source))]
         ends = self.station_at(source), self.stages.destination[source]
-        extra = CHANGE_MINUTES + self.minutes[ends] - self.stages.minutes_left[source]
-        return Switches(source, self.start(*ends), extra.clip(0))
+        target = self.start(*ends)
+        extra = CHANGE_MINUTES * ~self._on_one_platform(source, target) + self.minutes[ends]
+        return Switches(source, target, (extra - self.stages.minutes_left[source]).clip(0))
+
+    @cached_property
+    def is_next_train(self) -> Mask:
+        """For each of `by_rail`, whether it is only a matter of boarding another line's train on shared track."""
+        return self._on_one_platform(self.by_rail.source, self.by_rail.target)
+
+    def _on_one_platform(self, ours: Ints, theirs: Ints) -> Mask:
+        track, queue = self._journeys.paths.sections.tracks[0], self.stages.queue
+        are_platforms = (queue[ours] // len(track) == 1) & (queue[theirs] // len(track) == 1)
+        return are_platforms & (track[self._section_at(ours)] == track[self._section_at(theirs)])
 
     def _section_at(self, stages: Ints) -> Ints:
         return self.stages.queue[stages] % len(self._journeys.station_of)

@@ -46,7 +46,10 @@ def sections_of(sections: Sections, place: Stretch) -> Mask:
 
 
 def rides(sections: Sections, stretch: Stretch) -> list[Ints]:
-    """The sections from one end to the other, in order, on each line that has both. A ring's go the shorter way."""
+    """The sections from one end to the other, in order, on each line that runs that way.
+
+    Of several ways, as on a ring or on lines that part and meet again, it is the one with the fewest stops.
+    """
     network = sections.network
     ends = [check_name(str(end), network.stations, "station") for end in (stretch.from_, stretch.to)]
     starts, stops = (sections.table[column].to_numpy() for column in ("from", "to"))
@@ -67,7 +70,8 @@ def rides(sections: Sections, stretch: Stretch) -> list[Ints]:
             f"{f'{stretch.line} does not run' if stretch.line else 'No one line runs'} from {ends[0]} to {ends[1]}. "
             "Choose two stations on the same line."
         )
-    return found
+    shortest = stops[min(found, key=len)].tolist()
+    return [ride for ride in found if stops[ride].tolist() == shortest]
 
 
 def runs_of(sections: Sections, line: str) -> list[tuple[Ints, bool]]:

@@ -34,12 +34,12 @@ def lines(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     waited = (day.boarding / (2 * day.supply.trains) + day.queues).sum(axis=0, dtype=float)
     sums = pd.DataFrame({"waited": waited, "boarded": day.boarding.sum(axis=0, dtype=float)}).groupby(line).sum()
     peak = line_loads(simulator, scenario).max()
-    in_use = day.flow.any(axis=1)
+    in_use = day.flow.any(axis=1, keepdims=True)
     table = {
         "peak_load": peak,
         "mean_wait_min": pd.Series(divide(sums["waited"], sums["boarded"]), sums.index),
         "most_left_behind": pd.DataFrame(day.queues.T).groupby(line).sum().max(axis=1),
-        "fleet": _fleet(sections, _fullest(sections, day.supply.trains * in_use[:, None])).max(),
+        "fleet": _fleet(sections, _fullest(sections, day.supply.trains * in_use)).max(),
     }
     return pd.DataFrame(table, peak.index).rename_axis("line").reset_index()
 

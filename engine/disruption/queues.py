@@ -91,7 +91,7 @@ class Simulation:
 
     def run(self, free_flow: Floats) -> Day:
         count, passing = self._count, free_flow.copy()
-        is_troubled = (self._journeys.on_sections(free_flow) > self._supply.places * (1 + ROUNDING)).any(axis=1)
+        is_troubled = (self._journeys.on_sections(free_flow) > self._supply.places * (1 + ROUNDING)).max(axis=1)
         for _, limits in self._gates.values():
             is_troubled |= np.isfinite(limits)
         minute = 0
@@ -198,13 +198,15 @@ class Simulation:
     def _reroute(self, minute: int, arriving: Floats, fresh: Floats) -> None:
         switches, riders = self._detours.by_rail, self._riders
         chosen = np.flatnonzero(self._gains(switches))
-        if not len(chosen) or not riders.reroute_share:
+        if not len(chosen):
             return
-        source, share = switches.source[chosen], riders.reroute_share
-        at_once, on_reflection = arriving[source] * share, self._waiting[source] * (share / riders.rethink_min)
+        source, is_easy = switches.source[chosen], self._detours.is_next_train[chosen]
+        share = np.where(is_easy, 1, riders.reroute_share)
+        at_once = arriving[source] * share
+        on_reflection = self._waiting[source] * np.where(is_easy, 1, share / riders.rethink_min)
         arriving[source] -= at_once
         self._waiting[source] -= on_reflection
-        self._tally.affected += float(fresh[source].sum()) * share
+        self._tally.affected += float(fresh[source] @ share)
         fresh[source] *= 1 - share
         leaving = at_once + on_reflection
         self._changing[minute + CHANGE_MINUTES].append((switches.target[chosen], leaving))

@@ -41,7 +41,7 @@ class Stretch(Table):
     """The track between two stations, which need not be neighbours."""
 
     line: str | None = None
-    """Without it, every line that serves the place."""
+    """Without it, every line that runs there."""
     from_: str | None = Field(None, alias="from")
     to: str | None = None
 
@@ -81,7 +81,7 @@ class Fault(Stretch):
 class Riders(Table):
     """Every default is an assumption."""
 
-    patience_min: float = Field(45, ge=1)
+    patience_min: float = Field(45.0, ge=1)
     """The mean time for which a rider who is held up waits, before they give up and leave the metro."""
     give_up_min: float = Field(30, ge=0, le=DAY)
     """The further time that a rider loses by giving up."""

@@ -58,7 +58,7 @@ def by_level(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     return _by_level(simulator, scenario.at_level(0).but(name=None))
 
 
-@lru_cache(8)
+@lru_cache(3)
 def _by_level(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     return pd.DataFrame({"level": level} | figures(simulator, scenario.at_level(level)) for level in LEVELS)
 
@@ -68,7 +68,8 @@ def by_remedy(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
     first_fault(scenario)
     remedies = {key: getattr(scenario, key) or usual for key, usual in USUAL_REMEDIES.items()}
     remedies |= {"entry_limit": scenario.entry_limit} if scenario.entry_limit else {}
-    plans = {"none": {}} | {key: {key: remedy} for key, remedy in remedies.items()} | {"all": remedies}
+    alone = {key: {key: remedy} for key, remedy in remedies.items()}
+    plans: dict[str, dict[str, Any]] = {"none": {}, **alone, "all": remedies}
     plans["bus_bridge"]["short_turn"] = remedies["short_turn"]
     unaided = scenario.unaided()
     return pd.DataFrame({"remedy": key} | figures(simulator, unaided.but(**plan)) for key, plan in plans.items())
@@ -147,7 +148,7 @@ def _fleets(simulator: Simulator, scenario: Scenario) -> tuple[Ints, list[int]]:
     return stops, np.linspace(0, ceil(buses.round_trip(reached) / bridge.headway_min), 5).round().astype(int).tolist()
 
 
-@lru_cache(32)
+@lru_cache(16)
 def _with_fleet(simulator: Simulator, scenario: Scenario, fleet: int) -> dict[str, Any]:
     bridge, *others = _bridges(scenario)
     result = simulator.run(scenario.but(bus_bridge=(bridge.but(fleet=fleet), *others)))

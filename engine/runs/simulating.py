@@ -1,4 +1,4 @@
-"""The simulator for a scenario's day, and the scenarios that a user has saved."""
+"""The simulator for a scenario's day, whether that is measured, typical or forecast."""
 
 from collections.abc import Callable
 from datetime import date
@@ -13,33 +13,38 @@ from engine.data.errors import BadRequest
 from engine.disruption.demand import Demand, latest_workday, usable_days
 from engine.disruption.scenario import DaySource, Scenario
 from engine.disruption.simulator import Simulator
+from engine.disruption.studies import at_the_peak
 from engine.forecast.totals import at_level
 from engine.od.traffic import traffic_of
 from engine.runs.specs.forecast import Forecast
 
 SHELF = "scenarios"
+"""Where a dataset's saved scenarios are, among its documents."""
 DAYS_AHEAD = 7
 
 
 def simulator_for(dataset: Dataset, scenario: Scenario, result: Callable[[Forecast], pd.DataFrame]) -> Simulator:
     """`result` gives the table of `forecast_for`, and is asked only for a forecast day."""
     day, forecast = date_of(dataset, scenario), forecast_for(dataset, scenario)
-    shelf = _simulators(dataset, day, scenario.day)
-    if not shelf:
-        if forecast:
-            table = at_level(result(forecast), "station").rename(columns={"forecast": "trips"})
-            today = dataset.od.timeline.service_days(table["time"].to_numpy()) == np.datetime64(day)
-            demand = Demand.from_table(dataset, day, table[today])
-        else:
-            demand = (Demand.typical if scenario.day == "typical" else Demand.measured)(dataset, day)
-        shelf.append(Simulator(traffic_of(dataset), demand))
-    return shelf[0]
+    if forecast is None:
+        return _on_record(dataset, day, scenario.day)
+    if not (kept := _on_forecast(dataset, day)):
+        table = at_level(result(forecast), "station").rename(columns={"forecast": "trips"})
+        today = dataset.od.timeline.service_days(table["time"].to_numpy()) == np.datetime64(day)
+        kept.append(Simulator(traffic_of(dataset), Demand.from_table(dataset, day, table[today])))
+    return kept[0]
+
+
+def opening_scenario(dataset: Dataset) -> Scenario:
+    """One to start from: a fault at the peak of the latest workday."""
+    day = latest_workday(dataset)
+    return Scenario(date=day, fault=(at_the_peak(_on_record(dataset, day, "measured")),))
 
 
 def check_scenario(dataset: Dataset, scenario: Scenario) -> None:
     """That the dataset has its day and all its names, without waiting for a forecast or a simulation."""
-    usual = Scenario() if forecast_for(dataset, scenario) else scenario
-    simulator_for(dataset, usual, lambda forecast: pd.DataFrame()).check(scenario)
+    stand_in = Scenario() if forecast_for(dataset, scenario) else scenario
+    _on_record(dataset, date_of(dataset, stand_in), stand_in.day).check(scenario)
 
 
 def date_of(dataset: Dataset, scenario: Scenario) -> date:
@@ -67,6 +72,11 @@ def forecast_for(dataset: Dataset, scenario: Scenario) -> Forecast | None:
 
 
 @lru_cache(maxsize=3)
-def _simulators(dataset: Dataset, day: date, source: DaySource) -> list[Simulator]:
-    """A place to keep that day's simulator, once it is made."""
+def _on_record(dataset: Dataset, day: date, source: DaySource) -> Simulator:
+    return Simulator(traffic_of(dataset), (Demand.typical if source == "typical" else Demand.measured)(dataset, day))
+
+
+@lru_cache(maxsize=1)
+def _on_forecast(dataset: Dataset, day: date) -> list[Simulator]:
+    """A place to keep that day's simulator, since the table that it is made from cannot be a key."""
     return []

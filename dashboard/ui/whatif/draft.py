@@ -9,10 +9,9 @@ from pydantic import ValidationError
 from dashboard.ui import session
 from dashboard.ui.show import plain
 from engine.data.errors import FaregateError
-from engine.disruption import studies
 from engine.disruption.scenario import Scenario
 from engine.disruption.scenario_file import complaint
-from engine.runs.simulating import check_scenario, simulator_for
+from engine.runs.simulating import check_scenario, opening_scenario
 
 PARAMETER = "scenario"
 
@@ -51,9 +50,9 @@ def current() -> Draft:
     """The link's scenario at first, or else a fault at the peak. Another dataset starts afresh."""
     here, before = session.current(), st.session_state.get("draft")
     if before is None or before.about != (here.version.name, here.version.number):
-        simulator = simulator_for(here.dataset, Scenario(), here.result)
-        opening = Scenario(date=simulator.demand.day.date, fault=(studies.at_the_peak(simulator),))
-        st.session_state["draft"] = draft = Draft((here.version.name, here.version.number), opening)
+        st.session_state["draft"] = draft = Draft(
+            (here.version.name, here.version.number), opening_scenario(here.dataset)
+        )
         if before is None and PARAMETER in st.query_params:
             try:
                 draft.open(Scenario.model_validate_json(st.query_params[PARAMETER]))

@@ -83,14 +83,21 @@ class Editor:
         else:
             line = fault.line or self._network.first_line[near]
             place["line"] = form.select("line", "Line", _named(list(self._lines)), line, WHOLE)
-        # A scenario that was opened may hold one line only, and does so until its place is changed.
-        if kind != "Line" and all(place[end] == getattr(fault, end) for end in ("from_", "to", "station")):
-            place["line"] = fault.line
+        if kind != "Line":
+            place["line"] = self._one_line(form, {place["from_"], place["to"], place["station"]} - {None})
         form.set("Place", **place)
         form.clock("start", "Starts")
         form.number("minutes", "For minutes", 5, width=HALF)
         if with_level:
             form.number("level", "Level", 1, width=130, help=LEVEL_HELP)
+
+    def _one_line(self, form: Form[Fault], stations: set[str]) -> str | None:
+        """Where several lines serve the place, the fault may be on just one."""
+        lines, was = [line for line, stops in self._lines.items() if stations <= set(stops)], form.record.line
+        if len(lines) == 1:
+            return was if was in lines else None
+        names = {ALL: "Every line that runs there"} | _named(lines)
+        return form.select(f"on-{lines}", "On", names, was, WHOLE) or None
 
     def _track(self, form: Form[Fault], near: str) -> dict[str, Any]:
         ways = {True: "Both ways", False: "One way"}

@@ -29,13 +29,13 @@ REMEDY_NAMES = {
     "entry_limit": "Entry limit",
 }
 FIGURE_NAMES = {
-    "affected": "Riders affected",
-    "peak_waiting": "Peak waiting",
-    "delay_passenger_min": "Passenger-hours lost",
+    "affected": "Affected",
+    "peak_waiting": "Peak queue",
+    "delay_passenger_min": "Hours lost",
     "rerouted": "Rerouted",
     "gave_up": "Gave up",
     "cost": "Cost",
-    "recovered_at": "Recovered at",
+    "recovered_at": "Clear at",
 }
 
 
@@ -83,8 +83,8 @@ def clock(moment: datetime | None) -> str:
 
 
 def fault_in_words(fault: Fault) -> str:
-    """Closing Market – Central for 30 minutes at 08:00"""
-    doing = f"Closing {fault.place}" if fault.level == CLOSED else f"A level {fault.level} fault at {fault.place}"
+    """Closing Market – Central for 30 minutes from 08:00"""
+    doing = f"Closing {fault.place}" if fault.level == CLOSED else f"Level {fault.level} at {fault.place}"
     return f"{doing} for {words.duration(fault.minutes)} from {fault.start:%H:%M}"
 
 

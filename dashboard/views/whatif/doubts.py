@@ -6,9 +6,9 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject
 from dashboard.views.whatif import common
-from dashboard.views.whatif.common import STRANDED, ScenarioView, about, clock
+from dashboard.views.whatif.common import STRANDED, ScenarioView, about
 from engine.disruption.doubts import Range
-from engine.disruption.scenario import Riders
+from engine.disruption.scenario import Riders, Scenario
 
 ASSUMED, YOURS = "Assumed, not measured", "Set by you"
 SHOWN_AS = {"patience_min": "{:.0f} min", "give_up_min": "{:.0f} min"}
@@ -18,11 +18,13 @@ class OutcomeRange(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         found, lost = Range.of(self.simulator(subject), self.scenario), self.result(subject).outcome.delay_passenger_min
         limits, swings = common.readable(found.limits), found.swings
-        spans = {name: " to ".join(map(about, limits[name])) for name in limits.columns[:-1]}
-        facts = [Fact(name, spans[name]) for name in ("Riders affected", "Peak waiting", "Gave up")]
-        recovery = " to ".join(dict.fromkeys(map(clock, found.limits["recovered_at"])))
-        facts.append(Fact("Queues gone", recovery or "No queue"))
-        headline = f"The delay could be {spans['Passenger-hours lost']} passenger-hours"
+        facts = [
+            Fact(f"{name}, at worst", about(limits[name]["high"]), note=f"{about(limits[name]['low'])} at best")
+            for name in ("Affected", "Peak queue", "Gave up")
+        ]
+        soonest, latest = limits["Clear at"]
+        facts.append(Fact("Clear, at worst", latest or "No queue", note=f"{soonest} at best" if soonest else None))
+        headline = f"The delay could be {' to '.join(map(about, limits['Hours lost']))} passenger-hours"
         if swings["most"][0] - swings["least"][0] >= 60:
             headline += f", and {swings['assumption'][0].lower()} matters most"
 
@@ -40,6 +42,8 @@ class OutcomeRange(ScenarioView):
                 | {"marker": {"color": color}, "hovertemplate": "%{y} at %{text}: %{x:,.0f}<extra></extra>"}
             )
         x = charts.title("Passenger-hours lost") | {"tickformat": ",", "showgrid": True}
+        least, most = min(swings["least"].min(), lost) / 60, max(swings["most"].max(), lost) / 60
+        x["range"] = [least - 0.16 * (most - least) - 1, most + 0.16 * (most - least) + 1]
         figure = charts.figure(
             traces, height=260, x=x, y={"autorange": "reversed"}, barmode="overlay", showlegend=False
         )
@@ -56,20 +60,20 @@ class Assumptions(ScenarioView):
         said = {
             "patience_min": (
                 "Patience",
-                f"{riders.patience_min:g} minutes on average".replace("inf minutes on average", "Endless"),
+                f"{riders.patience_min:g} minutes on average" if np.isfinite(riders.patience_min) else "Endless",
             ),
             "give_up_min": ("Time lost by giving up", f"{riders.give_up_min:g} minutes more"),
-            "reroute_share": ("Take a quicker path when they come to one", f"{riders.reroute_share:.0%}"),
+            "reroute_share": ("Take a quicker path", f"{riders.reroute_share:.0%}"),
             "rethink_min": ("Waiting riders choose again", f"Every {riders.rethink_min:g} minutes"),
         }
         rows = [
             (*text, ASSUMED if getattr(riders, key) == getattr(Riders(), key) else YOURS) for key, text in said.items()
         ]
-        is_usual = scenario.value_of_time == type(scenario)().value_of_time
+        is_usual = scenario.value_of_time == Scenario().value_of_time
         rows.append(("Value of time", f"{scenario.value_of_time:,g} an hour", ASSUMED if is_usual else YOURS))
         for measure, name, unit, assumed in (
             ("headway_min", "Headway", "minutes", ASSUMED),
-            ("train_capacity", "Train size", "riders", "Assumed: just enough for each line's highest load"),
+            ("train_capacity", "Train size", "riders", "Assumed from each line's peak load"),
             ("minutes", "Run time between stations", "minutes", ASSUMED),
         ):
             values = " to ".join(dict.fromkeys(f"{value:,g}" for value in table[measure].agg(["min", "max"])))

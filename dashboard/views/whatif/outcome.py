@@ -25,12 +25,14 @@ class Summary(ScenarioView):
         effect = f"strands up to {about(outcome.peak_waiting)} riders"
         if outcome.peak_waiting < SOMEBODY:
             effect = "strands nobody"
+        effect += ", with remedies" * self.scenario.is_aided
         lost = outcome.delay_passenger_min
         each = f"{about(lost / outcome.affected)} minutes each" if outcome.affected >= 1 else None
         others = f"{about(outcome.rerouted)} rerouted" + f", {about(outcome.by_bus)} by bus" * (outcome.by_bus >= 1)
+        when = f"at {clock(outcome.peak_at)}" if outcome.peak_at else None
         facts = [
             Fact("Riders affected", about(outcome.affected), note=each),
-            Fact("Peak waiting", about(outcome.peak_waiting), note=outcome.peak_at and f"at {clock(outcome.peak_at)}"),
+            Fact("Peak queue", about(outcome.peak_waiting), note=when),
             Fact("Hours lost", about(lost / 60), note=f"costing {about(outcome.cost)}"),
             Fact("Gave up", about(outcome.gave_up), note=others),
             _recovery(result),
@@ -44,6 +46,8 @@ class Summary(ScenarioView):
         if self.simulator(subject).sections.table["assumed_train_capacity"].any():
             caption += ", and so is train size"
         caption += ": see How sure."
+        if self.simulator(subject).demand.has_gaps:
+            caption += " Some of the day's trips are missing from the data, so queues may be longer."
         if result.without_path >= SOMEBODY:
             caption += f" It leaves out {words.count(round(result.without_path))} trips that have no path."
         return caption
@@ -52,10 +56,10 @@ class Summary(ScenarioView):
 def _recovery(result: Result) -> Fact:
     outcome, day = result.outcome, result.faulted
     if outcome.recovered_at is None:
-        return Fact("Queues gone", "Never" if outcome.still_waiting >= SOMEBODY else "No queue")
+        return Fact("Clear at", "Never" if outcome.still_waiting >= SOMEBODY else "No queue")
     after = int((outcome.recovered_at - day.clock.moment(day.supply.period.stop)).total_seconds()) // 60
     note = f"{after} min after the fault" if after > 0 else "before the fault ends"
-    return Fact("Queues gone", clock(outcome.recovered_at), note=note)
+    return Fact("Clear at", clock(outcome.recovered_at), note=note)
 
 
 class QueueCurve(ScenarioView):
@@ -110,7 +114,7 @@ class StrandedByStation(ScenarioView):
         rows = rows[:: len(rows) // 200 + 1]
         values = result.stranded[np.ix_(rows, result.faulted.stations.get_indexer(names))].T.round()
         times = common.at_ends(result, rows).astype(str).tolist()
-        scale = [[0, "rgba(209, 51, 91, 0.12)"], [0.3, "rgba(209, 51, 91, 0.65)"], [1, "#a3103a"]]
+        scale = [[0, "rgba(209, 51, 91, 0.12)"], [0.3, "rgba(209, 51, 91, 0.5)"], [1, "#e8124b"]]
         cells = charts.heatmap(
             np.where(values > 0, values, np.nan),
             times,

@@ -89,7 +89,12 @@ class Plan:
         """Each stands above a marker that is not seen, and so can be lifted clear of a circle."""
         north = self.places.to_numpy().imag
         sides = np.where(self.places[names].to_numpy().imag < np.quantile(north, 0.25), "bottom center", "top center")
-        look = {"mode": "markers+text", "textposition": sides.tolist(), "textfont": {"size": 13, "weight": 600}}
+        look = {
+            "mode": "markers+text",
+            "textposition": sides.tolist(),
+            "cliponaxis": False,
+            "textfont": {"size": 13, "weight": 600},
+        }
         unseen = {"marker": {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}, "size": 8}, "hoverinfo": "skip"}
         return _points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names)}
 
@@ -99,7 +104,7 @@ class Plan:
             [{"type": "scatter"} | trace for trace in traces],
             height=HEIGHT,
             x={"visible": False, "range": _around(places.real, 70)},
-            y={"visible": False, "range": _around(places.imag, 30), "scaleanchor": "x"},
+            y={"visible": False, "range": _around(places.imag, 40), "scaleanchor": "x"},
             showlegend=False,
             hovermode="closest",
             **layout,
@@ -169,7 +174,7 @@ class FaultMap(ScenarioView):
         for bridge in self.scenario.bus_bridge if self.scenario.active_faults else ():
             stops = plan.places.reindex(journeys.stations[buses.route(bridge, self.scenario, journeys)[0]]).to_numpy()
             hops = np.diff(stops)[:, None]
-            arcs = stops[:-1, None] + hops * along - 140j * hops / (abs(hops) + 1e-9) * along * (1 - along)
+            arcs = stops[:-1, None] + hops * along - 1j * hops * (1 + 30 / (abs(hops) + 1e-9)) * along * (1 - along)
             traces.append(_points(arcs.ravel()) | stroke(charts.MEASURED, 3, dash="dot"))
         return traces
 

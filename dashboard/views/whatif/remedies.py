@@ -30,8 +30,9 @@ class Remedies(ScenarioView):
         headline = "There is no delay to remedy"
         if lost["none"] >= 60:
             best = lost.drop("none").idxmin()
-            saving = f"saves {hours(lost['none'] - lost[best])}, or {1 - lost[best] / lost['none']:.0%} of the delay"
-            headline = f"The best plan {saving}" if lost["none"] - lost[best] >= 60 else "No remedy shortens the delay"
+            plan = "All the remedies together" if best == "all" else names[best]
+            saving = f"save {hours(lost['none'] - lost[best])}, or {1 - lost[best] / lost['none']:.0%} of the delay"
+            headline = f"{plan} would {saving}" if lost["none"] - lost[best] >= 60 else "No remedy shortens the delay"
         colors = [STRANDED] + [charts.MEASURED] * (len(table) - 1)
         figure = ranking(list(table["remedy"]), lost.to_numpy() / 60, colors, "passenger-hours lost", table["remedy"])
         caption = f"{self.source(subject)} A remedy that is not switched on is tried with its usual settings. What "

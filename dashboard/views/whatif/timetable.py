@@ -58,11 +58,15 @@ class NeededHeadways(ScenarioView):
         )
         cells = {"type": "heatmap", "z": 60 / headways.to_numpy(), "showscale": False, "xgap": 2, "ygap": 2, "zmin": 0}
         cells |= {"x": headways.columns.to_numpy(), "y": charts.labels(headways.index)}
-        cells |= {"text": headways.to_numpy().tolist(), "customdata": fleets.to_numpy().tolist()}
-        cells |= {"texttemplate": "<b>%{text}</b><br>%{customdata}", "textfont": {"size": 12}}
+        both = (
+            "<b>" + headways.map(lambda gap: f"{gap:g}" if gap < 10 else f"{int(gap)}") + "</b><br>" + fleets.map(str)
+        )
+        cells |= {"text": both.to_numpy().tolist(), "texttemplate": "%{text}", "textfont": {"size": 12}}
+        cells["customdata"] = np.dstack([headways, fleets]).tolist()
         cells["colorscale"] = [[0, "#e3f2f3"], [1, "#0b6570"]]
-        cells["hovertemplate"] = "%{y}: a train every %{text} minutes, %{customdata} trains<extra></extra>"
-        hours = {"tickvals": list(headways.columns), "ticktext": [words.clock(60 * hour) for hour in headways.columns]}
+        cells["hovertemplate"] = "%{y}: a train every %{customdata[0]} minutes, %{customdata[1]} trains<extra></extra>"
+        ticks = headways.columns[::2]
+        hours = {"tickvals": list(ticks), "ticktext": [words.clock(60 * hour) for hour in ticks], "tickangle": 0}
         y = charts.station_axis(len(headways), autorange="reversed")
         figure = charts.figure([cells], height=44 * len(headways) + 50, x=hours | {"side": "top"}, y=y)
         tightest = plan.loc[plan["headway_min"].idxmin()]

@@ -53,10 +53,14 @@ def scenario(
             answer["ranking"] = report.rows(run(data, dataset, Ranking.like(asked), progress))
         if queue_limit is not None:
             answer["buses"] = report.bus_report(studies.fewest_buses(simulator, asked, queue_limit))
-        if load_factor is not None:
-            answer["headways"] = report.rows(planning.headways_for(simulator, asked, load_factor))
     except BadRequest as error:
         raise BadFile(str(file), str(error)) from None
+    if load_factor is not None:
+        answer["headways"] = report.rows(planning.headways_for(simulator, asked, load_factor))
+    if simulator.demand.has_gaps:
+        warn(
+            "Some of the day's trips are missing from the data, and count as none. Repair them, or choose another day."
+        )
     if answer["without_path"]:
         warn(f"Left out {words.count(answer['without_path'])} trips between stations that the network does not join.")
     if answer["still_waiting"]:

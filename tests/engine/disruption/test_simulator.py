@@ -6,6 +6,7 @@ from pytest import approx
 
 from engine.disruption.demand import Demand
 from engine.disruption.scenario import BusBridge, EntryLimit, Event, ExtraTrains, Riders, ShortTurn, Timetable
+from engine.disruption.simulator import Simulator
 from engine.od.traffic import traffic_of
 from tests.engine.disruption.metros import (
     DATE,
@@ -114,6 +115,18 @@ def test_riders_take_a_detour_only_when_it_beats_the_wait_and_can_overload_it():
     assert go.overloaded.loc[0, ["line", "from", "to"]].tolist() == ["Blue", "D", "E"]
 
 
+def test_a_fault_spares_a_line_that_joins_its_ends_another_way():
+    simulator = metro({"Red": "AB", "Blue": "ACB"}, {"AC": 15000})
+    for place, line in ((fault("AB"), "Red"), (fault("AB", line="Blue"), "Blue")):
+        assert set(simulator.sections.table["line"][simulator.run(scenario(place)).faulted.supply.blocked]) == {line}
+
+
+def test_on_shared_track_riders_take_whichever_line_still_runs():
+    simulator = metro({"Red": "ABC", "Branch": "ABD"}, {"AB": 6000})
+    result = simulator.run(scenario(fault(line="Branch", minutes=60), riders=PATIENT.but(reroute_share=0)))
+    assert result.outcome.peak_waiting < 100 and result.outcome.rerouted == approx(3000, rel=0.05)
+
+
 def test_buses_carry_what_their_fleet_and_round_trip_allow(line):
     bridge = BusBridge(fleet=10, bus_capacity=100, after_min=0)
     # 5 minutes each way and 5 at each end: a bus every 2 minutes, or 50 riders a minute.
@@ -162,7 +175,12 @@ def test_a_typical_day_is_the_mean_of_days_of_its_kind():
     days = {"2026-03-03": 100, "2026-03-04": 300, "2026-03-07": 5000}
     dataset = read(*(steady({"AC": riders}, date) for date, riders in days.items()), network({"Red": "ABC"}))
     assert Demand.typical(dataset, dt.date(2027, 1, 4)).trips.sum() == approx(200 * 12)
-    assert traffic_of(dataset).demand.timeline.interval == 15
+
+
+def test_a_day_says_if_some_of_its_counts_are_empty():
+    trips = steady({"AC": 100})
+    for table, has_gaps in ((trips, False), (trips.assign(trips=trips["trips"].mask(trips.index == 5)), True)):
+        assert Demand.measured(read(table, network({"Red": "ABC"})), DATE).has_gaps == has_gaps
 
 
 def test_trips_that_the_network_does_not_join_are_counted_apart():
@@ -224,3 +242,12 @@ def test_on_one_line_with_endless_patience_a_worse_or_longer_fault_never_lowers_
     ):
         delays = [simulator.run(scenario(each, demand_scale=scale)).outcome.delay_passenger_min for each in faults]
         assert delays[-1] > 0 and (np.diff(delays) > -0.1).all()
+
+
+def test_bengalurus_normal_day_has_no_queue_and_the_loads_of_the_assignment(real):
+    dataset = read(real / "bengaluru" / "stationpair-hourly.parquet", real / "bengaluru" / "network.csv")
+    traffic, day = traffic_of(dataset), dt.date(2025, 8, 13)
+    normal = Simulator(traffic, Demand.measured(dataset, day)).run(scenario()).normal
+    assigned = traffic.loads.average_day(np.array([day], "M8[D]"))[0]
+    assert not normal.waiting.any()
+    assert normal.flow.sum(axis=0) == approx(assigned.sum(axis=1), rel=1e-3)
