@@ -16,6 +16,7 @@ PAGES = {
     "Forecast": "trending_up",
     "Drivers": "insights",
     "What-if": "alt_route",
+    "Incidents": "report",
     "Runs": "pending_actions",
 }
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.arrays import Floats, Times, divide, first_known, mean_of_known, median_of_known, quantiles_of_known
 from engine.data.calendar import Calendar
 from engine.data.panel import Panel
-from engine.data.quality import ordinary_counts
+from engine.data.quality import is_open, ordinary_counts
 
 BLOCK_DAYS = 14
 NEARBY_DAYS, NEARBY_DAYS_IF_DAILY = 28, 84
@@ -38,7 +38,7 @@ class Expected:
         both = np.empty((2, *counts.shape), np.float32)
         for kind in np.unique(types):
             both[:, :, types == kind] = _from_alike_days(counts[:, types == kind], days[types == kind], reach)
-        both = np.nan_to_num(both, copy=False)
+        both = np.nan_to_num(both, copy=False) * is_open(panel)[:, :, None]
         mood = _network_ratio(counts, both[0])
         # No weather empties a network altogether: that is a failure of every gate at once, or a closure.
         is_dead = (np.nansum(counts, axis=0) == 0) | (mood < DARK)

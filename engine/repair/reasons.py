@@ -111,7 +111,11 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     with_others = "Other stations were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
         (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, "Several stations fell together."),
-        (is_low & ~is_deserted & _is_uneven(gaps)[day], fewer_came, "The whole network had an unusual day."),
+        (
+            is_low & ~is_deserted & uneven_days(panel, gaps.expected)[day],
+            fewer_came,
+            "The whole network had an unusual day.",
+        ),
         (related >= ORDINARY, Cause.OUTAGE, f"{other} went on as usual."),
         (is_holiday & is_dark_all_day, closure, "It was a public holiday."),
         (is_dark_all_day & (days >= DAYS_TO_MEND), closure, "It was deserted for a week or more."),
@@ -149,10 +153,10 @@ def _related_share(gaps: Stretches, dataset: Dataset, target: Target) -> Floats:
     return divide(counted, np.where(expected >= ENOUGH_RIDERS, expected, 0))
 
 
-def _is_uneven(gaps: Stretches) -> Mask:
+def uneven_days(panel: Panel, expected: Floats) -> Mask:
     """(D,) days such as a holiday that the calendar lacks."""
-    counts = gaps.panel.measured()
-    ratios = divide(np.nansum(counts, axis=2), np.nansum(gaps.expected + 0 * counts, axis=2))
+    counts = panel.measured()
+    ratios = divide(np.nansum(counts, axis=2), np.nansum(expected + 0 * counts, axis=2))
     low, high = quantiles_of_known(ratios, [0.25, 0.75], axis=0)
     return (high - low > UNEVEN_DAY) & (len(counts) >= LEAST_STATIONS)
 

@@ -1,0 +1,121 @@
+"""What went wrong in the past, what it cost, and whether the simulator would have foreseen it."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from dashboard.views.whatif.common import about, hours, result_of
+from engine.data import words
+from engine.incidents.finder import find_incidents, undecided
+from engine.incidents.impact import Impact
+from engine.incidents.log import Edits, Incident
+from engine.incidents.replay import exits_beside, scenario_of
+from engine.repair.gaps import Verdict
+
+MOST_BARS = 8
+"""Of stations that lost riders, and of those that gained."""
+
+
+class Findings(View):
+    edits: Edits
+    verdicts: tuple[Verdict, ...] = ()
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        found = undecided(find_incidents(dataset, self.verdicts), self.edits, dataset)
+        interval = dataset.timeline(dataset.station_targets[0]).interval
+        table = pd.DataFrame(
+            [
+                (
+                    words.during(each.incident.start, each.incident.end, interval),
+                    ", ".join(each.stations),
+                    each.riders_lost,
+                )
+                for each in found
+            ],
+            columns=["When", "Stations", "Riders lost"],
+        )
+        headline = f"{words.plural(len(self.edits.log(dataset)), 'incident')} in the log, and "
+        headline += f"{len(found):,} more suggested by the counts" if found else "no more suggested by the counts"
+        caption = f"{basis(dataset)} The counts suggest one where riders stayed away, unless it was a holiday."
+        return Rendered(headline, table.round(), None, caption)
+
+
+class IncidentView(View):
+    incident: Incident
+
+    def impact(self, subject: Subject) -> tuple[Impact, str]:
+        """And what it counts."""
+        target = subject.dataset.station_targets[0]
+        return Impact.of(subject.dataset, target, self.incident), words.riders(target)
+
+
+class IncidentCost(IncidentView):
+    def render(self, subject: Subject) -> Rendered:
+        impact, riders = self.impact(subject)
+        table, interval = impact.over_time, impact.timeline.interval
+        back = "Not soon after" if np.isnat(impact.recovered_at) else words.moment(impact.recovered_at, interval)
+        facts = [
+            Fact("Riders lost", about(impact.lost), note=f"at {words.plural(int(impact.is_hit.sum()), 'station')}"),
+            Fact("Went elsewhere", about(impact.went_elsewhere), note="to other stations"),
+            Fact("Came later", about(impact.came_later), note="to the same stations"),
+            Fact("Back to normal", back),
+        ]
+        traces = [
+            charts.line("Expected", table["time"], table["expected"], charts.REFERENCE, interval, dash="dot"),
+            charts.line("Counted", table["time"], table["actual"], charts.MEASURED, interval),
+        ]
+        figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}", height=300)
+        others = int((impact.is_hit & ~impact.is_named).sum())
+        beyond = f" and {words.plural(others, 'other station')}" * bool(others)
+        when = words.during(self.incident.start, self.incident.end, interval)
+        caption = f"{basis(subject.dataset)} Expected is the median of nearby days like it. Figures are estimates."
+        return Rendered(f"{self.incident.place}{beyond}, {when}", table.round({"expected": 1}), figure, caption, facts)
+
+
+class IncidentStations(IncidentView):
+    def render(self, subject: Subject) -> Rendered:
+        impact, riders = self.impact(subject)
+        table = impact.by_station.drop(columns="hit").round()
+        shown = table if len(table) <= 2 * MOST_BARS else pd.concat([table[:MOST_BARS], table[-MOST_BARS:]])
+        bars = {
+            "type": "bar",
+            "orientation": "h",
+            "x": shown["change"].to_numpy(),
+            "y": charts.labels(shown["station"]),
+            "marker": {"color": np.where(shown["change"] < 0, charts.MODELLED, charts.MEASURED).tolist()},
+            "hovertemplate": "%{y}: %{x:+,.0f}<extra></extra>",
+        }
+        x = charts.title(f"{riders.capitalize()} against expected") | {"tickformat": "+,", "showgrid": True}
+        figure = charts.figure([bars], height=360, x=x, y=charts.station_axis(len(shown), autorange="reversed"))
+        headline = "No station lost riders"
+        if len(table) and table["change"].iloc[0] < 0:
+            headline = f"{table['station'].iloc[0]} lost the most"
+            headline += f", and {table['station'].iloc[-1]} gained the most" * bool(table["change"].iloc[-1] > 0)
+        return Rendered(headline, table, figure, f"{basis(subject.dataset)} While the incident lasted.")
+
+
+class Replay(IncidentView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        result = result_of(subject, scenario_of(self.incident, dataset))
+        outcome = result.outcome
+        headline = (
+            f"Replayed: up to {about(outcome.peak_waiting)} waiting, and {hours(outcome.delay_passenger_min)} lost"
+        )
+        caption = "Simulated on a typical day, with the What-if page's default assumptions."
+        if not dataset.has("exits"):
+            return Rendered(
+                headline, result.stations, None, f"{caption} Import exits to compare it with what happened."
+            )
+        exits = Impact.of(dataset, "exits", self.incident)
+        table, interval = exits_beside(result, exits), exits.timeline.interval
+        traces = [
+            charts.line("Counted", table["time"], table["measured"], charts.MEASURED, interval),
+            charts.line("Simulated", table["time"], table["simulated"], charts.MODELLED, interval, dash="dash"),
+        ]
+        figure = charts.over_time(traces, f"Exits {words.per(interval)}, against expected", height=360)
+        return Rendered(
+            headline, table.round({"measured": 1, "simulated": 1}), figure, f"{caption} At the stations hit."
+        )

@@ -1,0 +1,49 @@
+"""An incident as a scenario, and the simulator's answer beside what happened."""
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.timeline import DAY, minutes
+from engine.disruption.clock import HORIZON
+from engine.disruption.result import Result
+from engine.disruption.scenario import Fault, Scenario
+from engine.incidents.impact import Impact
+from engine.incidents.log import Incident
+
+
+def scenario_of(incident: Incident, dataset: Dataset) -> Scenario:
+    """On a typical day, since the day itself shows the incident. A long one is replayed for its first day."""
+    if incident.level is None:
+        raise NotEnoughData("To replay this incident, give it a level in the log: the capacity lost, from 0 to 9.")
+    is_stretch = incident.from_ and incident.to and incident.from_ != incident.to
+    place = (
+        {"from": incident.from_, "to": incident.to} if is_stretch else {"station": incident.station or incident.from_}
+    )
+    if not (incident.line or any(place.values())):
+        raise NotEnoughData("To replay this incident, give it a line or a station in the log.")
+    since_day_start = incident.start - pd.Timedelta(minutes=dataset.manifest.day_start)
+    rest_of_day = DAY - since_day_start.hour * 60 - since_day_start.minute
+    length = int(np.clip((incident.end - incident.start) // pd.Timedelta(minutes=1), 1, rest_of_day))
+    timing = {"start": incident.start.time(), "minutes": length, "level": round(incident.level)}
+    return Scenario(date=since_day_start.date(), day="typical", fault=(Fault(line=incident.line, **place, **timing),))
+
+
+def exits_beside(result: Result, exits: Impact) -> pd.DataFrame:
+    """`time`, and how many more than usual left the stations that were hit: `measured` and `simulated`.
+
+    Exits are what both can tell, since the simulator takes entries as given.
+    """
+    faulted, normal = result.faulted, result.normal
+    change = (faulted.exits + faulted.gave_up - normal.exits - normal.gave_up)[
+        :, faulted.stations.isin(exits.stations[exits.is_hit])
+    ]
+    running = np.r_[0, change.sum(axis=1, dtype=float).cumsum()]
+    first = (exits.times - np.datetime64(faulted.clock.date)) // minutes(1)
+    simulated = running[(first + exits.timeline.interval).clip(0, HORIZON)] - running[first.clip(0, HORIZON)]
+    table = exits.over_time
+    table = pd.DataFrame(
+        {"time": table["time"], "measured": table["actual"] - table["expected"], "simulated": simulated}
+    )
+    return table[first < DAY + faulted.clock.starts]
