@@ -118,7 +118,7 @@ def share_errors(trips, dataset):
 
 
 def with_own_tastes(trips, seed=0):
-    """Up to five sixths of each route's riders stay at home, so that no rule of minutes and changes gives the shares."""
+    """Up to five sixths of a route's riders stay at home, so that no rule of minutes and changes gives the shares."""
     random = np.random.default_rng(seed)
     chance = np.exp(-random.uniform(0, 1.8, (len(city.stations()),) * 2 + (3,)))
     chance /= chance.max(axis=2, keepdims=True)

@@ -51,7 +51,7 @@ class FiveLayers(_OfStudy):
             f"Of {words.count(by_destination.sum())} riders from {self.origin}, "
             f"{words.percent(by_destination[first] / by_destination.sum())} go to {first}"
         )
-        depth = f"{words.percent(float(study.pruned))} of recorded trips took too rare a time, and were pruned."
+        depth = f"{words.percent(study.pruned.sum())} of recorded trips took too rare a time, and were pruned."
         caption = (
             f"{basis(subject.dataset, 'Modelled', target='od')} An average test day, by shares learned from "
             f"{_days(study.training_days)}. The main destinations are drawn, and the table has the rest. "
@@ -157,9 +157,11 @@ class Arrivals(_OfStudy):
         rows = every[every["station"] == self.station].reset_index(drop=True)
         here, everywhere = (Scores.of(table["exits"], table["arrivals"]) for table in (rows, every))
         traces = [charts.line("Modelled arrivals", rows["time"], rows["arrivals"], charts.MODELLED, interval)]
-        headline = f"About {words.count(rows['arrivals'].sum() / len(study.test_days))} riders arrive at {self.station}"
+        headline = (
+            f"About {words.count(rows['arrivals'].sum() / len(study.test_days))} riders a day arrive at {self.station}"
+        )
         check = "No exits were measured to check them against."
-        if here.cells:
+        if rows["exits"].sum():
             traces.append(charts.line("Measured exits", rows["time"], rows["exits"], charts.MEASURED, interval))
             headline = f"Arrivals at {self.station} match its exits with a typical error of {words.percent(here.wmape)}"
             check = f"Over all stations the typical error is {words.percent(everywhere.wmape)}."

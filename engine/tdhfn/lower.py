@@ -58,7 +58,7 @@ class _Graph:
     def __init__(self, routes: Timetable, times: TravelTimes) -> None:
         self._routes, self._times, doubts = routes, times, routes.doubts.tocoo()
         self._doubts = tf.SparseTensor(np.column_stack(doubts.coords), constant(doubts.data), doubts.shape)
-        self._route_pair, self._node_pair = pd.factorize(routes.pair)[0], pd.factorize(times.pair)[0]
+        self._route_pair = pd.factorize(routes.pair)[0]
         self._traits = np.column_stack(
             [np.ones(len(routes.pair)), np.log1p(routes.wait) - 1.5, np.log1p(routes.ride) - 2.5, routes.changes - 0.5]
         )
@@ -80,14 +80,16 @@ class _Graph:
             tf.gather(each, edge_route) for each in (minutes, width, skew / 2, tf.exp(tails / 2))
         )
         away = (constant(self._times.minutes[self._times.edge_node]) - middle) / width
-        return _normalised(odds, self._route_pair), minutes, _bell(away, skew, tails) / width + TRACE
+        share = odds / tf.gather(tf.math.segment_sum(odds, self._route_pair), self._route_pair)
+        return share, minutes, _bell(away, skew, tails) / width + TRACE
 
     def loss(self, weights: Tensors) -> Any:
         """Squared error on the last layer, in units of each pair's noise, and a pull towards the timetable."""
         times, (share, _, density) = self._times, self.layers(weights)
         flows = tf.gather(share, times.edge_route) * density
-        modelled = _normalised(tf.math.unsorted_segment_sum(flows, times.edge_node, len(times.pair)), self._node_pair)
-        trips = np.bincount(self._node_pair, times.trips)[self._node_pair]
+        modelled = tf.math.unsorted_segment_sum(flows, times.edge_node, len(times.pair))
+        # Pruned trips count here, so that a route cannot hide riders in the times that have no node.
+        trips = times.pair_trips[times.pair]
         # A trip that ends where it began takes as long as the rider pleases.
         trust = trips / (1 + trips / ENOUGH_TRIPS) * np.isin(times.pair, self._routes.pair[self._routes.ride > 0])
         errors = constant(trust / USUAL_MINUTE_SHARE) * tf.square(modelled - constant(divide(times.trips, trips, 0)))
@@ -99,10 +101,6 @@ def _bell(away: Any, skew: Any, tails: Any) -> Any:
     normal = tf.sinh(tf.clip_by_value(tails * tf.asinh(away) - skew, -3, 3))
     slope = tails * tf.sqrt((1 + tf.square(normal)) / (1 + tf.square(away)))
     return slope * tf.exp(-tf.square(normal) / 2) / np.float32(np.sqrt(2 * np.pi))
-
-
-def _normalised(values: Any, owner: np.ndarray) -> Any:
-    return values / tf.gather(tf.math.segment_sum(values, owner), owner)
 
 
 def _first_corrections(routes: Timetable, times: TravelTimes) -> Floats:

@@ -60,7 +60,7 @@ class Study:
     edge_minutes: Ints = field(default_factory=_nothing)
     edge_share: Floats = field(default_factory=_nothing)
     pruned: Floats = field(default_factory=_nothing)
-    """() the share of recorded trips."""
+    """(1,) the share of recorded trips."""
 
     pair_errors: Floats
     """(M, N, N) sums of squares."""

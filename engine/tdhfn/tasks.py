@@ -140,11 +140,11 @@ def _lower_layers(dataset: Dataset, model: TDHFN, period: _Period, progress: Pro
         "route_share": choices.share,
         "assumed_share": routes.share,
         "route_minutes": choices.minutes,
-        "recorded_trips": np.bincount(times.pair, times.trips)[routes.pair],
+        "recorded_trips": times.pair_trips[routes.pair],
         "edge_route": times.edge_route,
         "edge_minutes": times.minutes[times.edge_node].astype(np.int16),
         "edge_share": choices.edge_share.astype(np.float32),
-        "pruned": np.array(times.pruned),
+        "pruned": np.array([times.pruned]),
     }
 
 

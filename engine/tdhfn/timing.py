@@ -62,8 +62,8 @@ class TravelTimes:
     minutes: Ints
     trips: Floats
     """(V,) as recorded."""
-    pruned: float
-    """The share of recorded trips that are in no node."""
+    pair_trips: Floats
+    """(N * N,) as recorded, with those that were pruned."""
     edge_route: Ints
     edge_node: Ints
 
@@ -88,5 +88,10 @@ class TravelTimes:
         counted = pd.Series(trips).groupby(keys[: len(trips)]).sum().reindex(nodes, fill_value=0).to_numpy()
         node_pair = nodes // width
         first, end = np.searchsorted(node_pair, [routes.pair, routes.pair + 1])
-        pruned = 1 - float(divide(counted.sum(), trips.sum(), 1))
-        return cls(node_pair, nodes % width + 1, counted, pruned, *ranges(first, end - first))
+        pair_trips = np.bincount(pair, trips, len(stations) ** 2)
+        return cls(node_pair, nodes % width + 1, counted, pair_trips, *ranges(first, end - first))
+
+    @property
+    def pruned(self) -> float:
+        """The share of recorded trips that are in no node."""
+        return 1 - float(divide(self.trips.sum(), self.pair_trips.sum(), 1))

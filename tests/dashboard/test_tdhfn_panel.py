@@ -1,0 +1,44 @@
+import faregate
+from engine.od.traffic import traffic_of
+from engine.runs import worker
+from tests.dashboard.test_flows_page import open_tabs
+from tests.dashboard.test_pages import press, text_of
+from tests.engine.tdhfn import town
+from tests.engine.tdhfn.test_tdhfn import clockwork
+
+TAB = "From entries (TDHFN)"
+
+
+def press_in_tab(app, label):
+    app.session_state["about"] = TAB
+    press(app, label)
+
+
+def trained(workspace, **query):
+    [app] = open_tabs([TAB], dataset="town", **query)
+    press_in_tab(app, "Train TDHFN")
+    worker.drain(workspace)
+    [app] = open_tabs([TAB], dataset="town", **query)
+    return app
+
+
+def test_it_trains_shows_five_layers_and_hands_its_shares_to_the_loads(workspace):
+    faregate.import_data(town.trips(), town.NETWORK, name="town")
+    app = trained(workspace, station="A", to="E")
+    for said in (
+        "Of 1,200 riders from A, 25% go to",
+        "% ride Slow",
+        "riders a day arrive at A",
+        "On later days TDHFN misses",
+    ):
+        assert said in text_of(app.subheader)
+    press_in_tab(app, "Use the learned path shares for loads")
+    routes = traffic_of(workspace.open(workspace.find("town"))).paths.routes("A", "E")
+    assert routes["share"].iloc[1] > 0.6
+
+
+def test_without_travel_times_it_says_how_deep_it_went(workspace):
+    faregate.import_data(clockwork(), name="town")
+    app = trained(workspace, **{"errors-by": "Pair"})
+    assert "Of 60 riders from A, 58% go to B" in text_of(app.subheader)
+    assert "trained down to the destination layer only" in text_of(app.caption)

@@ -1,0 +1,166 @@
+"""The contract for forecasters of OD, and how their pairs add up."""
+
+import io
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import faregate
+from engine.data.errors import BadRequest, MissingPart, NotEnoughData, TooLarge
+from engine.data.metrics import Scores
+from engine.forecast.pairs import history
+from engine.forecast.registry import FORECASTERS, forecasters_for
+from engine.forecast.tasks import backtest, forecast, learn
+from tests.helpers import MONDAY, commuters, read
+
+MODELS = ["auto", *(name for name, kind in FORECASTERS.items() if kind.needs)]
+QUICK = {"epochs": 2, "window": 3, "units": 8}
+BOUNDS = ["forecast", "lower", "upper"]
+MOMENT = pd.Timestamp("2026-03-12 12:00")
+
+
+def create(name, **settings):
+    return FORECASTERS.create(
+        name, {key: QUICK[key] for key in QUICK if key in FORECASTERS[name].model_fields} | settings
+    )
+
+
+def trips(stations="BCDE", days=11):
+    """Hourly from 08:00 to 15:00. Riders go to later letters before noon, and come back after it."""
+    times = pd.date_range(MONDAY, periods=days * 24, freq="h")
+    axes = [times[(times.hour >= 8) & (times.hour <= 15)], list(stations), list(stations)]
+    frame = pd.MultiIndex.from_product(axes, names=["time", "origin", "destination"]).to_frame(index=False)
+    frame = frame[frame["origin"] != frame["destination"]]
+    is_with_the_tide = (frame["origin"] < frame["destination"]) == (frame["time"].dt.hour < 12)
+    rate = np.where(is_with_the_tide, 200, 40) * np.where(frame["time"].dt.day_of_week < 5, 1, 0.5)
+    return frame.assign(trips=np.random.default_rng(0).poisson(rate).astype(float))
+
+
+def counts(frame, end, name):
+    return frame.groupby(["time", frame[end].rename("station")])["trips"].sum().rename(name).reset_index()
+
+
+@cache
+def untidy(change=None):
+    """With some counts of trips missing."""
+    frame = trips("ABCDE" if change == "one more station" else "BCDE")
+    entries = counts(frame, "origin", "entries")
+    frame.loc[frame.sample(frac=0.01, random_state=0).index, "trips"] = np.nan
+    if change == "the future":
+        entries.loc[entries["time"] >= MOMENT, "entries"] *= 9
+        frame.loc[(frame["time"] >= MOMENT - pd.Timedelta(hours=1)) & (frame["destination"] == "C"), "trips"] *= 9
+    return read(frame, entries).amended(od_stamp="entry")
+
+
+@cache
+def trained(name):
+    return learn(untidy(), "od", create(name), horizon=8)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_it_is_near_the_truth_and_sees_neither_the_future_nor_the_last_hours_trips(name):
+    before, after = (
+        backtest(data, "od", create(name), test_days=1, horizon=2) for data in (untidy(), untidy("the future"))
+    )
+    made = before["time"] - pd.to_timedelta(before["step"] - 1, "h")
+    pd.testing.assert_frame_equal(before.loc[made <= MOMENT, BOUNDS], after.loc[made <= MOMENT, BOUNDS])
+    assert not before.loc[made > MOMENT, BOUNDS].equals(after.loc[made > MOMENT, BOUNDS])
+    assert Scores.of(before["actual"], before["forecast"]).wmape < 0.1
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_stored_as_arrays_it_gives_the_same_forecasts_and_serves_a_new_station(name):
+    np.savez(file := io.BytesIO(), allow_pickle=False, **trained(name))
+    reloaded = dict(np.load(io.BytesIO(file.getvalue()), allow_pickle=False))
+    first, again, wider = (
+        forecast(data, "od", create(name), horizon=8, trained=learned)
+        for data, learned in [(untidy(), trained(name)), (untidy(), reloaded), (untidy("one more station"), reloaded)]
+    )
+    assert list(first) == ["time", "origin", "destination", "step", *BOUNDS]
+    assert len(first) == 8 * 4 * 4
+    assert ((first["lower"] >= 0) & (first["lower"] <= first["forecast"]) & (first["forecast"] <= first["upper"])).all()
+    pd.testing.assert_frame_equal(first, again)
+    assert wider.query("origin == 'A'")["forecast"].sum() == pytest.approx(4 * 4 * (200 + 40), rel=0.08)
+
+
+def summed(table, end):
+    return table.groupby(["time", end])["forecast"].sum().to_numpy()
+
+
+def test_pairs_add_up_to_autos_forecast_of_entries():
+    stations = forecast(untidy(), "entries", create("auto"), horizon=8)["forecast"]
+    for name in ("auto", "tdhfn"):
+        pairs = forecast(untidy(), "od", create(name), horizon=8, trained=trained(name))
+        np.testing.assert_allclose(summed(pairs, "origin"), stations, atol=0.011)
+
+
+def test_trips_by_exit_time_add_up_to_the_forecast_of_exits():
+    dataset = read(trips(), counts(trips(), "destination", "exits")).amended(od_stamp="exit")
+    pairs, stations = (forecast(dataset, target, create("auto"), horizon=1) for target in ("od", "exits"))
+    np.testing.assert_allclose(summed(pairs, "destination"), stations["forecast"], atol=0.011)
+
+
+def test_entries_at_another_interval_with_riders_who_never_tap_out():
+    hourly = counts(trips(), "origin", "entries").assign(entries=lambda table: 0.625 * table["entries"])
+    entries = pd.concat([hourly, hourly.assign(time=hourly["time"] + pd.Timedelta(minutes=30))])
+    dataset = read(trips(), entries[entries["time"].dt.hour > 8]).amended(od_stamp="entry")
+    table = backtest(dataset, "od", create("auto"), test_days=1, horizon=1)
+    by_hour = table.groupby("time")[["forecast", "actual"]].sum()
+    np.testing.assert_allclose(by_hour["forecast"], by_hour["actual"], rtol=0.08)
+    with pytest.raises(BadRequest, match="at one --interval"):
+        forecast(dataset, "entries", create("path-lstm"), horizon=1)
+
+
+def test_auto_follows_where_riders_are_going_today():
+    frame = trips(days=19)
+    moods = np.random.default_rng(1).lognormal(0, 0.35, (31, 26, 26))
+    ends = (frame[end].map(ord) - ord("A") for end in ("origin", "destination"))
+    frame["trips"] = (frame["trips"] * moods[frame["time"].dt.day, *ends]).round()
+    auto, profile = (
+        backtest(read(frame), "od", create(name), test_days=2, horizon=1).query("time.dt.hour >= 10")
+        for name in ("auto", "profile")
+    )
+    assert (
+        Scores.of(auto["actual"], auto["forecast"]).rmse < 0.75 * Scores.of(profile["actual"], profile["forecast"]).rmse
+    )
+
+
+def test_path_lstm_forecasts_a_station_as_the_sum_of_its_pairs():
+    stations = forecast(untidy(), "entries", create("path-lstm"), horizon=8)
+    pairs = forecast(untidy(), "od", create("path-lstm"), horizon=8, trained=trained("path-lstm"))
+    np.testing.assert_allclose(summed(pairs, "origin"), stations["forecast"], atol=0.011)
+
+
+def test_outliers_are_flagged_and_left_out_only_on_request():
+    frame = trips().assign(trips=50.0)
+    frame.loc[frame["time"].eq("2026-03-05 10:00").idxmax(), "trips"] = 200
+    [flagged] = faregate.outliers(frame).to_dict("records")
+    assert (flagged["time"].day, flagged["value"]) == (5, 200)
+    assert flagged["high"] == pytest.approx(50 + 1.5 * 1.35 * 51**0.5, abs=0.01)
+    kept, dropped = (
+        learn(read(frame), "od", create("path-lstm", drop_outliers=drop), horizon=1)["model/weights"]
+        for drop in (False, True)
+    )
+    assert not np.array_equal(kept, dropped)
+
+
+def test_a_model_that_needs_od_says_so():
+    with pytest.raises(BadRequest, match="forecasts only od"):
+        forecast(untidy(), "entries", create("tdhfn"), horizon=1)
+    with pytest.raises(MissingPart, match="has no OD"):
+        faregate.forecast(commuters(), model="path-lstm", horizon=1)
+    with pytest.raises(NotEnoughData, match="ends on Fri 6 Mar"):
+        forecast(read(trips(days=5), counts(trips(), "origin", "entries")), "entries", create("path-lstm"), horizon=1)
+    assert set(FORECASTERS) - set(forecasters_for(read(commuters()), "entries")) == {"tdhfn", "path-lstm"}
+
+
+def test_a_large_od_is_forecast_from_its_latest_days(monkeypatch):
+    monkeypatch.setattr(history, "MOST_CELLS", 6 * 8 * 16)
+    np.testing.assert_array_equal(history.recent_pairs(untidy()).values, untidy().panel("od").values[:, -6:])
+    table = backtest(untidy(), "od", create("auto"), test_days=1, horizon=1)
+    assert Scores.of(table["actual"], table["forecast"]).wmape < 0.12
+    monkeypatch.setattr(history, "MOST_CELLS", 3 * 8 * 16)
+    with pytest.raises(TooLarge, match="longer --interval"):
+        forecast(untidy(), "od", create("profile"), horizon=1)
