@@ -1,3 +1,4 @@
+import base64
 import shutil
 
 import numpy as np
@@ -73,9 +74,10 @@ def test_without_lines_the_page_shows_trips_and_says_what_loads_need():
 
 def test_the_map_holds_every_interval_and_the_profile_both_ways():
     subject = Subject(read(trips(), NETWORK), None)
-    frames = LoadMap(days=SECOND).render(subject).figure.frames
-    assert [frame.name for frame in frames] == ["07:00", "08:00", "09:00", "10:00"]
-    assert frames[1].data[-1].customdata[:2].tolist() == [[1300, 87], [1200, 80]]
+    frames = LoadMap(days=SECOND).render(subject).figure.to_dict()["frames"]
+    assert [frame["name"] for frame in frames] == ["07:00", "08:00", "09:00", "10:00"]
+    tips = np.frombuffer(base64.b64decode(frames[1]["data"][-1]["customdata"]["bdata"]), np.int32)
+    assert tips[:4].tolist() == [1300, 87, 1200, 80]
     out, back, capacity = LoadProfile(days=SECOND, line="Red").render(subject).figure.data
     assert (list(out.y), list(back.y), capacity.y[0]) == ([1300, 1200], [0, 0], 1500)
 
@@ -118,6 +120,8 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
         page.goto(f"{address}/flows?dataset=metro")
         page.locator(".updatemenu-button", has_text="Play").click()
         expect(page.locator(".slider-group > text.slider-label")).to_have_text("10:00")
+        # The peak's colour is gone again: its trace is one band of no size.
+        page.wait_for_function("!document.querySelectorAll('.st-key-load-map .js-fill')[3].getBBox().width")
 
         page.get_by_role("tab", name="Who goes where").click()
         cells = page.locator(".st-key-odheatmap .nsewdrag")

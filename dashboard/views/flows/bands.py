@@ -1,5 +1,6 @@
 """A map of loads as bands beside the track. It holds every time of day, so the browser plays it on its own."""
 
+from base64 import b64encode
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,20 @@ MAP_HEIGHT = HEIGHT - 110
 WIDEST = 15
 MOST_LABELS = 14
 FRAME_MS = 250
+
+
+class Film(go.Figure):  # type: ignore[misc]
+    """A figure with frames of arrays. Plotly's own frames are checked and copied, which takes half a control's time."""
+
+    def __init__(self, still: go.Figure, frames: dict[str, list[dict[str, np.ndarray]]]) -> None:
+        super().__init__(still.to_dict(), _validate=False)
+        self._film = [
+            {"name": name, "data": [{key: _packed(array) for key, array in trace.items()} for trace in traces]}
+            for name, traces in frames.items()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"frames": self._film}
 
 
 class Bands:
@@ -59,7 +74,7 @@ class Bands:
         )
         moving = [style | data for style, data in zip(styles, self._frame(first), strict=True)]
         hidden = {"visible": False}
-        frames = [{"name": time, "data": self._frame(at)} for at, time in enumerate(times)] if len(times) > 1 else []
+        frames = {time: self._frame(at) for at, time in enumerate(times)} if len(times) > 1 else {}
         figure = charts.figure(
             [{"type": "scatter"} | trace for trace in (*moving, *self._backdrop())],
             height=HEIGHT,
@@ -70,8 +85,7 @@ class Bands:
             annotations=[self._label(name) for name in self._labelled()],
             **(_player(times, first) if frames else {}),
         )
-        figure.frames = frames
-        return figure
+        return Film(figure, frames)
 
     def _frame(self, at: int) -> list[dict[str, Any]]:
         """A trace's colour is one, so there is a trace for each class; and last, what a hover tells."""
@@ -80,7 +94,10 @@ class Bands:
         corners = np.column_stack([self._start, self._end, self._end + out, self._start + out, gaps])
         kind = np.searchsorted(self._step * np.arange(1, 5), (100 * self._shares[:, at]).round(6))
         tips = np.column_stack([self._riders[:, at], 100 * self._shares[:, at]]).round().astype(np.int32)
-        return [*(_points(corners[kind == each].ravel()) for each in range(len(self._colors))), {"customdata": tips}]
+        # Plotly does not redraw a trace that has no points, so each has a band of no size.
+        nothing = np.full(4, self._places.iloc[0])
+        outlines = (np.append(corners[kind == each], nothing) for each in range(len(self._colors)))
+        return [*map(_points, outlines), {"customdata": tips}]
 
     def _backdrop(self) -> list[dict[str, Any]]:
         track = np.column_stack([self._start, self._end, np.full(len(self._end), complex(np.nan, np.nan))]).ravel()
@@ -125,6 +142,11 @@ def _in_pixels(dataset: Dataset) -> pd.Series:
 
 def _points(places: np.ndarray) -> dict[str, Any]:
     return {"x": places.real.astype(np.float32), "y": places.imag.astype(np.float32)}
+
+
+def _packed(array: np.ndarray) -> dict[str, str]:
+    shape = ", ".join(map(str, array.shape))
+    return {"dtype": array.dtype.str[1:], "shape": shape, "bdata": b64encode(array.tobytes()).decode()}
 
 
 def _around(values: Floats, margin: float) -> list[float]:
