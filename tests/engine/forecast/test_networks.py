@@ -86,14 +86,16 @@ def test_a_graph_network_sees_two_stops_along_and_no_further():
 
 
 @pytest.mark.parametrize("lost", [0.3, 0.7])
-def test_joint_if_repairs_by_name_and_stays_near_the_truth_long_after_training(lost):
+def test_joint_if_repairs_by_name_and_beats_the_typical_day_long_after_training(lost):
     frame, model = moody(days=70, stations=8), FORECASTERS.create("joint-if")
     is_lost = np.random.default_rng(0).random(len(frame)) < lost
     gappy = frame.assign(entries=frame["entries"].mask(is_lost))
     learned = model.prepare(cases_of(read(gappy), range(16, 21 * 16)), seed=0, progress=quiet)
     newer = pd.concat([gappy, gappy[gappy["station"] == "H"].assign(station="0")])
-    new_station, *repaired = model._counts(cases_of(read(newer), [0]), learned)
+    cases = cases_of(read(newer), [0])
+    new_station, *repaired = model._counts(cases, learned)
+    typical = cases.own.signal.expected[1:].T.ravel()
     repaired, truth = np.transpose(repaired).ravel(), frame["entries"].to_numpy()
     np.testing.assert_array_equal(repaired[~is_lost], truth[~is_lost])
-    assert Scores.of(truth[is_lost], repaired[is_lost]).wmape < 0.15
+    assert Scores.of(truth[is_lost], repaired[is_lost]).wmape < Scores.of(truth[is_lost], typical[is_lost]).wmape
     assert np.isnan(new_station).any()
