@@ -1,6 +1,6 @@
 """Temporal-regularised matrix factorisation (Yu, Rao and Dhillon, 2016), the repair step of Joint-IF."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from pydantic import Field
@@ -16,6 +16,7 @@ from engine.repair.imputer import Estimator, Imputer
 
 RIDGE = 1.0
 SOLVER_STEPS = 8
+FORESIGHT = 0.2
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ class TRMF(Imputer):
         return estimate
 
     def fit(self, counts: Floats, timeline: Timeline, *, seed: int = 0, progress: Progress = quiet) -> Factors:
-        """`counts` is (S, N) for the timeline's N cells, and NaN where unknown."""
-        return self._factorise(counts, timeline, seed, progress)[0]
+        """For `fill_from_the_past`. `counts` is (S, N) for the timeline's N cells, and NaN where unknown."""
+        return _fit_to_run_forward(self._factorise(counts, timeline, seed, progress)[0])
 
     def _factorise(self, counts: Floats, timeline: Timeline, seed: int, progress: Progress) -> tuple[Factors, Floats]:
         # On the scale of its own noise, a small station's pattern matters as much as a large one's.
@@ -105,6 +106,19 @@ class TRMF(Imputer):
         operator = LinearOperator((start.size,) * 2, normal_equations, dtype=np.float32)
         solution, _ = cg(operator, (values.T @ by_station).ravel(), start.ravel(), maxiter=SOLVER_STEPS)
         return solution.reshape(start.shape)
+
+
+def _fit_to_run_forward(factors: Factors) -> Factors:
+    """With each time factor foreseen as a weighted mean of its past, and that foresight trusted less.
+
+    The fitted autoregression describes factors that were smoothed with hindsight. It extrapolates, so run forward
+    through gaps it can grow without bound.
+    """
+    *latest, season = factors.autoregression
+    weights = np.zeros_like(factors.autoregression)
+    weights[0], weights[-1] = np.sum(latest, axis=0).clip(0), season.clip(0)
+    weights /= weights.sum(axis=0).clip(1)
+    return replace(factors, autoregression=weights, smoothness=np.array(FORESIGHT * factors.smoothness))
 
 
 def _autoregression(in_time: Floats, lags: list[sparse.csr_array], has_past: np.ndarray) -> Floats:

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 UNITS = (20, 15, 20)
 DROPOUT = 0.1
-FORESIGHT = 0.2
 
 
 class JointIF(Network):
@@ -55,7 +54,7 @@ class JointIF(Network):
             seed=seed,
             progress=lambda update: progress(Update(0, "Learning to repair gaps")),
         )
-        return learned | vars(_fit_to_run_forward(factors)) | {"repaired": cases.names.to_numpy(str)[has_counts]}
+        return learned | vars(factors) | {"repaired": cases.names.to_numpy(str)[has_counts]}
 
     def _counts(self, cases: Cases, learned: Learned) -> Floats:
         """A series that training never saw has no factors, and keeps its gaps."""
@@ -68,16 +67,3 @@ class JointIF(Network):
         counts = signal.counts.copy()
         counts[rows[rows >= 0]] = filled[rows >= 0]
         return counts
-
-
-def _fit_to_run_forward(factors: Factors) -> Factors:
-    """With each time factor foreseen as a weighted mean of its past, and that foresight trusted less.
-
-    The fitted autoregression describes factors that were smoothed with hindsight. It extrapolates, so run forward
-    through gaps it can grow without bound.
-    """
-    *latest, season = factors.autoregression
-    weights = np.zeros_like(factors.autoregression)
-    weights[0], weights[-1] = np.sum(latest, axis=0).clip(0), season.clip(0)
-    weights /= weights.sum(axis=0).clip(1)
-    return replace(factors, autoregression=weights, smoothness=np.array(FORESIGHT * factors.smoothness))
