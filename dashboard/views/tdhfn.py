@@ -1,6 +1,7 @@
 """What TDHFN learned, and how it did on later days."""
 
-from typing import Any, Literal
+from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from engine.data.metrics import Scores
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
 from engine.tdhfn.layers import OTHERS, through_the_layers, travel_times_from
 from engine.tdhfn.study import METHODS, NO_PATHS, Form, Study
+from engine.tdhfn.timing import BAND_MINUTES
 
 LAYERS = {"origin": "Origin", "period": "Interval", "destination": "Destination", "path": "Path", "minutes": "Time"}
 COLORS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"]
@@ -23,8 +25,9 @@ STYLES = [
     {"color": charts.REFERENCE, "dash": "dot"},
     {"color": charts.MEASURED, "dash": "dot"},
 ]
-LEAST_DRAWN = 0.002
-"""Of the riders to the main destinations. A thinner band could not be seen."""
+WIDE_PLACES = (0.001, 0.15, 0.32, 0.49, 0.999)
+"""Across the figure, leaving room for the paths' long names."""
+NODE_GAP = 0.035
 
 
 class _OfStudy(View):
@@ -43,8 +46,6 @@ class FiveLayers(_OfStudy):
         table = through_the_layers(study, self.origin, self.form, subject.dataset.od.timeline.interval)
         if table.empty:
             raise NotEnoughData(f"No entries were counted at {self.origin} on the test days. Choose another station.")
-        if study.has_paths:
-            table["minutes"] = table["minutes"].map(lambda top: f"{top - 9:.0f}–{top:.0f} min", na_action="ignore")
         by_destination = table.groupby("destination")["riders"].sum()
         first = by_destination.drop(OTHERS, errors="ignore").idxmax()
         headline = (
@@ -54,12 +55,12 @@ class FiveLayers(_OfStudy):
         depth = f"{words.percent(study.pruned.sum())} of recorded trips took too rare a time, and were pruned."
         caption = (
             f"{basis(subject.dataset, 'Modelled', target='od')} An average test day, by shares learned from "
-            f"{_days(study.training_days)}. The main destinations are drawn, and the table has the rest. "
+            f"{_days(study.training_days)}. Only the main destinations are drawn. "
             f"{depth if study.has_paths else NO_PATHS}"
             + " Intervals are those in which riders leave the metro."
             * (subject.dataset.manifest.od_stamp == "exit")
         )
-        shown = table.rename(columns=LAYERS | {"riders": "Riders"}).round(1)
+        shown = table.rename(columns=LAYERS | {"minutes": "Minutes, up to", "riders": "Riders"}).round(1)
         return Rendered(headline, shown, _sankey(table[table["destination"] != OTHERS]), caption)
 
 
@@ -144,7 +145,7 @@ class FlowErrors(_OfStudy):
         ]
         x = charts.station_axis(len(study.stations)) if self.by == "origin" else {"type": "category", "nticks": 14}
         y = charts.title("Trips missed (RMSE)") | {"rangemode": "tozero"}
-        return charts.figure(traces, height=340, x=x, y=y, hovermode="x unified")
+        return charts.figure(traces, height=340 if self.by == "interval" else 480, x=x, y=y, hovermode="x unified")
 
 
 class Arrivals(_OfStudy):
@@ -176,45 +177,61 @@ def _days(dates: np.ndarray) -> str:
 
 
 def _sankey(table: pd.DataFrame) -> go.Figure:
-    """A band keeps its destination's colour from layer to layer."""
+    """A band keeps its destination's colour from layer to layer. Intervals and times stand in their order."""
     layers = [layer for layer in LAYERS if layer in table]
     color = dict(zip(table["destination"].unique(), COLORS, strict=False))
-    nodes: dict[tuple[str, ...], dict[str, Any]] = {}
-    links: dict[tuple[int, int, str], float] = {}
-    for row in table.to_dict("records"):
-        passed = []
-        for layer in (layer for layer in layers if pd.notna(row[layer])):
-            # Two destinations' paths may have one name.
-            owner = row["destination"] if layer in ("destination", "path") else ""
-            node = {"at": len(nodes), "label": charts.text(row[layer]), "color": color.get(owner, charts.REFERENCE)}
-            passed.append(nodes.setdefault((layer, owner, row[layer]), node)["at"])
-        for ends in zip(passed, passed[1:], [color[row["destination"]]] * len(passed), strict=False):
-            links[ends] = links.get(ends, 0) + row["riders"]
-    drawn = {
-        ends: riders for ends, riders in links.items() if riders >= LEAST_DRAWN * table["riders"].sum() or ends[0] == 0
-    }
-    sources, targets, colors = zip(*drawn, strict=True)
+    table = table.assign(color=table["destination"].map(color), rank=pd.factorize(table["destination"])[0])
+    places = dict(zip(layers, WIDE_PLACES if "path" in table else (0.001, 0.5, 0.999), strict=True))
+    orders = {"period": "at", "destination": "rank", "path": "rank", "minutes": "minutes"}
+    columns, table = [], table.assign(at=pd.factorize(table["period"])[0])
+    for layer in layers:
+        # Two destinations' paths may have one name.
+        keys = [orders.get(layer, layer), layer]
+        groups = table.groupby([table[key].rename(at) for at, key in enumerate(keys)])
+        table[f"{layer} node"] = groups.ngroup() + sum(map(len, columns))
+        nodes = groups.agg(label=(layer, "first"), color=("color", "first"), riders=("riders", "sum"))
+        heights = nodes["riders"] / nodes["riders"].sum() + NODE_GAP
+        columns.append(
+            nodes.assign(
+                label=nodes["label"].map(_band if layer == "minutes" else charts.text),
+                color=nodes["color"] if layer in ("destination", "path") else charts.REFERENCE,
+                x=places[layer],
+                y=(heights.cumsum() - heights / 2) / heights.sum(),
+            )
+        )
+    links = pd.concat(
+        table.groupby([f"{before} node", f"{after} node", "color"])["riders"].sum()
+        for before, after in pairwise(layers)
+    )
+    sources, targets, colors = zip(*links.index, strict=True)
     trace = {
         "type": "sankey",
+        "arrangement": "fixed",
         "valueformat": ",.0f",
         "valuesuffix": " riders",
-        "textfont": {"size": 13, "shadow": "none"},
-        "node": {key: [node[key] for node in nodes.values()] for key in ("label", "color")}
-        | {"pad": 14, "thickness": 14, "line": {"width": 0}, "align": "left"},
-        "link": {
-            "source": sources,
-            "target": targets,
-            "value": list(drawn.values()),
-            "color": list(map(_faint, colors)),
-        },
+        "textfont": {"size": 12, "shadow": "none"},
+        "node": pd.concat(columns).drop(columns="riders").to_dict("list")
+        | {"pad": 14, "thickness": 14, "line": {"width": 0}},
+        "link": {"source": sources, "target": targets, "value": links.tolist(), "color": list(map(_faint, colors))},
     }
     titles = [
-        {"text": LAYERS[layer], "x": at / (len(layers) - 1), "y": 1.01, "yanchor": "bottom", "showarrow": False}
-        | {"xref": "paper", "yref": "paper"}
-        for at, layer in enumerate(layers)
+        {
+            "text": LAYERS[layer],
+            "x": x,
+            "y": 1.01,
+            "yanchor": "bottom",
+            "showarrow": False,
+            "xref": "paper",
+            "yref": "paper",
+        }
+        for layer, x in places.items()
     ]
-    margin = {"l": 0, "r": 0, "t": 30, "b": 10}
-    return charts.figure([trace], height=520, x={}, y={}, annotations=titles, margin=margin)
+    margin = {"l": 10, "r": 10, "t": 30, "b": 10}
+    return charts.figure([trace], height=560, x={}, y={}, annotations=titles, margin=margin)
+
+
+def _band(top: float) -> str:
+    return f"{top - BAND_MINUTES + 1:.0f}–{top:.0f} min"
 
 
 def _faint(color: str) -> str:

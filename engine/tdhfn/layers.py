@@ -9,6 +9,8 @@ from engine.tdhfn.study import FORMS, Form, Study, departures
 from engine.tdhfn.timing import BAND_MINUTES
 
 MOST_PERIODS, MOST_DESTINATIONS = 6, 6
+LEAST_SHARE = 0.001
+"""Of a pair's riders, on one path in one minute. Less could not be seen."""
 OTHERS = "All other stations"
 
 
@@ -33,6 +35,8 @@ def through_the_layers(study: Study, origin: str, form: Form, interval: int) -> 
     table.insert(0, "origin", origin)
     if study.has_paths:
         times = travel_times_from(study, origin)
+        times = times[times["share"] >= LEAST_SHARE]
+        times["share"] /= times.groupby("destination")["share"].transform("sum")
         top = -(-times.pop("minutes") // BAND_MINUTES) * BAND_MINUTES
         bands = times.groupby(["destination", "path", top], observed=True)["share"].sum().reset_index()
         table = table.merge(bands.astype({"destination": "str", "path": "str"}), how="left")
