@@ -69,6 +69,12 @@ class Result:
         edges = [*queued[:1], *queued[-1:] + 1, *([faults.start, faults.stop] if faults.stop else [])] or [0]
         return slice(int(min(edges)), min(int(max(edges)), HORIZON))
 
+    @property
+    def is_out_of_hours(self) -> bool:
+        """There are faults, but nobody rides while they last."""
+        faults = self.faulted.supply.period
+        return bool(faults.stop) and not self.normal.flow[faults].any()
+
     @cached_property
     def outcome(self) -> Outcome:
         normal, faulted, held_up = self.normal, self.faulted, self.held_up

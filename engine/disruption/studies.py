@@ -76,11 +76,15 @@ def by_remedy(simulator: Simulator, scenario: Scenario) -> pd.DataFrame:
 
 
 def anywhere(scenario: Scenario) -> Scenario:
-    """What a ranking keeps of a scenario: the day, the riders, the first fault's time and level, and short turns."""
+    """What a ranking keeps of a scenario: the day, the riders, the first fault's time and level, and short turns.
+
+    Where it has none, trains turn short at once. A fault would otherwise stop its whole line, and the ranking
+    would be one of lines.
+    """
     fault = first_fault(scenario)
     unplaced = Fault(line="", start=fault.start, minutes=fault.minutes, level=fault.level or CLOSED)
-    turns = tuple(ShortTurn(after_min=turn.after_min) for turn in scenario.turns[:1])
-    return scenario.unaided().but(name=None, fault=(unplaced,), short_turn=turns)
+    turn = ShortTurn(after_min=next((turn.after_min for turn in scenario.turns), 0))
+    return scenario.unaided().but(name=None, fault=(unplaced,), short_turn=(turn,))
 
 
 def ranking(simulator: Simulator, scenario: Scenario, progress: Progress = quiet) -> pd.DataFrame:

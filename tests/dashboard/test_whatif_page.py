@@ -70,7 +70,7 @@ def test_sections_are_ranked_in_the_background(workspace):
     app = open_link(about="Weakest sections")
     press(app, "Rank every section")
     worker.drain(workspace)
-    assert "B – C would do most harm" in text_of(app.run().subheader)
+    assert "would do most harm: 7,500 passenger-hours" in text_of(app.run().subheader)
 
 
 def test_a_saved_scenario_stands_beside_a_changed_one():

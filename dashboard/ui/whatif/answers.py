@@ -60,7 +60,11 @@ def what_helps(draft: Draft) -> None:
 
 
 def weakest_sections(draft: Draft) -> None:
-    if is_done(Ranking.like(draft.scenario), "Rank every section", "Fails each section in turn, as this fault does."):
+    if is_done(
+        Ranking.like(draft.scenario),
+        "Rank every section",
+        "Fails each section in turn, at this fault's time and level.",
+    ):
         show(WeakestSections(scenario=draft.scenario))
         _clickable(HarmMap(scenario=draft.scenario), "harm-map", draft)
 

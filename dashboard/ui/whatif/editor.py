@@ -207,7 +207,7 @@ class Editor:
         if not self._draft.scenario.fault:
             st.caption("Remedies answer a fault. Add one first.")
             return
-        st.caption("Switch remedies on beside the level, and set them here.")
+        st.caption("Switch remedies on above, and set them here.")
         self._keep(short_turn=rows(self._draft, "short_turn", short_turn))
         self._keep(bus_bridge=rows(self._draft, "bus_bridge", bus_bridge))
         self._keep(extra_trains=rows(self._draft, "extra_trains", extra_trains))

@@ -24,8 +24,8 @@ class Summary(ScenarioView):
         cause += f", with {words.plural(len(faults) - 1, 'other fault')}," * (len(faults) > 1)
         effect = f"strands up to {about(outcome.peak_waiting)} riders"
         if outcome.peak_waiting < SOMEBODY:
-            effect = "strands nobody"
-        effect += ", with remedies" * self.scenario.is_aided
+            effect = "strands nobody" + ", since nobody rides then" * result.is_out_of_hours
+        effect += ", with remedies" * (self.scenario.is_aided and bool(self.scenario.active_faults))
         lost = outcome.delay_passenger_min
         each = f"{about(lost / outcome.affected)} minutes each" if outcome.affected >= 1 else None
         others = f"{about(outcome.rerouted)} rerouted" + f", {about(outcome.by_bus)} by bus" * (outcome.by_bus >= 1)
@@ -48,6 +48,8 @@ class Summary(ScenarioView):
         caption += ": see How sure."
         if self.simulator(subject).demand.has_gaps:
             caption += " Some of the day's trips are missing from the data, so queues may be longer."
+        if result.is_out_of_hours:
+            caption += f" A time before {words.clock(result.normal.clock.starts)} is at the end of the service day."
         if result.without_path >= SOMEBODY:
             caption += f" It leaves out {words.count(round(result.without_path))} trips that have no path."
         return caption

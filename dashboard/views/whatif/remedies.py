@@ -97,9 +97,10 @@ class HarmMap(ScenarioView):
 
 
 def _ranked(scenario: Scenario, count: int) -> str:
-    fault = studies.anywhere(scenario).fault[0]
-    said = f"Each of {words.plural(count, 'section')} fails alone, both ways, at level {fault.level} for "
-    said += f"{words.duration(fault.minutes)} from {fault.start:%H:%M}"
-    if scenario.turns:
-        return f"{said}, and trains turn short."
-    return f"{said}. With no short turns a fault stops its whole line, so a line's sections rank close together."
+    asked = studies.anywhere(scenario)
+    fault, after = asked.fault[0], asked.turns[0].after_min
+    return (
+        f"Each of {words.plural(count, 'section')} fails alone, both ways, at level {fault.level} for "
+        f"{words.duration(fault.minutes)} from {fault.start:%H:%M}. Trains turn short "
+        f"{f'after {words.duration(after)}' if after else 'at once'}, so the rest of its line runs."
+    )

@@ -87,8 +87,8 @@ def _in_words(lines: pd.DataFrame) -> pd.DataFrame:
         {
             "Line": lines["line"],
             "Peak load": lines["peak_load"].map("{:.0%}".format),
-            "Mean wait": lines["mean_wait_min"].fillna(0).map("{:.1f} min".format),
-            "Left behind, at most": lines["most_left_behind"].map(common.about),
+            "Mean wait, minutes": lines["mean_wait_min"].fillna(0).map("{:.1f}".format),
+            "Most left behind": lines["most_left_behind"].map(common.about),
             "Trains in service": lines["fleet"].map(str),
         }
     )

@@ -61,6 +61,9 @@ def scenario(
         warn(
             "Some of the day's trips are missing from the data, and count as none. Repair them, or choose another day."
         )
+    if simulator.run(asked).is_out_of_hours:
+        starts = words.clock(dataset.manifest.day_start)
+        warn(f"Nobody rides while the fault lasts. A time before {starts} is at the end of the service day.")
     if answer["without_path"]:
         warn(f"Left out {words.count(answer['without_path'])} trips between stations that the network does not join.")
     if answer["still_waiting"]:

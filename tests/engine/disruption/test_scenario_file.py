@@ -40,9 +40,14 @@ def test_each_option_adds_its_answer_as_strict_json(queue):
     assert outcome["range"]["matters_most"] == "demand_scale"
     assert outcome["levels"][6]["peak_waiting"] == 4167
     assert {"time": "2026-03-03T08:30:00", "station": "A", "waiting": 7500} in outcome["stranded"]
-    assert [row["delay_passenger_min"] for row in outcome["ranking"]] == approx([450000 + 750 * 30, 450000], rel=0.01)
+    assert [row["delay_passenger_min"] for row in outcome["ranking"]] == approx([450000] * 2, rel=0.01)
     assert outcome["buses"]["stops"] == ["A", "B"]
     assert outcome["headways"][2]["headway_min"] == 2
+
+
+def test_a_fault_when_nobody_rides_is_pointed_out(queue, save):
+    with pytest.warns(faregate.FaregateWarning, match="before 03:00 is at the end of the service day"):
+        faregate.scenario("queue", save(CLOSURE.replace("08:00", "02:00"), "night.toml"))
 
 
 def test_a_forecast_day_carries_the_forecast_trips(save):

@@ -18,7 +18,7 @@ def line():
 
 def test_sections_rank_by_the_queue_that_each_would_make():
     simulator = metro({"Red": "ABCD"}, {"AB": 5000, "CB": 15000, "CD": 10000})
-    table = studies.ranking(simulator, scenario(fault("AB"), short_turn=[AT_ONCE]))
+    table = studies.ranking(simulator, scenario(fault("AB")))
     assert (table["from"] + table["to"]).tolist() == ["BC", "CD", "AB"]
     assert table["delay_passenger_min"].tolist() == approx([450000, 150000, 50000], rel=1e-3)
 
