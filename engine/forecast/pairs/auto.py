@@ -1,10 +1,11 @@
 """What `auto` is on OD: the stations' forecast, split by habit and by what trees and networks make of the clues."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, divide
 from engine.data.model import Progress, Update, share_of
 from engine.forecast.boosted import Boosted, riders_by_trees
 from engine.forecast.cases import Cases, Examples
@@ -41,19 +42,22 @@ class PairAuto(Splitter):
             parts[f"network {at}"] = train_perceptron(lesson, seed=NETWORKS * seed + at, progress=stage)
         return nest(parts)
 
+    def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
+        """With few pairs or days the corrections are partly noise, so they count as far as they held afterwards."""
+        learned, check = super().fit(training, validation, seed=seed, progress=progress), self._lesson(validation, seed)
+        change = _changes(learned)(check.evidence)
+        trust = divide(change @ check.correction, change @ (change / check.evidence.guess), 0)
+        return learned | {"trust": np.clip(trust, 0, 1)}
+
+    def refit(self, learned: Learned, everything: Examples, *, seed: int, progress: Progress) -> Learned:
+        return super().refit(learned, everything, seed=seed, progress=progress) | {"trust": learned["trust"]}
+
     def weigher(self, learned: Learned) -> Weigher:
-        trees = riders_by_trees(part_of(learned, "trees"))
-        networks = [riders_by_perceptron(part_of(learned, f"network {at}")) for at in range(NETWORKS)]
+        changes = _changes(learned)
 
         def weights(cases: Cases, totals: Floats) -> Floats:
             evidence = clues(cases, totals, self._anchor)
-            usual = evidence.guess - CUSHION
-            # Near zero a correction is mostly the cushion's, and would lend riders to pairs that have none.
-            trips = np.mean([network(evidence) for network in networks], axis=0).clip(usual / 4, 6 * usual)
-            if (busy := usual >= BUSY).any():
-                few = Evidence(evidence.guess[busy], {name: values[busy] for name, values in evidence.inputs.items()})
-                trips[busy] += TREES_SAY * (trees(few) - trips[busy])
-            return trips
+            return evidence.guess - CUSHION + learned["trust"] * changes(evidence)
 
         return weights
 
@@ -70,3 +74,20 @@ class PairAuto(Splitter):
         evidence = clues(cases, np.nan_to_num(totals[chosen]), self._anchor)
         actual = signal.counts[cases.series, cases.cell]
         return PairLesson(evidence, ((actual + CUSHION) / evidence.guess - 1).clip(max=8))
+
+
+def _changes(learned: Learned) -> Callable[[Evidence], Floats]:
+    """Gives the trips to add to the usual ones."""
+    trees = riders_by_trees(part_of(learned, "trees"))
+    networks = [riders_by_perceptron(part_of(learned, f"network {at}")) for at in range(NETWORKS)]
+
+    def changes(evidence: Evidence) -> Floats:
+        usual = evidence.guess - CUSHION
+        # Near zero a correction is mostly the cushion's, and would lend riders to pairs that have none.
+        trips = np.mean([network(evidence) for network in networks], axis=0).clip(usual / 4, 6 * usual)
+        if (busy := usual >= BUSY).any():
+            few = Evidence(evidence.guess[busy], {name: values[busy] for name, values in evidence.inputs.items()})
+            trips[busy] += TREES_SAY * (trees(few) - trips[busy])
+        return trips - usual
+
+    return changes

@@ -127,6 +127,13 @@ def test_auto_follows_where_riders_are_going_today():
     )
 
 
+def test_where_there_is_only_noise_auto_finds_no_pattern():
+    auto, profile = (
+        backtest(read(trips()), "od", create(name), test_days=2, horizon=1) for name in ("auto", "profile")
+    )
+    assert Scores.of(auto["actual"], auto["forecast"]).rmse < 1.05 * Scores.of(auto["actual"], profile["forecast"]).rmse
+
+
 def test_path_lstm_forecasts_a_station_as_the_sum_of_its_pairs():
     stations = forecast(untidy(), "entries", create("path-lstm"), horizon=8)
     pairs = forecast(untidy(), "od", create("path-lstm"), horizon=8, trained=trained("path-lstm"))
