@@ -12,7 +12,7 @@ from engine.data.errors import FaregateError
 from engine.data.model import quiet
 from engine.explore.days import Days
 from engine.runs.runs import Run
-from engine.runs.specs import AnySpec
+from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import DEMO, Version, Workspace
 
 

@@ -10,7 +10,7 @@ import pydeck as pdk
 
 from engine.data.dataset import Dataset
 from engine.data.manifest import Record
-from engine.runs.specs import AnySpec
+from engine.runs.specs.every import AnySpec
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ from engine.data.errors import Cancelled
 from engine.data.manifest import Record, digest
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
-from engine.runs.specs import AnySpec
+from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import Version, Workspace
 
 REPORT_EVERY_SECONDS = 0.2

@@ -18,7 +18,7 @@ from engine.disruption import studies
 from engine.od.traffic import traffic_of
 from engine.runs import worker
 from engine.runs.simulating import simulator_for
-from engine.runs.specs import AnySpec
+from engine.runs.specs.every import AnySpec
 from engine.runs.specs.ranking import Ranking
 
 LEVELS_UNASKED_UP_TO = 150

@@ -1,6 +1,5 @@
 """A map of loads as bands beside the track. It holds every time of day, so the browser plays it on its own."""
 
-from base64 import b64encode
 from typing import Any
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
+from dashboard.views.film import HEIGHT, Film, around, in_pixels, player, points
 from engine.data.arrays import Floats, divide
 from engine.data.dataset import Dataset
 
@@ -16,26 +16,8 @@ ALL_ROOMY = ["#c3dbe6", "#93c0d6", "#5da3c4", "#3183b3", "#2a5fb0"]
 """For a network that is never half full, where warm colours would warn of nothing."""
 MOST_BANDS = 17_000
 """Over all the frames, which makes about a megabyte."""
-HEIGHT, WIDTH = 620, 900
-MAP_HEIGHT = HEIGHT - 110
-"""Pixels, without the slider."""
 WIDEST = 15
 MOST_LABELS = 14
-FRAME_MS = 250
-
-
-class Film(go.Figure):  # type: ignore[misc]
-    """A figure with frames of arrays. Plotly's own frames are checked and copied, which takes half a control's time."""
-
-    def __init__(self, still: go.Figure, frames: dict[str, list[dict[str, np.ndarray]]]) -> None:
-        super().__init__(still.to_dict(), _validate=False)
-        self._film = [
-            {"name": name, "data": [{key: _packed(array) for key, array in trace.items()} for trace in traces]}
-            for name, traces in frames.items()
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        return super().to_dict() | {"frames": self._film}
 
 
 class Bands:
@@ -43,7 +25,7 @@ class Bands:
 
     def __init__(self, dataset: Dataset, tracks: pd.DataFrame, riders: Floats, shares: Floats) -> None:
         assert dataset.network
-        self._network, self._places = dataset.network, _in_pixels(dataset)
+        self._network, self._places = dataset.network, in_pixels(dataset)
         is_placed = (tracks["from"].isin(self._places.index) & tracks["to"].isin(self._places.index)).to_numpy()
         self._tracks, self._riders, self._shares = tracks[is_placed], riders[is_placed], shares[is_placed]
         self._start, self._end = (self._places[self._tracks[end]].to_numpy() for end in ("from", "to"))
@@ -68,7 +50,7 @@ class Bands:
         ]
         tip = f"%{{customdata[0]:,}} {unit}, %{{customdata[1]}}% {of}"
         styles.append(
-            _points((self._start + self._end) / 2 + 3 * self._right)
+            points((self._start + self._end) / 2 + 3 * self._right)
             | {"mode": "markers", "marker": {"size": 10, "opacity": 0}, "hovertext": names}
             | {"hovertemplate": f"%{{hovertext}}<br>{tip}<extra></extra>"}
         )
@@ -78,12 +60,12 @@ class Bands:
         figure = charts.figure(
             [{"type": "scatter"} | trace for trace in (*moving, *self._backdrop())],
             height=HEIGHT,
-            x=hidden | {"range": _around(self._places.to_numpy().real, 110)},
-            y=hidden | {"range": _around(self._places.to_numpy().imag, 25), "scaleanchor": "x"},
+            x=hidden | {"range": around(self._places.to_numpy().real, 110)},
+            y=hidden | {"range": around(self._places.to_numpy().imag, 25), "scaleanchor": "x"},
             showlegend=False,
             hovermode="closest",
             annotations=[self._label(name) for name in self._labelled()],
-            **(_player(times, first) if frames else {}),
+            **(player(times, first) if frames else {}),
         )
         return Film(figure, frames)
 
@@ -97,15 +79,15 @@ class Bands:
         # Plotly does not redraw a trace that has no points, so each has a band of no size.
         nothing = np.full(4, self._places.iloc[0])
         outlines = (np.append(corners[kind == each], nothing) for each in range(len(self._colors)))
-        return [*map(_points, outlines), {"customdata": tips}]
+        return [*map(points, outlines), {"customdata": tips}]
 
     def _backdrop(self) -> list[dict[str, Any]]:
         track = np.column_stack([self._start, self._end, np.full(len(self._end), complex(np.nan, np.nan))]).ravel()
         is_junction = self._places.index.isin(list(self._network.junctions))
         marker = {"size": np.where(is_junction, 7, 4), "color": "white", "line": {"color": "#4a555c", "width": 1}}
         return [
-            _points(track) | {"mode": "lines", "line": {"color": charts.REFERENCE, "width": 1}, "hoverinfo": "skip"},
-            _points(self._places.to_numpy())
+            points(track) | {"mode": "lines", "line": {"color": charts.REFERENCE, "width": 1}, "hoverinfo": "skip"},
+            points(self._places.to_numpy())
             | {"mode": "markers", "marker": marker, "hoverinfo": "text"}
             | {"hovertext": [charts.text(name) for name in self._places.index]},
         ]
@@ -131,55 +113,3 @@ class Bands:
             if ((np.abs(gaps.real) > 5 * letters + 24) | (np.abs(gaps.imag) > 30)).all():
                 kept.append(name)
         return kept[:MOST_LABELS]
-
-
-def _in_pixels(dataset: Dataset) -> pd.Series:
-    """Each station as `east + north * 1j`, at about the size that the map is drawn."""
-    points = dataset.geometry.stations
-    east, north = (points.x - points.x.min()) * np.cos(np.radians(points.y.mean())), points.y - points.y.min()
-    return (east + north * 1j) / max(east.max() / (WIDTH - 220), north.max() / MAP_HEIGHT, 1e-9)
-
-
-def _points(places: np.ndarray) -> dict[str, Any]:
-    return {"x": places.real.astype(np.float32), "y": places.imag.astype(np.float32)}
-
-
-def _packed(array: np.ndarray) -> dict[str, str]:
-    shape = ", ".join(map(str, array.shape))
-    return {"dtype": array.dtype.str[1:], "shape": shape, "bdata": b64encode(array.tobytes()).decode()}
-
-
-def _around(values: Floats, margin: float) -> list[float]:
-    return [float(values.min() - margin), float(values.max() + margin)]
-
-
-def _player(times: list[str], first: int) -> dict[str, Any]:
-    at_once = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
-    in_turn = at_once | {"frame": {"duration": FRAME_MS * max(1, 48 // len(times)), "redraw": False}}
-    look = {"y": 1, "yanchor": "bottom", "xanchor": "left", "bordercolor": charts.REFERENCE}
-    buttons = [
-        {"label": "▶ Play", "method": "animate", "args": [None, in_turn]},
-        {"label": "Pause", "method": "animate", "args": [[None], at_once]},
-    ]
-    menu = {
-        "type": "buttons",
-        "direction": "left",
-        "showactive": False,
-        "buttons": buttons,
-        "x": 0.005,
-        "pad": {"b": 24},
-    }
-    slider = {
-        "steps": [{"label": time, "method": "animate", "args": [[time], at_once]} for time in times],
-        "active": first,
-        "x": 0,
-        "pad": {"l": 150, "r": 30, "b": 8},
-        "currentvalue": {"font": {"size": 18}, "offset": 6},
-        "transition": {"duration": 0},
-        "bgcolor": charts.MEASURED,
-        "activebgcolor": charts.MEASURED,
-        "tickcolor": charts.REFERENCE,
-        "minorticklen": 0,
-    }
-    button_look = {"bgcolor": "rgba(0, 0, 0, 0)", "font": {"color": charts.MEASURED, "size": 14}}
-    return {"updatemenus": [menu | look | button_look], "sliders": [slider | look]}

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.flows.bands import _around, _in_pixels, _player, _points
+from dashboard.views.film import around, in_pixels, player, points
 from dashboard.views.view import Rendered, Subject
 from dashboard.views.whatif import common
 from dashboard.views.whatif.common import STRANDED, ScenarioView, about
@@ -37,17 +37,17 @@ class Plan:
     """A click on a track or a station sends its `customdata`: the two ends, or the one name."""
 
     def __init__(self, dataset: Dataset, sections: Sections) -> None:
-        places = _in_pixels(dataset)
+        places = in_pixels(dataset)
         east, north = places.to_numpy().real.max(), places.to_numpy().imag.max()
         self.places, self._sections = places / max(east / WIDTH, north / (HEIGHT - 140), 1e-9), sections
         self._start, self._end = (self.places.reindex(sections.table[end]).to_numpy() for end in ("from", "to"))
 
     def track(self, chosen: Mask) -> dict[str, Any]:
         """The points of those (K,) sections."""
-        return _points(np.column_stack([self._start, self._end, np.full(len(chosen), GAP)])[chosen].ravel())
+        return points(np.column_stack([self._start, self._end, np.full(len(chosen), GAP)])[chosen].ravel())
 
     def middles(self, chosen: Mask) -> dict[str, Any]:
-        return _points((self._start + self._end)[chosen] / 2)
+        return points((self._start + self._end)[chosen] / 2)
 
     def lines(self) -> list[dict[str, Any]]:
         table = self._sections.table
@@ -68,7 +68,7 @@ class Plan:
             | clickable
             | {"marker": {"size": 8, "color": "rgba(0, 0, 0, 0)"}, "customdata": ends}
             | {"hovertext": [charts.text(f"Put the fault at {start} – {end}") for start, end in ends]},
-            _points(self.places.to_numpy())
+            points(self.places.to_numpy())
             | clickable
             | {"marker": dot, "customdata": [[name] for name in names]}
             | {"hovertext": [charts.text(name) for name in names]},
@@ -96,15 +96,15 @@ class Plan:
             "textfont": {"size": 13, "weight": 600},
         }
         unseen = {"marker": {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}, "size": 8}, "hoverinfo": "skip"}
-        return _points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names)}
+        return points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names)}
 
     def figure(self, traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
         places = self.places.to_numpy()
         return charts.figure(
             [{"type": "scatter"} | trace for trace in traces],
             height=HEIGHT,
-            x={"visible": False, "range": _around(places.real, 70)},
-            y={"visible": False, "range": _around(places.imag, 40), "scaleanchor": "x"},
+            x={"visible": False, "range": around(places.real, 70)},
+            y={"visible": False, "range": around(places.imag, 40), "scaleanchor": "x"},
             showlegend=False,
             hovermode="closest",
             **layout,
@@ -134,17 +134,13 @@ class FaultMap(ScenarioView):
 
         slowed, circles, tips, texts = frame(peak)
         circle = {"color": STRANDED, "opacity": 0.8, "line": {"color": "white", "width": 1}} | circles["marker"]
-        circles = _points(plan.places.to_numpy()[of_queued]) | {
-            "mode": "markers",
-            "marker": circle,
-            "hoverinfo": "skip",
-        }
+        circles = points(plan.places.to_numpy()[of_queued]) | {"mode": "markers", "marker": circle, "hoverinfo": "skip"}
         (tracks, stations), labels = plan.targets(), plan.labels(named)
         stations |= tips | {"hovertemplate": "%{hovertext}<br>%{text:,} waiting<extra></extra>"}
         labels |= {"text": texts["text"], "marker": labels["marker"] | texts["marker"]}
         under = [slowed | stroke(SLOWED, 13), *plan.lines(), *self._bridges(subject, plan)]
         over = [circles, stations, labels, tracks, self._crosses(plan, simulator.sections)]
-        figure = plan.figure([*under, *over], **_player(times, peak))
+        figure = plan.figure([*under, *over], **player(times, peak))
         moving = [0, *range(len(under), len(under) + 3)]
         figure.frames = [{"name": time, "data": frame(at), "traces": moving} for at, time in enumerate(times)]
 
@@ -175,7 +171,7 @@ class FaultMap(ScenarioView):
             stops = plan.places.reindex(journeys.stations[buses.route(bridge, self.scenario, journeys)[0]]).to_numpy()
             hops = np.diff(stops)[:, None]
             arcs = stops[:-1, None] + hops * along - 1j * hops * (1 + 30 / (abs(hops) + 1e-9)) * along * (1 - along)
-            traces.append(_points(arcs.ravel()) | stroke(charts.MEASURED, 3, dash="dot"))
+            traces.append(points(arcs.ravel()) | stroke(charts.MEASURED, 3, dash="dot"))
         return traces
 
 

@@ -1,13 +1,1 @@
 """Typed requests for work. Two that would give the same result have the same key."""
-
-from typing import Annotated
-
-from pydantic import Field
-
-from engine.runs.specs.experiment import Experiment
-from engine.runs.specs.forecast import ForecastSpec
-from engine.runs.specs.ranking import Ranking
-from engine.runs.specs.repair import RepairSpec
-from engine.runs.specs.tdhfn import FlowNetwork
-
-AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking, Field(discriminator="task")]

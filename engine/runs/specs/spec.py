@@ -13,7 +13,7 @@ from engine.data.manifest import Record, Target, digest
 from engine.data.model import Progress, Registry, explain
 
 if TYPE_CHECKING:
-    from engine.runs.specs import AnySpec
+    from engine.runs.specs.every import AnySpec
     from engine.runs.workspace import Version
 
 RELEASE = version("faregate")

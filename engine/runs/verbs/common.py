@@ -14,7 +14,7 @@ from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
 from engine.od.traffic import WithSections
 from engine.runs.runs import Run
-from engine.runs.specs import AnySpec
+from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import Workspace
 
 Data: TypeAlias = str | pd.DataFrame

@@ -1,0 +1,83 @@
+"""Maps drawn in Plotly, with every frame on board, so that the browser plays them on its own."""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from engine.data.arrays import Floats
+from engine.data.dataset import Dataset
+
+HEIGHT, WIDTH = 620, 900
+MAP_HEIGHT = HEIGHT - 110
+"""Pixels, without the slider."""
+FRAME_MS = 250
+
+
+class Film(go.Figure):  # type: ignore[misc]
+    """A figure with frames of arrays. Plotly's own frames are checked and copied, which takes half a control's time."""
+
+    def __init__(self, still: go.Figure, frames: dict[str, list[dict[str, np.ndarray]]]) -> None:
+        super().__init__(still.to_dict(), _validate=False)
+        self._film = [
+            {"name": name, "data": [{key: _packed(array) for key, array in trace.items()} for trace in traces]}
+            for name, traces in frames.items()
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"frames": self._film}
+
+
+def in_pixels(dataset: Dataset) -> pd.Series:
+    """Each station as `east + north * 1j`, at about the size that the map is drawn."""
+    points = dataset.geometry.stations
+    east, north = (points.x - points.x.min()) * np.cos(np.radians(points.y.mean())), points.y - points.y.min()
+    return (east + north * 1j) / max(east.max() / (WIDTH - 220), north.max() / MAP_HEIGHT, 1e-9)
+
+
+def points(places: np.ndarray) -> dict[str, Any]:
+    return {"x": places.real.astype(np.float32), "y": places.imag.astype(np.float32)}
+
+
+def _packed(array: np.ndarray) -> dict[str, str]:
+    shape = ", ".join(map(str, array.shape))
+    return {"dtype": array.dtype.str[1:], "shape": shape, "bdata": b64encode(array.tobytes()).decode()}
+
+
+def around(values: Floats, margin: float) -> list[float]:
+    return [float(values.min() - margin), float(values.max() + margin)]
+
+
+def player(times: list[str], first: int) -> dict[str, Any]:
+    at_once = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
+    in_turn = at_once | {"frame": {"duration": FRAME_MS * max(1, 48 // len(times)), "redraw": False}}
+    look = {"y": 1, "yanchor": "bottom", "xanchor": "left", "bordercolor": charts.REFERENCE}
+    buttons = [
+        {"label": "▶ Play", "method": "animate", "args": [None, in_turn]},
+        {"label": "Pause", "method": "animate", "args": [[None], at_once]},
+    ]
+    menu = {
+        "type": "buttons",
+        "direction": "left",
+        "showactive": False,
+        "buttons": buttons,
+        "x": 0.005,
+        "pad": {"b": 24},
+    }
+    slider = {
+        "steps": [{"label": time, "method": "animate", "args": [[time], at_once]} for time in times],
+        "active": first,
+        "x": 0,
+        "pad": {"l": 150, "r": 30, "b": 8},
+        "currentvalue": {"font": {"size": 18}, "offset": 6},
+        "transition": {"duration": 0},
+        "bgcolor": charts.MEASURED,
+        "activebgcolor": charts.MEASURED,
+        "tickcolor": charts.REFERENCE,
+        "minorticklen": 0,
+    }
+    button_look = {"bgcolor": "rgba(0, 0, 0, 0)", "font": {"color": charts.MEASURED, "size": 14}}
+    return {"updatemenus": [menu | look | button_look], "sliders": [slider | look]}

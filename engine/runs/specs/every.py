@@ -1,0 +1,13 @@
+"""Every kind of spec, told apart by its task."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.runs.specs.experiment import Experiment
+from engine.runs.specs.forecast import ForecastSpec
+from engine.runs.specs.ranking import Ranking
+from engine.runs.specs.repair import RepairSpec
+from engine.runs.specs.tdhfn import FlowNetwork
+
+AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking, Field(discriminator="task")]
