@@ -66,7 +66,7 @@ class Auto(Forecaster):
         return TREES.influence(part_of(learned, "trees"))
 
     def seconds(self, series: int, cells: int) -> float:
-        return 1 + 15 * min(series * cells / 250_000, 1) + series * cells / 1_000_000
+        return 1 + 14 * min(series * cells / 100_000, 1) + series * cells / 600_000
 
 
 def _members(learned: Learned) -> Predictor:

@@ -12,11 +12,12 @@ from engine.forecast.baselines import LastWeek
 from engine.forecast.cases import Cases, History
 from engine.forecast.forecaster import Forecaster, Learned, part_of
 from engine.forecast.intervals import Estimates
-from engine.forecast.record import Moments, resized
+from engine.forecast.record import Moments, resized, resized_totals
 from engine.forecast.totals import LEVELS, Level, Totals
 from engine.forecast.training import riders_by
 
 CHUNK = 100_000
+BOUNDED = ("forecast", "lower", "upper")
 Figures = dict[str, Floats]
 """Columns of a result, with a row for each series at each moment."""
 
@@ -52,7 +53,7 @@ class Outlook:
 
     def table(self, *, with_actual: bool) -> pd.DataFrame:
         """Columns `level, time`, the series' own, `line, step, forecast, lower, upper`; perhaps `actual, last_week`."""
-        panel, figures = self.history.panel, dict(zip(("forecast", "lower", "upper"), self.riders, strict=True))
+        panel, figures = self.history.panel, dict(zip(BOUNDED, self.riders, strict=True))
         if with_actual:
             cases, last_week = Cases.of_every_series(self.history, self.cells, self.steps), LastWeek().predictor({})
             figures["actual"] = self._actual
@@ -80,7 +81,8 @@ class Outlook:
         # A model that learned with no lines has the network's errors to go by.
         bounds = estimates.bounds(part_of(self.trained, level) or part_of(self.trained, "network"))
         riders = np.array([estimates.riders.round(2), *bounds]).reshape(3, len(self.cells), -1)
-        sums = dict(zip(figures, resized(riders, actual.reshape(riders[0].shape), self._moments), strict=False))
+        riders = resized_totals(riders, actual.reshape(riders[0].shape), self._moments)
+        sums = dict(zip(BOUNDED, riders, strict=True))
         if "actual" in figures:
             sums |= {"actual": actual, "last_week": totals.add(figures["last_week"].reshape(forecast.shape))}
         return sums

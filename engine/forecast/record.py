@@ -17,6 +17,7 @@ TRIALS_TO_STAND_OUT = 30
 """Until a series has about this many, it goes mostly by the record of all of them."""
 ELASTICITY = 0.45
 """Under tails as heavy as ridership's, intervals that miss twice too often are 2 ** 0.45 times too narrow."""
+NARROWEST_TOTAL = 0.85
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,13 @@ def resized(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | 
     """`riders` with the bounds that the record known at each origin calls for. `earlier` is a (2, S) record."""
     # The elasticity is only roughly right, so a second pass corrects the first by its own record.
     return _stretched(_stretched(riders, actual, moments, earlier), actual, moments, 0.0)
+
+
+def resized_totals(riders: Floats, actual: Floats, moments: Moments) -> Floats:
+    """A total's record is short, so one calm day narrows it only a little."""
+    forecast, lower, upper = resized(riders, actual, moments)
+    least = (forecast + NARROWEST_TOTAL * (riders[1:] - forecast)).round(2)
+    return np.array([forecast, np.minimum(lower, least[0]), np.maximum(upper, least[1])])
 
 
 def _stretched(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float) -> Floats:

@@ -80,7 +80,7 @@ def test_upload_map_train_reload_download(installed, tmp_path):
 
         page.get_by_role("link", name="Forecast").click()
         page.get_by_role("combobox", name="Model").click()
-        page.get_by_role("option", name="lstm").click()
+        page.get_by_role("option", name="lstm", exact=True).click()
         expect(page.get_by_text("forecast of lstm")).to_be_visible()
         page.get_by_role("button", name="Train").click()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
