@@ -1,6 +1,7 @@
 """The dashboard in Chromium, on Bengaluru, beside a Streamlit page that has one control and one heading."""
 
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -53,7 +54,7 @@ def choose(page, label, options):
             box.fill(option)
             page.wait_for_timeout(400)
 
-        return answer_seconds(page, page.get_by_role("option", name=option).first.click, find)
+        return answer_seconds(page, page.get_by_role("option", name=re.compile(f"^{option}")).first.click, find)
 
     return [pick(option) for option in options]
 
@@ -88,9 +89,6 @@ def main(data, home):
     os.environ["FAREGATE_HOME"] = str(home)
     files = ["station-hourly.parquet", "station-hourly-exits.parquet", "stationpair-hourly.parquet", "network.csv"]
     faregate.import_data(*(data / "bengaluru" / file for file in files), name="Bengaluru")
-    for model in ("auto", "boosted", "lstm"):
-        faregate.backtest("Bengaluru", model=model, test_days=7, horizon=24)
-        faregate.forecast("Bengaluru", model=model, horizon=24)
     (home / "empty.py").write_text(EMPTY_PAGE)
 
     def empty(port):
@@ -119,10 +117,14 @@ def main(data, home):
             visit(page, f"{address}/flows?dataset=Bengaluru")
             report("Flows: time of day", slide(page, "Time of day"))
             report("Flows: day type", toggle(page, ["Workdays", "Days off", "All"] * 2))
-            visit(page, f"{address}/forecast?dataset=Bengaluru")
+            for model in ("boosted", "lstm", "auto"):
+                visit(page, f"{address}/forecast?dataset=Bengaluru&forecaster={model}")
+                page.get_by_role("button", name="Train").click()
+                page.get_by_role("button", name=f"Whole backtest ({model})").wait_for()
+            page.wait_for_timeout(11_000)  # Until the idle worker has gone.
             report("Forecast: a cached run", choose(page, "Model", ["boosted", "lstm", "auto"] * 2))
             visit(page, f"{address}/repair?dataset=Bengaluru&about=How+good+is+a+repair%3F")
-            report("Repair: share lost", slide(page, "Share lost"))
+            report("Repair: share lost, while slow models run", slide(page, "Share lost"))
             server = psutil.Process(process.pid)
             has_tensorflow = any("tensorflow" in mapped.path for mapped in server.memory_maps())
             print(
