@@ -3,7 +3,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.show import download, explained, plain, show
 from dashboard.ui.trust import TABS, Tabs
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.views.forecast import ForecastChart, Place
 from dashboard.views.forecast_trust import TrackRecord
 from engine.data.manifest import Target
@@ -11,7 +11,6 @@ from engine.forecast import horizons
 from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.tasks import roughly, seconds_to_train
 from engine.forecast.totals import as_published, levels_of, lines_of
-from engine.runs import worker
 from engine.runs.related import trained_versions
 from engine.runs.specs.forecast import Backtest, Forecast
 
@@ -74,14 +73,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     runs = [here.run(forecast)] if forecast.trained_on else [here.run(forecast), here.run(backtest)]
     stages = [run.status().stage for run in runs]
     is_quick = FORECASTERS[model].is_quick
-    st.button(
-        "Forecast" if forecast.trained_on else "Train",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=is_quick or not {"new", "failed"} & set(stages),
-        on_click=worker.submit,
-        args=runs,
-    )
+    start_button("Forecast" if forecast.trained_on else "Train", *runs, disabled=is_quick)
 
 with st.container():
     watch(runs, detailed=True)

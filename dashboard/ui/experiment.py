@@ -4,12 +4,11 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.show import show
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.views.experiment import RepairBeforeForecast
 from engine.data import words
 from engine.data.manifest import Target
 from engine.forecast import experiment
-from engine.runs import worker
 from engine.runs.specs.experiment import PAPER_SETTINGS, Experiment
 
 INPUTS = {"counts": "Counts, as published", "ratio": "Ratios to the typical day"}
@@ -37,14 +36,7 @@ def experiment_panel(target: Target) -> None:
                 "Hours ahead", experiment.HORIZONS, default=1, required=True, key="hours-ahead", bind="query-params"
             )
         else:
-            st.button(
-                "Run the experiment",
-                type="primary",
-                icon=":material/play_arrow:",
-                disabled=status.is_active,
-                on_click=worker.submit,
-                args=(run,),
-            )
+            start_button("Run the experiment", run)
     watch([run], detailed=True)
     with answer:
         if status.stage == "done":

@@ -5,7 +5,7 @@ import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import download, plain, show
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.views.gaps import CAUSES, GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
 from engine.data.errors import FaregateError
@@ -13,7 +13,6 @@ from engine.data.manifest import Target
 from engine.repair.gaps import Gaps, Verdict
 from engine.repair.imputer import IMPUTERS
 from engine.repair.reasons import Cause
-from engine.runs import worker
 from engine.runs.repairing import store_repaired, verdict_book, verdicts_on
 from engine.runs.specs.repair import Repair
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
@@ -53,10 +52,8 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
     spec = Repair.create(target=target, model=model, settings=settings, accept_gaps=accept, verdicts=gaps.verdicts)
     run = here.run(spec)
     stage = "done" if IMPUTERS[model].is_quick else run.status().stage
-    is_asked = stage not in ("new", "failed")
-    start.button(
-        "Repair", type="primary", icon=":material/healing:", disabled=is_asked, on_click=worker.submit, args=[run]
-    )
+    with start:
+        start_button("Repair", run, disabled=stage == "done")
     watch([run])
     if stage != "done":
         return None

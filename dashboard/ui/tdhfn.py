@@ -7,10 +7,9 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.service import save_service
 from dashboard.ui.show import download, show
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.views.tdhfn import Arrivals, FiveLayers, FlowErrors, LearnedPaths
 from engine.od.traffic import traffic_of
-from engine.runs import worker
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
 from engine.tdhfn.study import Form, Study
 
@@ -22,7 +21,7 @@ def tdhfn_panel(when: dict[str, Any]) -> None:
     hours = {"first_hour": when["start"] // 60, "last_hour": -(-when["end"] // 60)}
     spec = FlowNetwork.create(settings={"days": kind} | hours)
     run = here.run(spec)
-    if (status := run.status()).stage == "done":
+    if run.status().stage == "done":
         _findings(spec, study_in(here.result(spec)))
         return
     st.subheader("From entries alone, where do riders go, which way, and when do they arrive?", anchor=False)
@@ -30,14 +29,7 @@ def tdhfn_panel(when: dict[str, Any]) -> None:
         f"TDHFN learns that from the earlier {kind} of the whole dataset, in the hours chosen above, and is tested on "
         "the last ones. Training goes on if you leave the page."
     )
-    st.button(
-        "Train TDHFN",
-        type="primary",
-        icon=":material/play_arrow:",
-        disabled=status.is_active,
-        on_click=worker.submit,
-        args=(run,),
-    )
+    start_button("Train TDHFN", run)
     watch([run], detailed=True)
 
 

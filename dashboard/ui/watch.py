@@ -22,6 +22,12 @@ def watch(runs: Sequence[Run], *, detailed: bool = False) -> None:
         _poll(active, detailed)
 
 
+def start_button(text: str, *runs: Run, disabled: bool = False) -> None:
+    """It works while any of the runs has yet to be asked for, or has failed."""
+    disabled = disabled or not any(run.status().stage in ("new", "failed") for run in runs)
+    st.button(text, type="primary", icon=":material/play_arrow:", disabled=disabled, on_click=worker.submit, args=runs)
+
+
 def label(run: Run) -> str:
     return f"{run.request.spec.describe()}, by {run.request.spec.model}"
 

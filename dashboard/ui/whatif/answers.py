@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.show import CHART_CONFIG, download, plain, render, show
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.ui.whatif.draft import Draft
 from dashboard.ui.whatif.shelf import saved
 from dashboard.views.view import View
@@ -16,7 +16,6 @@ from dashboard.views.whatif.remedies import FewestBuses, HarmMap, Remedies, Weak
 from dashboard.views.whatif.timetable import LineLoads, NeededHeadways
 from engine.disruption import studies
 from engine.od.traffic import traffic_of
-from engine.runs import worker
 from engine.runs.simulating import simulator_for
 from engine.runs.specs.every import AnySpec
 from engine.runs.specs.ranking import Ranking
@@ -96,8 +95,7 @@ def is_done(spec: AnySpec, label: str, why: str) -> bool:
     status = run.status()
     if status.stage != "done":
         with st.container(horizontal=True, vertical_alignment="center"):
-            look = {"icon": ":material/play_arrow:", "disabled": status.is_active}
-            st.button(label, type="primary", on_click=worker.submit, args=[run], **look)  # type: ignore[arg-type]
+            start_button(label, run)
             st.caption(why)
         watch([run], detailed=True)
     return status.stage == "done"
