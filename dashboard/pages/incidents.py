@@ -1,3 +1,5 @@
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -38,7 +40,7 @@ def edit_log() -> None:
     stations, lines = dataset.busiest_first(target), list(dataset.network.lines) if dataset.network else []
     table, column = as_table(log), st.column_config
     choices = {"line": lines} | dict.fromkeys(["from", "to", "station"], sorted(stations))
-    config = {
+    config: dict[str, Any] = {
         **{name: column.DatetimeColumn(name.title(), format="YYYY-MM-DD HH:mm") for name in ("start", "end")},
         **{
             name: column.SelectboxColumn(name.title(), options=list(dict.fromkeys([*known, *table[name].dropna()])))

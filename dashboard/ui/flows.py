@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.cells import on_cell_click
 from dashboard.ui.show import render, show
-from dashboard.ui.watch import watch
+from dashboard.ui.watch import start_button, watch
 from dashboard.views.flows.loads import BusiestSections, Interchanges, LoadMap, LoadProfile, TimeBySection
 from dashboard.views.flows.matrix import BiggestChanges, ODChange, ODHeatmap, TopPairs
 from dashboard.views.flows.pair import PairHistory, PairPaths, TravelTimes
@@ -24,7 +24,6 @@ from engine.explore.flows import period_beside
 from engine.forecast.horizons import usual_test_days
 from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.od.traffic import traffic_of
-from engine.runs import worker
 from engine.runs.specs.forecast import Backtest
 
 When = dict[str, Any]
@@ -115,8 +114,7 @@ def against_forecast(when: When) -> None:
         spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset.timeline(target)))
         run, is_quick = here.run(spec), FORECASTERS[model].is_quick
         stage = run.status().stage
-        is_needed = not is_quick and stage in ("new", "failed")
-        st.button("Train", icon=":material/play_arrow:", disabled=not is_needed, on_click=worker.submit, args=[run])
+        start_button("Train", run, disabled=is_quick)
     with st.container():
         watch([run], detailed=True)
     # Until the chosen model has its results, the typical day stands in under its own name.

@@ -2,6 +2,7 @@
 
 import calendar
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -180,7 +181,7 @@ def _error_bars(errors: pd.Series, by: str, subject: Subject, run: RepairTrial, 
         raise NotEnoughData("No riders were hidden, so there is no error to show. Lose a larger share.")
     shown = errors if upright else errors[:MOST_BARS]
     names, values = "xy" if upright else "yx"
-    bars = {"type": "bar", "orientation": "v" if upright else "h", "marker": {"color": charts.MODELLED}}
+    bars: dict[str, Any] = {"type": "bar", "orientation": "v" if upright else "h", "marker": {"color": charts.MODELLED}}
     bars |= {names: charts.labels(shown.index), values: shown.to_numpy()}
     bars["hovertemplate"] = f"%{{{names}}}: %{{{values}:.1%}}<extra></extra>"
     axes = {

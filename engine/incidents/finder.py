@@ -36,7 +36,8 @@ def find_incidents(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[F
     table = table[(table["cause"] != Cause.OUTAGE) & (table["confirmed"] | ~(is_brief & is_holiday))]
 
     starts, ends = (table[edge].to_numpy() for edge in ("start", "end"))
-    is_left, findings = np.ones(len(table), bool), []
+    is_left = np.ones(len(table), bool)
+    findings: list[Finding] = []
     while is_left.any() and len(findings) < MOST_FINDINGS:
         worst = is_left.argmax()
         shared = np.minimum(ends, ends[worst]) - np.maximum(starts, starts[worst])

@@ -50,7 +50,7 @@ class Clues:
         return cls(guess[evidence.wanted], np.stack(columns, axis=1))
 
 
-def _own_clues(sketch: Sketch, guess: Floats) -> Iterator[Floats]:
+def _own_clues(sketch: Sketch, guess: Floats) -> Iterator[np.ndarray]:
     evidence, known = sketch.evidence, np.isfinite(sketch.roots).astype(np.float32)
     yield from (guess, sketch.completed - guess, to_roots(scaled_typical_days(evidence)) - guess)
     yield from (evidence.timeline.slots, evidence.calendar.day_types(evidence.timeline.days)[:, None])

@@ -40,7 +40,8 @@ def complete(tensor: Floats, truncation: float = 0.1, rounds: int = 100, start: 
     is_gap, seen = np.isnan(tensor).astype(np.float32), np.nan_to_num(tensor).astype(np.float32)
     norm = float(np.linalg.norm(seen) / np.sqrt(max(1 - is_gap.mean(), 1e-9)))
     threshold, step = norm / tensor.ndim, TIGHTENING ** (1 / rounds)
-    filled, low, duals = seen, *np.zeros((2, tensor.ndim, *tensor.shape), np.float32)
+    filled: Floats = seen
+    low, duals = np.zeros((2, tensor.ndim, *tensor.shape), np.float32)
     if start is not None:
         filled, threshold, step = seen + is_gap * start, threshold / HEAD_START, step / HEAD_START ** (1 / rounds)
     for _ in range(rounds):

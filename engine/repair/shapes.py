@@ -32,4 +32,4 @@ def copies_of(gaps: Mask, rate: float, seed: int) -> Mask:
     row = np.where(is_alone[gap], row[copy], rows[gap])
     # What runs past the last day wraps round to the first.
     doubled = paint((series_count, 2 * size), row, start, start + (ends - starts)[gap])
-    return doubled.reshape(series_count, 2, day_count, slot_count).any(axis=1)
+    return (doubled[:, :size] | doubled[:, size:]).reshape(gaps.shape)

@@ -50,7 +50,7 @@ class Sketch:
     def of(cls, evidence: Evidence) -> "Sketch":
         roots = to_roots(evidence.counts)
         # Completion has nothing to say of a day or a time that no station has.
-        is_blank = np.isnan(roots).all(axis=(0, 2))[:, None] | np.isnan(roots).all(axis=(0, 1))
+        is_blank = np.isnan(roots).all(axis=(0, 2), keepdims=True) | np.isnan(roots).all(axis=(0, 1))
         anchored = first_known(roots, np.where(is_blank, typical_days(roots, evidence), np.nan))
         grid = (*evidence.axes, *evidence.timeline.shape)
         completed = complete(anchored.reshape(grid), rounds=30, start=like_the_network(anchored).reshape(grid))

@@ -44,7 +44,8 @@ def repair(
     if gaps.any():
         evidence = damage.evidence(gaps)
         filled = evidence.wanted
-        values[filled], *bounds = fill(evidence, target, model, seed, progress)
+        estimates = fill(evidence, target, model, seed, progress)
+        values[filled], bounds = estimates[0], estimates[1:]
         state[filled] = State.REPAIRED
     is_listed = (state != State.ABSENT) & ((values != 0) | filled | (target != "od"))
     table = replace(panel, values=values, state=state).to_frame(is_listed)

@@ -18,7 +18,7 @@ def windows(evidence: Evidence, wanted: Mask) -> list[tuple[slice, slice]]:
     day_count = len(evidence.timeline.days)
     most = MOST_DAYS_IF_DAILY if evidence.timeline.is_daily else MOST_DAYS
     edges = np.linspace(0, day_count, -(-day_count // most) + 1).astype(int).tolist()
-    has_counts, is_wanted = np.isfinite(evidence.counts).any(axis=2), wanted.any(axis=2)
+    has_counts, is_wanted = np.isfinite(evidence.counts).max(axis=2), wanted.max(axis=2)
     found = []
     for first, end in pairwise(edges):
         concerned = has_counts[is_wanted[:, first:end].any(axis=1)]
