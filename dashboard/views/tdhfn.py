@@ -183,12 +183,13 @@ def _sankey(table: pd.DataFrame) -> go.Figure:
     table = table.assign(color=table["destination"].map(color), rank=pd.factorize(table["destination"])[0])
     places = dict(zip(layers, WIDE_PLACES if "path" in table else (0.001, 0.5, 0.999), strict=True))
     orders = {"period": "at", "destination": "rank", "path": "rank", "minutes": "minutes"}
-    columns, table = [], table.assign(at=pd.factorize(table["period"])[0])
+    table = table.assign(at=pd.factorize(table["period"])[0])
+    columns: list[pd.DataFrame] = []
     for layer in layers:
         # Two destinations' paths may have one name.
         keys = [orders.get(layer, layer), layer]
         groups = table.groupby([table[key].rename(at) for at, key in enumerate(keys)])
-        table[f"{layer} node"] = groups.ngroup() + sum(map(len, columns))
+        table[f"{layer} node"] = groups.ngroup() + sum(len(column) for column in columns)
         nodes = groups.agg(label=(layer, "first"), color=("color", "first"), riders=("riders", "sum"))
         heights = nodes["riders"] / nodes["riders"].sum() + NODE_GAP
         columns.append(

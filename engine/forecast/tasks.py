@@ -48,7 +48,7 @@ def backtest(
     gives those of `Outlook.table`. The table's `attrs` hold `training_seconds`, and the inputs' `influence`.
     """
     progress(Update(0, "Working out typical days"))
-    panel = _panel(dataset, target, model)
+    panel = _panel(dataset, target, model, test_days)
     whole = np.flatnonzero(panel.whole_days)
     if len(whole) < test_days + LEAST_DAYS:
         raise NotEnoughData(
@@ -146,12 +146,12 @@ class _Job:
         return share_of(progress, 0, split), share_of(progress, split, 1)
 
 
-def _panel(dataset: Dataset, target: Target, model: Forecaster) -> Panel:
+def _panel(dataset: Dataset, target: Target, model: Forecaster, test_days: int = 0) -> Panel:
     if target not in model.targets:
         raise BadRequest(
             f"That model forecasts only {words.listing(model.targets)}. Choose another for {target}, such as auto."
         )
-    return recent_pairs(dataset) if target == "od" else dataset.panel(target)
+    return recent_pairs(dataset, test_days) if target == "od" else dataset.panel(target)
 
 
 def _job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> _Job | PairJob:

@@ -90,7 +90,7 @@ class Study:
     @property
     def is_scored(self) -> Mask:
         """(N, D) every method has the same cells: those of origins whose whole period is known."""
-        return np.isfinite(self.entries).all(axis=2)
+        return np.isfinite(self.entries.sum(axis=2))
 
     def trips(self, form: Form, day: int) -> Floats:
         """(N, T, N) on that test day."""

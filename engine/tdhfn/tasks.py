@@ -96,7 +96,7 @@ class _Period:
             delay_to_stamp(dataset, "entries"),
         )
         entries[~od.station_sums(by_origin=True).observed] = np.nan
-        is_measured = np.isfinite(entries).any(axis=0)
+        is_measured = np.isfinite(entries).sum(axis=0) > 0
         days = np.flatnonzero(od.whole_days & is_measured.any(axis=1) & (is_workday == (model.days == "workdays")))
         test_days = test_days or int(np.clip(len(days) // 5, 1, MOST_TEST_DAYS))
         if len(days) <= test_days:

@@ -33,7 +33,7 @@ class Timetable:
 
     @classmethod
     def of(cls, paths: Paths) -> "Timetable":
-        share, count = np.bincount(paths.route, paths.share), len(paths.stations)
+        share, count = np.bincount(paths.route, paths.share).astype(float), len(paths.stations)
         mean = sparse.csr_array((divide(paths.share, share[paths.route], 1), (paths.route, np.arange(len(paths)))))
         pair = paths.pair[np.searchsorted(paths.route, np.arange(len(share)))]
         sections, steps = paths.sections, paths.change_steps
@@ -88,7 +88,7 @@ class TravelTimes:
         counted = pd.Series(trips).groupby(keys[: len(trips)]).sum().reindex(nodes, fill_value=0).to_numpy()
         node_pair = nodes // width
         first, end = np.searchsorted(node_pair, [routes.pair, routes.pair + 1])
-        pair_trips = np.bincount(pair, trips, len(stations) ** 2)
+        pair_trips = np.bincount(pair, trips, len(stations) ** 2).astype(float)
         return cls(node_pair, nodes % width + 1, counted, pair_trips, *ranges(first, end - first))
 
     @property

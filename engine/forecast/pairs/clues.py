@@ -26,7 +26,7 @@ def clues(cases: Cases, total: Floats, anchor: Anchor) -> Evidence:
     like = cases.like_days(1)[0]
     on_like_day = cases.on(np.where(like >= 0, like, latest))
     on_weekday = cases.on(cases.like_days(1, same_weekday=True)[0])
-    share = first_known(on_like_day.read(habits.usual), np.float32(1 / anchor.count))
+    share = first_known(on_like_day.read(habits.usual), 1 / anchor.count)
     riders = (share * total).astype(np.float32)
 
     windows = [-(-minutes // timeline.interval) for minutes in WINDOW_MINUTES] + [slot_count]
@@ -73,7 +73,7 @@ def clues(cases: Cases, total: Floats, anchor: Anchor) -> Evidence:
     return Evidence(riders + np.float32(CUSHION), inputs)
 
 
-def _latest(recent: Recent, sums: list[Floats], windows: list[int]) -> list[tuple[Floats, Floats]]:
+def _latest(recent: Recent, sums: list[Floats], windows: list[int]) -> list[tuple[Floats, ...]]:
     """Trips counted and expected in the last so many known intervals of the day."""
     slot: Ints = recent.last % len(recent.signal.timeline.slots)
     ends = [recent.read(each) for each in sums]

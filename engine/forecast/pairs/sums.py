@@ -44,6 +44,6 @@ class Sums(Forecaster):
             step = (cell - origin[row].clip(0) + 1).clip(1)
             pairs = Cases(self.pairs, pairs_of[station[row]].ravel(), cell.repeat(count), step.repeat(count))
             trips = np.hstack([[], *(riders_by(predict, chunk) for chunk in pairs.chunks(PAIRS_AT_ONCE))])
-            return np.bincount(row, share * trips.reshape(-1, count).sum(axis=1), len(cases))
+            return np.bincount(row, share * trips.reshape(-1, count).sum(axis=1), len(cases)).astype(float)
 
         return riders

@@ -168,6 +168,5 @@ def test_a_large_od_is_forecast_from_its_latest_days(monkeypatch):
     np.testing.assert_array_equal(history.recent_pairs(untidy()).values, untidy().panel("od").values[:, -6:])
     table = backtest(untidy(), "od", create("auto"), test_days=1, horizon=1)
     assert Scores.of(table["actual"], table["forecast"]).wmape < 0.12
-    monkeypatch.setattr(history, "MOST_CELLS", 3 * 8 * 16)
-    with pytest.raises(TooLarge, match="longer --interval"):
-        forecast(untidy(), "od", create("profile"), horizon=1)
+    with pytest.raises(TooLarge, match=r"only 6 days.*fewer test days"):
+        backtest(untidy(), "od", create("profile"), test_days=3, horizon=1)
