@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
@@ -40,7 +41,8 @@ def repair(
     panel = damage.panel
     gaps = (panel.missing & ~damage.closed) | (damage.suspect if accept_gaps else damage.confirmed)
     state, filled = np.where(panel.missing & damage.closed, np.uint8(State.CLOSED), panel.state), np.zeros_like(gaps)
-    values, bounds = panel.values.copy(), np.empty((2, 0))
+    values = panel.values.copy()
+    bounds: Floats = np.empty((2, 0))
     if gaps.any():
         evidence = damage.evidence(gaps)
         filled = evidence.wanted
