@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import Any
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from engine.data.bundled import bundled
 
@@ -29,6 +30,8 @@ def _page() -> None:
 def _warm_up() -> None:
     for module in ("dashboard.app", "engine.data.geometry"):
         import_module(module)
+    # A page's sums are small. Shared among threads, they wait for a core that the worker has.
+    threadpool_limits(1)
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -37,14 +37,14 @@ def trials_panel(target: Target) -> None:
         for name in reversed(list(IMPUTERS))  # The slowest is listed first, and should be queued last.
     }
     ready = _ready(list(trials.values()), "trials")
-    with answer:
-        show(views.BestRepair(runs=ready), lead=True)
     shown = trials[model] if trials[model] in ready else trials["profile"]
     left, right = st.columns([7, 13], gap="medium")
     with left:
         show(views.HiddenCounts(target=target, scenario=scenario, days=here.days))
     with right:
         show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
+    with answer:  # After the pictures, which need only one model.
+        show(views.BestRepair(runs=ready), lead=True)
     show(views.Leaderboard(runs=ready), with_table=True)
     if (panel := st.expander("Error by time and by station", key="errors", on_change="rerun")).open:
         for column, view in zip(panel.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):

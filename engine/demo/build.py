@@ -39,6 +39,7 @@ def demo_dataset(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, see
         "od": od.sort_values(["time", "origin", "destination"], ignore_index=True),
     }
     context = {
+        "travel_times": _travel_times(tapped_in),
         "network": city.network().stops,
         "weather": happenings.weather(day_count, seed),
         "attributes": city.stations()[["residents", "jobs", "bus_routes"]].astype(float).reset_index(),
@@ -60,6 +61,12 @@ def write_sample_data(folder: Path) -> None:
 
 def _starts(times: pd.Series) -> pd.Series:
     return times.dt.floor(f"{INTERVAL}min").astype("M8[us]")
+
+
+def _travel_times(trips: pd.DataFrame) -> pd.DataFrame:
+    day = (trips["entered"] - pd.Timedelta(minutes=DAY_START)).dt.normalize().astype("M8[us]").rename("time")
+    minutes = ((trips["exited"] - trips["entered"]).dt.total_seconds().add(30) // 60).astype(np.int16).rename("minutes")
+    return trips.groupby([day, "origin", "destination", minutes]).size().rename("trips").reset_index()
 
 
 def _tally(times: pd.Series, stations: pd.Series, like: pd.Series | None = None) -> Panel:

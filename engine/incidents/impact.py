@@ -50,7 +50,7 @@ class Impact:
         during = ((ends > start) & (starts < max(end, start + 1)))[shown]
         if not during.any():
             raise NotEnoughData(f"There are no {words.riders(target)} from the time of this incident.")
-        actual = np.where(panel.missing & gaps.cells(Cause.CLOSURE), 0, panel.measured())
+        actual = np.where(panel.missing & gaps.cells[Cause.CLOSURE], 0, panel.measured())
         actual, expected = (part.reshape(len(part), -1)[:, shown] for part in (actual, gaps.expected))
         is_named = panel.names.isin(incident.stations(dataset.network))
         return cls(panel.names, timeline, actual, expected + 0 * actual, starts[shown], during, is_named)

@@ -36,14 +36,14 @@ class Damage:
         panel, gaps = dataset.panel(target), Gaps.of(dataset, target, verdicts)
         end = "destination" if target == "od" and dataset.manifest.od_stamp == "exit" else panel.series.columns[0]
         rows = gaps.panel.names.get_indexer(panel.series[end])
-        suspect = (gaps.cells(Cause.OUTAGE) & gaps.panel.observed)[rows]
+        suspect = (gaps.cells[Cause.OUTAGE] & gaps.panel.observed)[rows]
         return cls(
             dataset,
             target,
             panel,
             suspect,
-            suspect & gaps.confirmed(Cause.OUTAGE)[rows],
-            gaps.cells(Cause.CLOSURE)[rows],
+            suspect & gaps.confirmed[Cause.OUTAGE][rows],
+            gaps.cells[Cause.CLOSURE][rows],
         )
 
     def sound(self) -> Panel:

@@ -1,7 +1,7 @@
 """Finds the gaps in a count, and says of each whether riders went uncounted or never came."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 
@@ -47,7 +47,8 @@ class Gaps:
     def of(cls, dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> "Gaps":
         read = dataset.only([target, "entries", "exits", "network", "holidays"])
         search = _Search(read.fingerprint, target, read)
-        return cls(*_find(search), tuple(verdict for verdict in verdicts if verdict.target == target))
+        verdicts = tuple(verdict for verdict in verdicts if verdict.target == target)
+        return replace(_find(search), verdicts=verdicts) if verdicts else _find(search)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -73,13 +74,17 @@ class Gaps:
         keep = (self.panel.names == station)[:, None, None] & is_near.reshape(timeline.shape)
         return self.panel.to_frame(keep).assign(expected=self.expected[keep & (self.panel.state != State.ABSENT)])
 
-    def cells(self, cause: Cause) -> Mask:
-        """(S, D, T) in gaps of that cause, whether confirmed or not."""
-        found = self._paint(self.found[self.found["cause"] == cause]) & ~self._paint(self._decided)
-        return found | self.confirmed(cause)
+    @cached_property
+    def confirmed(self) -> dict[Cause, Mask]:
+        """(S, D, T) the cells to which the user has given each cause."""
+        return {cause: self._paint(self._decided[self._decided["cause"] == cause]) for cause in Cause}
 
-    def confirmed(self, cause: Cause) -> Mask:
-        return self._paint(self._decided[self._decided["cause"] == cause])
+    @cached_property
+    def cells(self) -> dict[Cause, Mask]:
+        """(S, D, T) those of each cause, whether confirmed or not."""
+        is_undecided = ~self._paint(self._decided)
+        found = {cause: self._paint(self.found[self.found["cause"] == cause]) for cause in Cause}
+        return {cause: (found[cause] & is_undecided) | self.confirmed[cause] for cause in Cause}
 
     @cached_property
     def _decided(self) -> pd.DataFrame:
@@ -100,7 +105,7 @@ class _Search:
 
 
 @lru_cache(maxsize=4)
-def _find(search: _Search) -> tuple[Panel, Floats, pd.DataFrame]:
+def _find(search: _Search) -> Gaps:
     dataset, target = search.dataset, search.target
     by_origin = dataset.manifest.od_stamp == "entry"
     panel = dataset.od.station_sums(by_origin=by_origin) if target == "od" else dataset.panel(target)
@@ -121,4 +126,4 @@ def _find(search: _Search) -> tuple[Panel, Floats, pd.DataFrame]:
         }
     ).join(explain(spans, dataset, target))
     order = np.argsort(table["recorded"] - table["expected"], kind="stable")
-    return panel, expected.usual, table.take(order).reset_index(drop=True)
+    return Gaps(panel, expected.usual, table.take(order).reset_index(drop=True))

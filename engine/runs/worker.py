@@ -42,7 +42,8 @@ def wake(workspace: Workspace) -> None:
             stderr=log,
             # Idle threads should sleep, not spin, on cores that the pages need.
             env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE"},
-            start_new_session=True,
+            # Out of Ctrl-C's reach. A new session would be too, but Linux then ignores its low priority.
+            process_group=0,
             creationflags=sum(
                 getattr(subprocess, flag, 0) for flag in ("CREATE_NO_WINDOW", "BELOW_NORMAL_PRIORITY_CLASS")
             ),

@@ -138,6 +138,7 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
         page.locator(".gdg-input").fill("2")
         page.keyboard.press("Enter", delay=200)
         expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
-        page.get_by_role("button", name="Undo all edits").click()
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        page.get_by_role("button", name="Undo all edits").click(delay=200)
         expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")
     assert not refused
