@@ -48,7 +48,8 @@ def rival(data):
     counts = pd.read_parquet(data / "beijing/counts-30min.parquet")
     row("Model", "RMSE", "MAE", "Seconds")
     for name, backtest in {
-        "mlforecast with LightGBM": by_mlforecast,
+        "mlforecast, by its `cross_validation`": by_mlforecast,
+        "mlforecast, all rows in one call": lambda counts: by_mlforecast(counts, in_one_call=True),
         "boosted": lambda counts: faregate.backtest(counts, model="boosted", test_days=5),
     }.items():
         table, seconds = min((timed(backtest, counts) for _ in range(3)), key=lambda trial: trial[1])
@@ -56,8 +57,8 @@ def rival(data):
         row(name, scores.rmse, scores.mae, seconds)
 
 
-def by_mlforecast(counts, day=36, test_days=5):
-    """All the test rows are forecast in one call, which is far quicker than mlforecast's own cross-validation."""
+def by_mlforecast(counts, day=36, test_days=5, in_one_call=False):
+    """Trained once either way. One call needs its inner parts, and works only one step ahead."""
     from lightgbm import LGBMRegressor
     from mlforecast import MLForecast
 
@@ -66,8 +67,12 @@ def by_mlforecast(counts, day=36, test_days=5):
     series = pd.DataFrame({"unique_id": counts["station"].astype("category"), "ds": step, "y": counts["entries"]})
     lags = [1, 2, 3, 4, day - 1, day, day + 1, 2 * day, 5 * day - 1, 5 * day, 5 * day + 1]
     forecaster = MLForecast(LGBMRegressor(n_estimators=500, learning_rate=0.05, num_leaves=63, verbose=-1), 1, lags)
-    table = forecaster.preprocess(series.astype({"y": float}))
-    inputs = table.drop(columns=["unique_id", "ds", "y"]).assign(slot=table["ds"] % day, weekday=table["ds"] // day % 5)
+    series = series.astype({"y": float}).assign(slot=step % day, weekday=step // day % 5)
+    if not in_one_call:
+        table = forecaster.cross_validation(series, n_windows=test_days * day, h=1, refit=False, static_features=[])
+        return pd.DataFrame({"actual": table["y"], "forecast": table["LGBMRegressor"]})
+    table = forecaster.preprocess(series, static_features=[])
+    inputs = table.drop(columns=["unique_id", "ds", "y"])
     is_test = table["ds"] > step.max() - test_days * day
     forecaster.fit_models(inputs[~is_test], table["y"][~is_test].to_numpy())
     forecast = forecaster.models_["LGBMRegressor"].predict(inputs[is_test])
