@@ -12,6 +12,12 @@ from playwright.sync_api import sync_playwright
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 OUTSIDE = re.compile(r"^(https?|wss?)://(?!127\.0\.0\.1[:/])")
+SETTLED = """() => {
+    const isIdle = document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning";
+    const look = [document.querySelectorAll("*").length, document.body.innerText.length].join();
+    if (!isIdle || look !== window.look) Object.assign(window, {look, since: performance.now()});
+    return performance.now() - window.since > 700;
+}"""
 
 
 def free_port():
@@ -52,6 +58,11 @@ def new_page(browser, refused=None, **options):
     context.route(OUTSIDE, refuse)
     context.set_default_timeout(90_000)
     return context.new_page()
+
+
+def settle(page):
+    """Until the script has finished and the page has stopped changing, since a click on a moving page can miss."""
+    page.wait_for_function(SETTLED)
 
 
 def _is_listening(port):

@@ -124,6 +124,7 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
         page.wait_for_function("!document.querySelectorAll('.st-key-load-map .js-fill')[3].getBBox().width")
 
         page.get_by_role("tab", name="Who goes where").click()
+        browser.settle(page)
         cells = page.locator(".st-key-odheatmap .nsewdrag")
         cells.hover(position={"x": cells.bounding_box()["width"] * 0.375, "y": 50})
         expect(page.locator(".hovertext")).to_contain_text(f"A to {LONG}")
@@ -131,14 +132,19 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
         page.mouse.up()
         expect(page.get_by_role("heading", name=f"A to {LONG}: 3,600 trips per day")).to_be_visible()
 
+        browser.settle(page)
         page.get_by_role("tab", name="Service").click()
-        page.get_by_test_id("stDataFrame").first.click(position={"x": 20, "y": 50})
-        for key in ("ArrowRight", "Enter"):
-            page.keyboard.press(key, delay=200)
+        browser.settle(page)
+        lines = page.get_by_test_id("stDataFrame").first
+        for _ in range(10):  # The grid is a canvas, which Playwright cannot wait on.
+            lines.dblclick(position={"x": lines.bounding_box()["width"] * 0.25, "y": 50}, delay=100)
+            page.wait_for_timeout(700)
+            if page.locator(".gdg-input").is_visible():
+                break
         page.locator(".gdg-input").fill("2")
         page.keyboard.press("Enter", delay=200)
         expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
-        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        page.get_by_role("button", name="Undo all edits").click(delay=200)
+        browser.settle(page)
+        page.get_by_role("button", name="Undo all edits").click()
         expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")
     assert not refused

@@ -66,10 +66,12 @@ def test_upload_map_train_reload_download(installed, tmp_path):
         page.get_by_role("link", name="Load your own data").click()
         page.locator("input[type=file]").set_input_files([desk / "counts.csv", desk / "network.csv"])
         expect(page.get_by_text("a network of 4 lines and 40 stations")).to_be_visible()
+        browser.settle(page)
         page.get_by_role("button", name="Store").click()
         expect(page.get_by_role("heading", name="40 stations over 14 days").last).to_be_visible()
         page.wait_for_url("**dataset=counts**")
 
+        browser.settle(page)
         page.get_by_role("link", name="Overview").click()
         expect(page.get_by_role("heading", name="leads")).to_contain_text("<b>Mill</b> *brook* :")
         expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)
@@ -79,9 +81,13 @@ def test_upload_map_train_reload_download(installed, tmp_path):
         assert all("cartocdn.com" in url for url in refused)
 
         page.get_by_role("link", name="Forecast").click()
+        expect(page.get_by_text("forecast of auto")).to_be_visible()
+        browser.settle(page)
         page.get_by_role("combobox", name="Model").click()
+        page.get_by_role("combobox", name="Model").fill("lstm")
         page.get_by_role("option", name="lstm", exact=True).click()
         expect(page.get_by_text("forecast of lstm")).to_be_visible()
+        browser.settle(page)
         page.get_by_role("button", name="Train").click()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
         link = page.url
@@ -90,6 +96,7 @@ def test_upload_map_train_reload_download(installed, tmp_path):
         page = browser.new_page(chromium)
         page.goto(link)
         expect(page.get_by_role("heading", name="lstm was typically within")).to_be_visible()
+        browser.settle(page)
         with page.expect_download() as download:
             page.get_by_role("button", name="Whole forecast (lstm)").click()
         downloaded = pd.read_csv(download.value.path(), parse_dates=["time"])
