@@ -4,7 +4,7 @@ import streamlit as st
 
 from dashboard.ui import controls, flows, session
 from dashboard.ui.service import service_panel
-from dashboard.ui.show import explained, show
+from dashboard.ui.show import show, show_tabs
 from dashboard.ui.tdhfn import tdhfn_panel
 from dashboard.views.flows.summary import LoadsSummary, TripsSummary
 from engine.data import words
@@ -51,10 +51,6 @@ questions: dict[str, Callable[[flows.When], None]] = {
 }
 lacking = ["Load map", "Along a line", "Service"] * (not traffic.has_lines)
 lacking += ["Against forecast", "From entries (TDHFN)"] * traffic.is_modelled
-names = [name for name in questions if name not in lacking]
-for tab, name in zip(st.tabs(names, key="about", bind="query-params", on_change="rerun"), names, strict=True):
-    if tab.open:
-        with tab, explained():
-            questions[name](when)
+show_tabs({name: questions[name] for name in questions if name not in lacking}, lambda question: question(when))
 if not traffic.has_lines:
     st.info(NO_LINES, icon=":material/info:")

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import download, explained, plain, show
+from dashboard.ui.show import download, plain, show, show_tabs
 from dashboard.ui.trust import TABS, Tabs
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.forecast import ForecastChart, Place
@@ -92,11 +92,7 @@ if not is_quick and here.run(backtest).status().stage != "done":
     backtest = backtest.by_model("profile")
 show(TrackRecord(run=backtest, place=place))
 
-tabs = st.tabs(list(TABS), key="about", bind="query-params", on_change="rerun")
-for tab, draw in zip(tabs, TABS.values(), strict=True):
-    if tab.open:
-        with tab, explained():
-            draw(Tabs(forecast, backtest, place))
+show_tabs(TABS, lambda draw: draw(Tabs(forecast, backtest, place)))
 
 with st.container(horizontal=True):
     download(f"Whole forecast ({forecast.model})", lambda: as_published(here.result(forecast), place.level), "forecast")

@@ -1,9 +1,7 @@
-import streamlit as st
-
 from dashboard.ui import controls, session
 from dashboard.ui.experiment import experiment_panel
 from dashboard.ui.gaps import gaps_panel
-from dashboard.ui.show import explained
+from dashboard.ui.show import show_tabs
 from dashboard.ui.trials import trials_panel
 
 PANELS = {
@@ -13,8 +11,4 @@ PANELS = {
 }
 
 target = controls.target(session.current().dataset.targets)
-tabs = st.tabs(list(PANELS), key="about", bind="query-params", on_change="rerun")
-for tab, panel in zip(tabs, PANELS.values(), strict=True):
-    if tab.open:
-        with tab, explained():
-            panel(target)
+show_tabs(PANELS, lambda panel: panel(target))

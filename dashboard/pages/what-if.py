@@ -1,7 +1,7 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import explained, plain, render, show, show_facts
+from dashboard.ui.show import explained, plain, render, show, show_facts, show_tabs
 from dashboard.ui.whatif import answers, draft
 from dashboard.ui.whatif.editor import WHOLE, Editor
 from dashboard.ui.whatif.shelf import shelf
@@ -29,11 +29,7 @@ def answer() -> None:
     with top:
         st.header(plain(summary.headline), anchor=False)
         show_facts(summary.facts)
-    tabs = st.tabs(list(WITH_A_FAULT), key="about", bind="query-params", on_change="rerun")
-    for tab, question in zip(tabs, WITH_A_FAULT.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                question(edited)
+    show_tabs(WITH_A_FAULT, lambda question: question(edited))
     panel.caption(plain(summary.caption))
 
 

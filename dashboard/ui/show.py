@@ -1,10 +1,10 @@
 """Puts views on a page. Everything that came from a user is escaped here."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pandas as pd
 import pydeck as pdk
@@ -15,6 +15,8 @@ from dashboard.views import maps
 from dashboard.views.view import Fact, Rendered, View, basis
 from engine.data.errors import FaregateError
 from engine.data.output import table_bytes
+
+T = TypeVar("T")
 
 CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
 
@@ -32,6 +34,15 @@ def explained() -> Iterator[None]:
         yield
     except FaregateError as error:
         st.info(plain(str(error)), icon=":material/info:")
+
+
+def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None]) -> None:
+    """Only the open tab's panel is drawn, and the URL says which that is."""
+    tabs = st.tabs(list(panels), key="about", bind="query-params", on_change="rerun")
+    for tab, panel in zip(tabs, panels.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                draw(panel)
 
 
 def render(view: View) -> Rendered:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats
-from engine.disruption.clock import HORIZON, ServiceDay
+from engine.disruption.clock import ServiceDay
 from engine.disruption.supply import Supply
 
 
@@ -60,7 +60,3 @@ class Day:
     def waiting(self) -> Floats:
         """(HORIZON, N) held up at each station. The usual wait for a train that has room is not being held up."""
         return self.inside + self.outside
-
-    def flow_by(self, interval: int) -> Floats:
-        """(intervals, K) summed over intervals of that many minutes, from midnight."""
-        return np.add.reduceat(self.flow, np.arange(0, HORIZON, interval), dtype=float)
