@@ -17,6 +17,7 @@ PAGES = {
     "Drivers": "insights",
     "What-if": "alt_route",
     "Incidents": "report",
+    "Present": "co_present",
     "Runs": "pending_actions",
 }
 

@@ -2,13 +2,13 @@
 
 import click
 
-from dashboard.commands import data, forecast, od, repair, scenario
+from dashboard.commands import data, forecast, od, repair, report, scenario
 from dashboard.terminal import Commands
 
 
 @click.group(
     cls=Commands,
-    commands=[*data.COMMANDS, *repair.COMMANDS, *forecast.COMMANDS, *od.COMMANDS, *scenario.COMMANDS],
+    commands=[command for module in (data, repair, forecast, od, scenario, report) for command in module.COMMANDS],
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -1,6 +1,7 @@
 """pydeck maps of a network. Lines and stations are layers of their own, so they draw with no base map."""
 
 import json
+import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -27,7 +28,8 @@ class Map(pdk.Deck):  # type: ignore[misc]
 
 
 def has_base_map(dataset: Dataset) -> bool:
-    return not (dataset.geometry.is_schematic or dataset.manifest.simulated)
+    is_off = os.environ.get("FAREGATE_BASE_MAP") == "off"
+    return not (is_off or dataset.geometry.is_schematic or dataset.manifest.simulated)
 
 
 def network_map(dataset: Dataset, layers: Sequence[pdk.Layer], *, muted: bool = False) -> pdk.Deck:

@@ -1,0 +1,5 @@
+"""The command that writes a brief."""
+
+import click
+
+COMMANDS: list[click.Command] = []
