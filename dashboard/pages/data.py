@@ -4,7 +4,7 @@ from dashboard.ui import controls, session
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import plain, show
 from dashboard.ui.upload import upload_panel
-from dashboard.views.data import Contents, Coverage, Findings
+from dashboard.views.data import Contents, Coverage, DataFindings
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
@@ -51,5 +51,5 @@ if name != DEMO:
             )
             st.button("Delete it for good", type="primary", on_click=delete)
 
-show(Findings(), with_table=True)
+show(DataFindings(), with_table=True)
 show(Coverage(target=controls.target(here.dataset.station_targets)))

@@ -45,7 +45,7 @@ def trials_panel(target: Target) -> None:
         show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
     with answer:  # After the pictures, which need only one model.
         show(views.BestRepair(runs=ready), lead=True)
-    show(views.Leaderboard(runs=ready), with_table=True)
+    show(views.RepairLeaderboard(runs=ready), with_table=True)
     if (panel := st.expander("Error by time and by station", key="errors", on_change="rerun")).open:
         for column, view in zip(panel.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
             with column:

@@ -108,7 +108,7 @@ class Tabs:
         here = session.current()
         rivals = rival_backtests(here.run(self.backtest))
         ready = [spec for spec, run in rivals if spec.make_model().is_quick or run.status().stage == "done"]
-        show(trust.Leaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
+        show(trust.ForecastLeaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
         watch([run for _, run in rivals], detailed=True)
         taken = {spec.model for spec, run in rivals if spec in ready or run.status().is_active} | {self.backtest.model}
         waits = {

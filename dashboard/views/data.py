@@ -57,7 +57,7 @@ def ledger_table(reading: Reading) -> pd.DataFrame:
     )
 
 
-class Findings(View):
+class DataFindings(View):
     def render(self, subject: Subject) -> Rendered:
         found = checks.findings(subject.dataset)
         kinds = words.listing(

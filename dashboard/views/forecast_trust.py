@@ -175,7 +175,7 @@ class Influence(Review):
         return Rendered(headline, table, figure, caption)
 
 
-class Leaderboard(Review):
+class ForecastLeaderboard(Review):
     """`run` and its `rivals`, which differ only in their model and its settings."""
 
     rivals: tuple[Backtest, ...]

@@ -35,7 +35,7 @@ MOST_BARS = 15
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "cross"]
 
 
-class Leaderboard(View):
+class RepairLeaderboard(View):
     runs: tuple[RepairTrial, ...]
     """One scenario, by several models."""
 
@@ -55,7 +55,7 @@ class Leaderboard(View):
         return Rendered(f"{words.plural(len(table), 'model')} on the same hidden counts", table, None, caption)
 
 
-class BestRepair(Leaderboard):
+class BestRepair(RepairLeaderboard):
     def render(self, subject: Subject) -> Rendered:
         table, scenario = super().render(subject).table, self.runs[0].scenario
         model, error = table.iloc[0, :2]
