@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import cast
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ import pydeck as pdk
 from engine.data.dataset import Dataset
 from engine.data.manifest import Record
 from engine.runs.specs.every import AnySpec
+from engine.runs.specs.spec import Spec
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,15 @@ class Rendered:
 
 
 class View(Record):
+    """Stories store it under its class's name, so a released view keeps its name and its fields."""
+
     @abstractmethod
     def render(self, subject: Subject) -> Rendered: ...
+
+    def runs(self, dataset: Dataset) -> list[AnySpec]:
+        """Those whose results it reads. A story prepares them beforehand."""
+        values = (each for _, value in self for each in (value if isinstance(value, tuple) else [value]))
+        return [cast(AnySpec, value) for value in values if isinstance(value, Spec)]
 
 
 def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = False, target: str = "") -> str:

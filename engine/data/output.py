@@ -1,7 +1,7 @@
 """Result tables as CSV, Parquet or xlsx files."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -68,30 +68,40 @@ def _write(table: pd.DataFrame, ending: str, file: IO[bytes]) -> None:
     elif ending == ".csv":
         _write_csv(table, file)
     else:
-        _write_workbook(table, file)
+        write_workbook({"Sheet1": table}, file)
 
 
-def _write_workbook(table: pd.DataFrame, file: IO[bytes]) -> None:
+def write_workbook(sheets: Mapping[str, pd.DataFrame], file: IO[bytes]) -> None:
     """Row by row, which is several times faster than `to_excel`, and holds one row in memory."""
-    if len(table) > MAX_SHEET_ROWS:
-        raise TooLarge(f"{len(table):,} rows do not fit on a worksheet. Write .csv or .parquet instead.")
-    options = {"constant_memory": True, "strings_to_formulas": False}
-    with xlsxwriter.Workbook(file, options) as workbook:
-        sheet, as_time = workbook.add_worksheet(), workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"})
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, table.columns, workbook.add_format({"bold": True}))
-        columns, writers = [], []
-        for at, (_, column) in enumerate(table.items()):
-            if column.dtype.kind == "M":
-                sheet.set_column(at, at, 17, as_time)
-                column = (column - SPREADSHEET_EPOCH) / pd.Timedelta(days=1)
-            kinds = dict.fromkeys("iuf", sheet.write_number) | {"b": sheet.write_boolean}
-            writers.append(kinds.get(column.dtype.kind, sheet.write_string))
-            columns.append(column.astype(object).where(column.notna(), None))
-        for row, cells in enumerate(zip(*columns, strict=True), start=1):
-            for at, cell in enumerate(cells):
-                if cell is not None:
-                    writers[at](row, at, cell)
+    if (rows := max(map(len, sheets.values()))) > MAX_SHEET_ROWS:
+        raise TooLarge(f"{rows:,} rows do not fit on a worksheet. Write .csv or .parquet instead.")
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
+        for name, table in sheets.items():
+            _write_sheet(workbook, name, table)
+
+
+def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) -> None:
+    """Each cell is written as its column's type, so that no text becomes a formula or a link."""
+    sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
+    sheet.freeze_panes(1, 0)
+    columns, writers = [], []
+    for at, (heading, column) in enumerate(table.items()):
+        sheet.write_string(0, at, str(heading), bold)
+        if column.dtype.kind == "M":
+            sheet.set_column(at, at, 17, workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"}))
+            column = (column - SPREADSHEET_EPOCH) / pd.Timedelta(days=1)
+        elif column.dtype.kind == "O":
+            column = column.astype("str")
+            sheet.set_column(at, at, min(max(map(len, [str(heading), *column[:100].dropna()])) + 2, 70))
+        else:
+            sheet.set_column(at, at, max(len(str(heading)) + 2, 9))
+        kinds = dict.fromkeys("iuf", sheet.write_number) | {"b": sheet.write_boolean}
+        writers.append(kinds.get(column.dtype.kind, sheet.write_string))
+        columns.append(column.astype(object).where(column.notna(), None))
+    for row, cells in enumerate(zip(*columns, strict=True), start=1):
+        for at, cell in enumerate(cells):
+            if cell is not None:
+                writers[at](row, at, cell)
 
 
 def _write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:

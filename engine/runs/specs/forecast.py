@@ -1,5 +1,6 @@
 """Requests to test a forecaster, to train it, and to use it."""
 
+from datetime import date
 from typing import Literal
 
 import pandas as pd
@@ -11,6 +12,7 @@ from engine.data.model import Progress
 from engine.forecast import surroundings
 from engine.forecast import tasks as forecasting
 from engine.forecast.forecaster import Learned
+from engine.forecast.hindsight import against_counts
 from engine.forecast.horizons import reach_of
 from engine.forecast.registry import FORECASTERS
 from engine.runs.specs.arrays import as_arrays, as_table
@@ -88,4 +90,21 @@ class Forecast(_Forecasting):
         return f"Forecast of {words.plural(self.horizon, 'interval')}{stored}"
 
 
-ForecastSpec = Backtest | Training | Forecast
+class Hindsight(Spec):
+    """The forecast that would have been made before `first`, beside what was counted from then to `last`."""
+
+    task: Literal["hindsight"] = "hindsight"
+    first: date
+    last: date
+
+    registry = FORECASTERS
+    also_reads = _Forecasting.also_reads
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        return against_counts(dataset, self.target, self.make_model(), self.first, self.last, self.seed, progress)
+
+    def describe(self) -> str:
+        return f"Forecast of {words.span(self.first, self.last)}, from the data before it"
+
+
+ForecastSpec = Backtest | Training | Forecast | Hindsight

@@ -1,0 +1,87 @@
+"""A month's ridership, beside the month before and the same month a year before."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.panel import State
+from engine.explore.days import DayKind, Days
+from engine.explore.ridership import Ridership
+
+KINDS: tuple[DayKind, ...] = ("workdays", "days off")
+MONTHS_BACK = {"this month": 0, "last month": 1, "last year": 12}
+FEWEST_DAYS = 14
+NO_LINE = "No line"
+
+
+def month_of(day: date, months_back: int = 0, kind: DayKind = "all") -> Days:
+    month = pd.Period(day, "M") - months_back
+    return Days(first=month.start_time.date(), last=month.end_time.date(), kind=kind)
+
+
+def month_to_report(dataset: Dataset, day: date) -> Days:
+    """That day's month; or the one before, if this has less than a fortnight of data and that has more."""
+    this, before = month_of(day), month_of(day, 1)
+    counted = this.spans(dataset.whole_days).sum()
+    return before if counted < min(FEWEST_DAYS, before.spans(dataset.whole_days).sum()) else this
+
+
+@dataclass(frozen=True)
+class Month:
+    """Each table has a column for every kind of day and month that the data has, such as (workdays, last year)."""
+
+    periods: dict[tuple[DayKind, str], Ridership]
+
+    @classmethod
+    def of(cls, dataset: Dataset, target: Target, day: date) -> "Month":
+        Ridership.of(dataset, target, month_of(day))  # Says so if the month is empty.
+        periods = {}
+        for kind in KINDS:
+            with suppress(NotEnoughData):
+                periods[kind, "this month"] = Ridership.of(dataset, target, month_of(day, 0, kind))
+                for name, back in list(MONTHS_BACK.items())[1:]:
+                    with suppress(NotEnoughData):
+                        periods[kind, name] = Ridership.of(dataset, target, month_of(day, back, kind))
+        return cls(periods)
+
+    def network(self) -> pd.Series:
+        return pd.Series({key: period.network_per_day for key, period in self.periods.items()})
+
+    def by_station(self) -> pd.DataFrame:
+        """Riders per day on which the station was open."""
+        return _busiest_first(pd.DataFrame({key: period.per_day for key, period in self.periods.items()}))
+
+    def by_line(self) -> pd.DataFrame:
+        """Riders per day, which add up to the network's. An interchange counts under the first of its lines."""
+        return _busiest_first(pd.DataFrame({key: _per_line(period) for key, period in self.periods.items()}))
+
+    def missing_by_station(self) -> pd.DataFrame:
+        """The share of each station's intervals in service that have no count."""
+        return pd.DataFrame({key: _missing(period) for key, period in self.periods.items()})
+
+
+def counts_by_state(ridership: Ridership) -> pd.DataFrame:
+    """For each `date`, how many counts are `observed`, `repaired` and `missing`."""
+    states, dates = ridership.panel.state[:, ridership.chosen], ridership.panel.timeline.days[ridership.chosen]
+    kinds = (State.OBSERVED, State.REPAIRED, State.MISSING)
+    return pd.DataFrame({"date": dates} | {kind.name.lower(): (states == kind).sum(axis=(0, 2)) for kind in kinds})
+
+
+def _busiest_first(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values(table.columns[0], ascending=False, kind="stable")
+
+
+def _per_line(period: Ridership) -> pd.Series:
+    lines = period.dataset.network.first_line if period.dataset.network else {}
+    return period.by_day().groupby(lambda station: lines.get(station, NO_LINE)).sum().mean(axis=1)
+
+
+def _missing(period: Ridership) -> pd.Series:
+    missing = period.panel.missing[:, period.chosen].sum(axis=(1, 2))
+    return pd.Series(missing / np.maximum(missing + np.isfinite(period.counts).sum(axis=(1, 2)), 1), period.panel.names)
