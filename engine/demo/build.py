@@ -13,6 +13,7 @@ from engine.data.timeline import Timeline
 from engine.demo import city, happenings
 from engine.demo.riders import simulate
 from engine.demo.taps import as_taps
+from engine.incidents.log import Incident, as_table
 
 INTERVAL, DAY_START = 15, 180
 
@@ -45,6 +46,7 @@ def demo_dataset(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, see
         "attributes": city.stations()[["residents", "jobs", "bus_routes"]].astype(float).reset_index(),
         "holidays": pd.DataFrame(happenings.HOLIDAYS.items(), columns=["date", "name"]),
         "events": pd.DataFrame(happenings.EVENTS).rename(columns={"riders": "attendance"}),
+        "incidents": as_table(_logged(fault) for fault in happenings.FAULTS if fault.description),
     }
     return Dataset.from_tables(counted | context, dict.fromkeys(counted, INTERVAL), day_start=DAY_START, simulated=True)
 
@@ -57,6 +59,12 @@ def write_sample_data(folder: Path) -> None:
     demo.save(folder / "demo")
     for name, table in _examples(demo).items():
         write_table(table, folder / "uploads" / f"simulated-{name}")
+
+
+def _logged(fault: happenings.Fault) -> Incident:
+    place = dict(zip(["from", "to"] if len(fault.ends) > 1 else ["station"], fault.ends, strict=True))
+    start, end = (moment.item() for moment in fault.span)
+    return Incident(start=start, end=end, line=fault.line, level=fault.level, description=fault.description, **place)
 
 
 def _starts(times: pd.Series) -> pd.Series:
@@ -103,15 +111,6 @@ def _examples(demo: Dataset) -> dict[str, pd.DataFrame]:
     matrix = hourly("od", 1).groupby(["origin", "destination"]).sum().unstack(fill_value=0).reset_index()
     matrix.insert(0, "date", str(happenings.FIRST_DAY))
     running = first_day.groupby("station")[["entries", "exits"]].cumsum() - first_day[["entries", "exits"]] + 1_000_000
-    incident = {
-        "start": "2026-05-06 08:10",
-        "end": "2026-05-06 08:40",
-        "line": "Red",
-        "from": "Market",
-        "to": "Central",
-        "level": 9,
-        "description": "An example, with no effect on the counts",
-    }
     return {
         "counts.csv": counts,
         "counts-with-hours-across.xlsx": across.pivot(
@@ -129,5 +128,5 @@ def _examples(demo: Dataset) -> dict[str, pd.DataFrame]:
         "station-attributes.csv": demo.table("attributes"),
         "events.csv": demo.table("events"),
         "holidays.csv": demo.table("holidays").set_axis(["date", "holiday"], axis=1).astype("str"),
-        "incidents.csv": pd.DataFrame([incident]),
+        "incidents.csv": demo.table("incidents").drop(columns="score").head(5),
     }

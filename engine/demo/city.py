@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from engine.data.arrays import Floats
 from engine.data.network import Network
 from engine.ingest.networks import as_stops
 
@@ -53,13 +54,13 @@ STATIONS = {
 }
 # Headway in minutes, riders per train, and the stops.
 LINES = {
-    "Red": (4, 700, "Heath End, Westgate, Millbrook, Orchard, Foundry, West Cross, Market, Central, Exchange, "
+    "Red": (4, 220, "Heath End, Westgate, Millbrook, Orchard, Foundry, West Cross, Market, Central, Exchange, "
             "East Cross, Canal Side, Stadium, Larkfield, Airport"),
-    "Blue": (4, 600, "North Woods, Hillcrest, Reservoir, University, North Cross, Cathedral, Central, City Hall, "
+    "Blue": (4, 190, "North Woods, Hillcrest, Reservoir, University, North Cross, Cathedral, Central, City Hall, "
              "South Cross, Hospital, Meadows, Harbour, Lighthouse"),
-    "Green": (6, 500, "Salt Marsh, Ferry Lane, Brickworks, Old Town, Market, Cathedral, Museum, Tech Park, "
+    "Green": (6, 180, "Salt Marsh, Ferry Lane, Brickworks, Old Town, Market, Cathedral, Museum, Tech Park, "
               "Willow Green, Lakeside, Vineyard"),
-    "Orange Ring": (6, 400, "West Cross, Gardens, Observatory, North Cross, Museum, East Cross, Riverside, "
+    "Orange Ring": (6, 120, "West Cross, Gardens, Observatory, North Cross, Museum, East Cross, Riverside, "
                     "Warehouse, South Cross, Theatre, Old Town, West Cross"),
 }  # fmt: skip
 KM_PER_DEGREE = 111.2
@@ -73,6 +74,13 @@ def stations() -> pd.DataFrame:
     columns = ["east", "north", "residents", "jobs", "bus_routes"]
     table = pd.DataFrame.from_dict(STATIONS, orient="index", columns=columns).rename_axis("station")
     return table.assign(residents=table["residents"] * 1000, jobs=table["jobs"] * 1000).sort_index()
+
+
+@cache
+def distances() -> Floats:
+    """(N, N) kilometres as the crow flies."""
+    places = stations()[["east", "north"]].to_numpy()
+    return np.linalg.norm(places[:, None] - places, axis=2)
 
 
 @cache

@@ -72,6 +72,63 @@ OUTAGES = [
 ]
 
 
+PUT_OFF = 0.6
+"""Of the riders who need a closed track, the share who do not enter while it lasts; less at a lower level."""
+COME_LATER = 0.4
+"""The share of those who travel afterwards."""
+WALK = 0.5
+"""Of the riders whose station is shut, the share who use the nearest open one."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    start: np.datetime64
+    minutes: int
+    level: int
+    """The capacity lost, in ninths."""
+    line: str
+    ends: tuple[str, ...]
+    """Of a stretch, in the line's order; or one station."""
+    description: str | None
+    """None for one that nobody wrote in the log, and that is left for the finder."""
+
+    @property
+    def span(self) -> tuple[np.datetime64, np.datetime64]:
+        return self.start, self.start + np.timedelta64(self.minutes, "m")
+
+
+FAULTS = [
+    Fault(np.datetime64(f"2026-{start}"), minutes, level, line, tuple(place.split(" to ")), description)
+    for start, minutes, level, line, place, description in [
+        ("05-12T07:45", 40, 7, "Red", "Foundry to West Cross", "Signal failure"),
+        ("05-14T17:15", 45, 5, "Blue", "Central to City Hall", "Points failure"),
+        ("05-15T12:30", 90, 9, "Green", "Old Town to Market", "Power cut"),
+        ("05-18T08:00", 30, 3, "Blue", "North Cross to Cathedral", "Door fault"),
+        ("05-19T17:00", 75, 9, "Orange Ring", "Riverside", "Station evacuated"),
+        ("05-20T07:15", 60, 6, "Green", "Ferry Lane to Old Town", "Track circuit failure"),
+        ("05-23T13:00", 120, 8, "Red", "Central to Exchange", "Cracked rail"),
+        ("05-26T18:00", 25, 2, "Red", "Exchange to East Cross", "Passenger taken ill"),
+        ("05-28T07:30", 90, 9, "Blue", "South Cross to Harbour", "Flooded track"),
+        ("05-29T16:30", 60, 4, "Green", "Museum to Tech Park", "Speed restriction"),
+        ("06-01T08:15", 35, 8, "Orange Ring", "West Cross to Gardens", "Failed train"),
+        ("06-03T17:30", 50, 9, "Red", "West Cross to Market", "Person on the track"),
+        ("06-04T10:00", 120, 5, "Blue", "Reservoir to University", "Overrunning works"),
+        ("06-05T05:00", 240, 9, "Red", "East Cross to Larkfield", None),
+        ("06-07T15:00", 60, 7, "Green", "Market to Cathedral", "Signal failure"),
+        ("06-08T07:30", 45, 1, "Green", "Tech Park to Willow Green", "Wet rails"),
+        ("06-11T16:45", 80, 6, "Red", "Market to Central", "Power fault"),
+        ("06-12T08:00", 55, 8, "Blue", "Hillcrest to University", "Failed train"),
+        ("06-15T17:45", 40, 4, "Orange Ring", "East Cross to Warehouse", "Door fault"),
+        ("06-17T07:15", 70, 5, "Red", "East Cross to Canal Side", "Signal failure"),
+        ("06-18T20:00", 60, 9, "Blue", "Cathedral to Central", "Smoke in the tunnel"),
+        ("06-22T17:00", 100, 7, "Green", "Cathedral to Museum", "Points failure"),
+        ("06-23T08:30", 30, 6, "Blue", "City Hall to South Cross", "Passenger taken ill"),
+        ("06-25T12:00", 45, 3, "Orange Ring", "South Cross to Theatre", "Speed restriction"),
+        ("06-30T07:30", 75, 9, "Red", "Millbrook to Foundry", "Tree on the line"),
+    ]
+]
+
+
 def weather(day_count: int, seed: int) -> pd.DataFrame:
     """Hourly `time, temperature_c, rain_mm`, with spells of heat and bands of rain."""
     random, hours = np.random.default_rng([seed, 1]), np.arange((day_count + 1) * 24)

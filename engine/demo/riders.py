@@ -1,14 +1,14 @@
 """Simulates each rider's day. Counts, OD and taps are all tallies of these same trips."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 
 import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats, Ints
 from engine.data.calendar import Calendar
-from engine.demo import city, happenings
+from engine.demo import city, faults, happenings
 from engine.demo.routes import CHOICES, routes
 
 OPENS, CLOSES = 5 * 3600, 24 * 3600
@@ -37,7 +37,10 @@ def simulate(day_count: int = happenings.DAY_COUNT, *, scale: float = 1, seed: i
         trips = _legs(_journeys(day, scale, random), random)
         trips = trips[random.random(len(trips)) < chance[number * 24 + trips["second"] // 3600]]
         trips["card"] += (number + 1) * CARDS_PER_DAY
-        yield _travel(trips, day, random)
+        today = [fault for fault in happenings.FAULTS if fault.start.astype("M8[D]") == day]
+        for fault in today:
+            trips = faults.change_plans(trips, fault, random)
+        yield reduce(faults.hold_up, today, _travel(trips, day, random))
 
 
 def _journeys(day: np.datetime64, scale: float, random: np.random.Generator) -> pd.DataFrame:
@@ -51,12 +54,12 @@ def _journeys(day: np.datetime64, scale: float, random: np.random.Generator) -> 
     homes *= scale * random.lognormal(0, 0.02) * random.lognormal(0, 0.03, len(homes))
 
     def between(starts: Floats, pull: Floats, reach_km: float) -> tuple[Ints, Ints]:
-        shares = pull * np.exp(-_distances() / reach_km) * (_distances() > 0)
+        shares = pull * np.exp(-city.distances() / reach_km) * (city.distances() > 0)
         flows = random.poisson(starts[:, None] * shares / shares.sum(axis=1, keepdims=True).clip(1e-9))
         return np.divmod(np.arange(flows.size).repeat(flows.ravel()), len(starts))
 
     home, place = between(homes * COMMUTES[weekday], jobs, 14)
-    out = random.normal(8.35, 0.75, len(home)) - _distances()[home, place] / 22
+    out = random.normal(8.35, 0.75, len(home)) - city.distances()[home, place] / 22
     out += random.choice([0, -1.6, 4.5], len(home), p=[0.87, 0.08, 0.05])
     journeys = [(home, place, out, out + random.normal(9.2, 0.85, len(home)))]
 
@@ -85,7 +88,7 @@ def _legs(journeys: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
         "card": random.permutation(count),
         "ticket": random.choice(len(TICKETS), count, p=[share for share, _ in TICKETS.values()]),
     }
-    next_door = np.argsort(_distances(), axis=1)[journeys["place"], 1]
+    next_door = np.argsort(city.distances(), axis=1)[journeys["place"], 1]
     leaves_from = np.where(random.random(count) < RETURNS_FROM_NEXT_DOOR, next_door, journeys["place"])
     out = pd.DataFrame(rider | {"origin": journeys["home"], "destination": journeys["place"], "hour": journeys["out"]})
     back = out.assign(
@@ -125,12 +128,6 @@ def _travel(trips: pd.DataFrame, day: np.datetime64, random: np.random.Generator
             "entry_recorded": recorded,
         }
     )
-
-
-@cache
-def _distances() -> Floats:
-    places = city.stations()[["east", "north"]].to_numpy()
-    return np.linalg.norm(places[:, None] - places, axis=2)
 
 
 @cache

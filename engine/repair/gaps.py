@@ -45,7 +45,7 @@ class Gaps:
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> "Gaps":
-        read = dataset.only([target, "entries", "exits", "network", "holidays"])
+        read = dataset.only([target, "entries", "exits", "network", "holidays", "incidents"])
         search = _Search(read.fingerprint, target, read)
         verdicts = tuple(verdict for verdict in verdicts if verdict.target == target)
         return replace(_find(search), verdicts=verdicts) if verdicts else _find(search)

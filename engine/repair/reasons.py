@@ -13,6 +13,7 @@ from engine.data.arrays import Floats, Ints, Mask, divide, quantiles_of_known
 from engine.data.dataset import RELATED, Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel
+from engine.data.timeline import minutes
 from engine.repair.expected import Expected
 
 DESERTED = 0.08
@@ -23,10 +24,14 @@ PATCHY = 0.1
 """With this share of all counts missing, a long run of them is no surprise."""
 ORDINARY = 0.6
 """Another count that keeps this share of its riders shows that the station was in use."""
+UNTOUCHED = 0.9
+"""Another count that keeps this share shows that an incident kept nobody away."""
 ENOUGH_RIDERS = 30
 """To judge another count by."""
 DIVERTED = 0.3
 """Neighbours that gain this share of the lost riders have taken them in."""
+AFTERMATH = pd.Timedelta(minutes=30)
+"""Trains take this long to reach the far stations again."""
 DAYS_TO_MEND, DAYS_TO_REPORT = 7, 21
 """No working station goes longer with dead gates, or with no rows at all."""
 
@@ -110,6 +115,7 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     closure, fewer_came = Cause.CLOSURE, np.where(was_shut, Cause.CLOSURE, Cause.DIP)
     with_others = "Other stations were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
+        (is_recorded & ~(related >= UNTOUCHED) & _in_the_log(gaps, dataset), fewer_came, "An incident is in the log."),
         (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, "Several stations fell together."),
         (
             is_low & ~is_deserted & uneven_days(panel, gaps.expected)[day],
@@ -166,6 +172,20 @@ def _matches(gaps: Stretches, others: Mask) -> Mask:
     span = gaps.starts * (gaps.panel.timeline.size + 1) + gaps.ends
     spans, counts = np.unique(span[others], return_counts=True)
     return np.isin(span, spans[counts >= 2])
+
+
+def _in_the_log(gaps: Stretches, dataset: Dataset) -> Mask:
+    """True where at least half of the gap lies within a logged incident on a line that serves its station."""
+    cells, timeline = np.zeros(gaps.expected.shape, bool), gaps.panel.timeline
+    starts = timeline.times.reshape(timeline.shape)
+    lines = dataset.network.lines if dataset.network else {}
+    for row in dataset.table("incidents").to_dict("records") if dataset.has("incidents") else ():
+        named = {row["station"], row["from"], row["to"]}
+        served = [stops for line, stops in lines.items() if line == row["line"] or named & set(stops)]
+        end = (row["start"] if pd.isna(row["end"]) else row["end"]) + AFTERMATH
+        during = (starts + minutes(timeline.interval) > row["start"].to_numpy()) & (starts < end.to_numpy())
+        cells[gaps.panel.names.isin(named.union(*served))] |= during
+    return 2 * gaps.sums(cells) >= gaps.ends - gaps.starts
 
 
 def _was_diverted(gaps: Stretches, dataset: Dataset) -> Mask:

@@ -15,7 +15,7 @@ from engine.runs.specs.spec import Spec
 
 class Repairing(Spec):
     registry = IMPUTERS
-    also_reads: ClassVar[tuple[str, ...]] = ("network", "entries", "exits")
+    also_reads: ClassVar[tuple[str, ...]] = ("network", "entries", "exits", "incidents")
 
 
 class Repair(Repairing):

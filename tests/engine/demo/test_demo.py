@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.demo import happenings
+from engine.demo import faults, happenings
 from engine.demo.build import demo_dataset
 from engine.demo.riders import simulate
 from engine.demo.routes import routes
@@ -45,6 +45,23 @@ def test_rain_has_its_stated_effect(demo):
     surprise = np.log(hourly) - np.log(hourly).groupby([hourly.index.day_of_week, hourly.index.hour]).transform("mean")
     rain = demo.table("weather").set_index("time")["rain_mm"][hourly.index]
     assert np.polyfit(rain, surprise, 1)[0] == pytest.approx(happenings.RAIN_EFFECT, abs=0.01)
+
+
+def test_a_closed_track_lets_nobody_through_and_its_queue_drains_at_the_lines_capacity():
+    fault = happenings.Fault(np.datetime64("2026-05-04T08:00"), 30, 9, "Red", ("Heath End", "Westgate"), None)
+    trips = next(simulate(1, scale=3)).query("origin == 'Heath End'")
+    trips = trips[trips["entered"].between(*fault.span)].sort_values("entered")
+    set_out = trips["entered"] + (faults.hold_up(trips, fault)["exited"] - trips["exited"])
+    due = (np.arange(len(trips)) + 1) * 4 * 60 / 220
+    np.testing.assert_allclose((set_out - fault.span[1]).dt.total_seconds(), due, atol=1)
+
+
+def test_the_logged_incidents_show_in_the_counts(demo):
+    assert len(demo.table("incidents")) == 24
+    riders = {target: demo.export(target).set_index(["station", "time"])["value"] for target in ("entries", "exits")}
+    flood, week_before = slice("2026-05-28 08:00", "2026-05-28 08:45"), slice("2026-05-21 08:00", "2026-05-21 08:45")
+    assert riders["entries"]["Meadows"][flood].sum() == riders["exits"]["Hospital"][flood].sum() == 0
+    assert riders["entries"]["South Cross"][flood].sum() > riders["entries"]["South Cross"][week_before].sum()
 
 
 def test_riders_choose_between_routes_at_the_stated_shares():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from engine.data.errors import BadRequest
+from engine.demo.happenings import FAULTS
 from engine.incidents.finder import find_incidents, undecided
 from engine.incidents.impact import Impact
 from engine.incidents.log import Edits, Incident, as_table, from_table
@@ -52,8 +53,15 @@ def test_a_station_that_had_not_opened_lost_nobody():
     assert list(impact.stations[impact.is_hit]) == ["C", "D"]
 
 
-def test_gate_outages_and_a_closure_on_a_holiday_are_no_incidents(demo):
-    assert find_incidents(demo) == []
+def test_the_demo_citys_closures_are_found_and_its_gate_outages_are_not(demo):
+    findings = find_incidents(demo)
+    assert {(each.incident.start, each.incident.end) for each in findings} <= {
+        tuple(map(pd.Timestamp, fault.span)) for fault in FAULTS
+    }
+    assert [each.stations for each in undecided(findings, Edits(), demo)] == [("Canal Side", "Stadium")]
+
+
+def test_a_closure_on_a_holiday_is_no_incident():
     assert find_incidents(read(closure(), named={"holidays": pd.DataFrame({"date": ["2026-03-10"]})})) == []
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import faregate
-from engine.demo.happenings import OUTAGES
+from engine.demo.happenings import FAULTS, OUTAGES
 from engine.repair import lows
 from engine.repair.gaps import Gaps, Verdict
 from engine.repair.imputer import IMPUTERS
@@ -35,10 +35,24 @@ def causes(*sources):
 
 
 def test_the_demo_citys_outages_are_found_to_the_interval_and_nothing_else_is(demo):
-    table = Gaps.of(demo, "entries").table
+    table = Gaps.of(demo, "entries").table.query("cause == 'outage'")
     found = set(table[["station", "start", "end", "cause"]].itertuples(index=False))
     assert found == {(each.station, pd.Timestamp(each.start), pd.Timestamp(each.end), "outage") for each in OUTAGES}
-    assert Gaps.of(demo, "exits").table.empty
+    assert Gaps.of(demo, "exits").table.query("cause == 'outage'").empty
+
+
+@pytest.mark.parametrize("target", ["entries", "exits"])
+def test_the_demo_citys_other_gaps_are_its_faults(demo, target):
+    others = Gaps.of(demo, target).table.query("cause != 'outage'")
+    spans = [(start, end + np.timedelta64(15, "m")) for start, end in (fault.span for fault in FAULTS)]
+    assert len(others) >= 5
+    assert all(any(start <= gap.start and gap.end <= end for start, end in spans) for gap in others.itertuples())
+
+
+def test_a_logged_incident_is_no_gap_in_the_data_unless_the_exits_went_on():
+    log = {"incidents": pd.DataFrame({"start": [MORNING[0]], "end": [MORNING[1]], "station": "C"})}
+    for exits, cause in [(0, "closure"), (1, "outage")]:
+        assert Gaps.of(read(city(("C", MORNING, 0, exits)), named=log), "entries").table["cause"].tolist() == [cause]
 
 
 @pytest.mark.parametrize(
