@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
+from unicodedata import east_asian_width
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from engine.data.network import Network
 MEASURED = "#1593a0"
 MODELLED = "#e2711d"
 REFERENCE = "#8a949b"
+INK = "#17242b"
 BAND = "rgba(226, 113, 29, 0.2)"
 # Riders are heavy-tailed: squaring the stops spends most of the colours on the many small values.
 HEAT = [[(at / (len(sequential.Viridis) - 1)) ** 2, color] for at, color in enumerate(sequential.Viridis)]
@@ -28,6 +30,11 @@ def text(name: str) -> str:
 
 def shorten(name: str) -> str:
     return name if len(name) <= LABEL_LENGTH else name[: LABEL_LENGTH - 1].rstrip(" ,") + "…"
+
+
+def width_in_letters(name: str) -> int:
+    """A Chinese character is as wide as two."""
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in name)
 
 
 def labels(names: Iterable[str]) -> list[str]:

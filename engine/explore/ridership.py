@@ -16,6 +16,9 @@ from engine.data.quality import is_open
 from engine.data.timeline import Timeline
 from engine.explore.days import Days, comparable_days
 
+STRAY_SHARE = 0.002
+"""Of the network's busiest interval."""
+
 
 def clock_hours(timeline: Timeline) -> list[int]:
     """The first minute of each hour in service; or of each interval, if those do not divide an hour."""
@@ -60,6 +63,13 @@ class Ridership:
         average = mean_of_known(np.where(was_open, self.counts, np.nan), axis=1)
         table = pd.DataFrame(average, self.panel.names, self.panel.timeline.slots)
         return table.loc[self.dataset.in_line_order(self.panel.names)]
+
+    @cached_property
+    def busy_slots(self) -> Mask:
+        """(T,) from the first to the last slot that has more than a stray rider."""
+        totals = self.average_day.sum().to_numpy()
+        is_busy = totals >= STRAY_SHARE * totals.max()
+        return np.maximum.accumulate(is_busy) & np.maximum.accumulate(is_busy[::-1])[::-1]
 
     @cached_property
     def by_hour(self) -> pd.DataFrame:

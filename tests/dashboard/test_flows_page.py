@@ -1,5 +1,4 @@
 import base64
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -109,42 +108,36 @@ def test_travel_times_are_those_of_the_taps():
     assert times.headline == "Half the trips take up to 9 minutes, and nine in ten up to 14 minutes"
 
 
-@pytest.mark.skipif(not browser.CHROMIUM, reason="Chromium is not installed")
-def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be_edited():
-    faregate.import_data(trips(), NETWORK, name="metro")
-    port, refused = browser.free_port(), []
-    command = [shutil.which("faregate"), "--port", str(port), "--no-browser"]
-    with browser.serving(command, port) as (_, address), browser.chromium() as chromium:
-        expect.set_options(timeout=30_000)
-        page = browser.new_page(chromium, refused)
-        page.goto(f"{address}/flows?dataset=metro")
-        page.locator(".updatemenu-button", has_text="Play").click()
-        expect(page.locator(".slider-group > text.slider-label")).to_have_text("10:00")
-        # The peak's colour is gone again: its trace is one band of no size.
-        page.wait_for_function("!document.querySelectorAll('.st-key-load-map .js-fill')[3].getBBox().width")
+def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be_edited(visitor):
+    faregate.import_data(trips(), NETWORK, name="flows")
+    page = visitor.page
+    visitor.arrive("flows?dataset=flows")
+    page.locator(".updatemenu-button", has_text="Play").click()
+    expect(page.locator(".slider-group > text.slider-label")).to_have_text("10:00")
+    # The peak's colour is gone again: its trace is one band of no size.
+    page.wait_for_function("!document.querySelectorAll('.st-key-load-map .js-fill')[3].getBBox().width")
 
-        page.get_by_role("tab", name="Who goes where").click()
-        browser.settle(page)
-        cells = page.locator(".st-key-odheatmap .nsewdrag")
-        cells.hover(position={"x": cells.bounding_box()["width"] * 0.375, "y": 50})
-        expect(page.locator(".hovertext")).to_contain_text(f"A to {LONG}")
-        page.mouse.down()
-        page.mouse.up()
-        expect(page.get_by_role("heading", name=f"A to {LONG}: 3,600 trips per day")).to_be_visible()
+    page.get_by_role("tab", name="Who goes where").click()
+    browser.settle(page)
+    cells = page.locator(".st-key-odheatmap .nsewdrag")
+    cells.hover(position={"x": cells.bounding_box()["width"] * 0.375, "y": 50})
+    expect(page.locator(".hovertext")).to_contain_text(f"A to {LONG}")
+    page.mouse.down()
+    page.mouse.up()
+    expect(page.get_by_role("heading", name=f"A to {LONG}: 3,600 trips per day")).to_be_visible()
 
-        browser.settle(page)
-        page.get_by_role("tab", name="Service").click()
-        browser.settle(page)
-        lines = page.get_by_test_id("stDataFrame").first
-        for _ in range(10):  # The grid is a canvas, which Playwright cannot wait on.
-            lines.dblclick(position={"x": lines.bounding_box()["width"] * 0.25, "y": 50}, delay=100)
-            page.wait_for_timeout(700)
-            if page.locator(".gdg-input").is_visible():
-                break
-        page.locator(".gdg-input").fill("2")
-        page.keyboard.press("Enter", delay=200)
-        expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
-        browser.settle(page)
-        page.get_by_role("button", name="Undo all edits").click()
-        expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")
-    assert not refused
+    browser.settle(page)
+    page.get_by_role("tab", name="Service").click()
+    browser.settle(page)
+    lines = page.get_by_test_id("stDataFrame").first
+    for _ in range(10):  # The grid is a canvas, which Playwright cannot wait on.
+        lines.dblclick(position={"x": lines.bounding_box()["width"] * 0.25, "y": 50}, delay=100)
+        page.wait_for_timeout(700)
+        if page.locator(".gdg-input").is_visible():
+            break
+    page.locator(".gdg-input").fill("2")
+    page.keyboard.press("Enter", delay=200)
+    expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
+    browser.settle(page)
+    page.get_by_role("button", name="Undo all edits").click()
+    expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")

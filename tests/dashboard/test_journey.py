@@ -19,8 +19,7 @@ import faregate
 from tests import browser
 from tests.helpers import ROOT, SAMPLES
 
-pytestmark = pytest.mark.skipif(not (browser.CHROMIUM and shutil.which("uv")), reason="it needs Chromium and uv")
-expect.set_options(timeout=90_000)
+pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="it needs uv")
 ODD_NAME = "<b>Mill</b> *brook* :smile: www.example.org"
 
 
@@ -44,17 +43,14 @@ def has_color(locator, color):
     return (np.abs(pixels - color).sum(axis=2) < 12).sum() > 100
 
 
-def test_upload_map_train_reload_download(installed, tmp_path):
+def test_upload_map_train_reload_download(chromium, installed, tmp_path):
     desk = tmp_path / "desk"
     desk.mkdir()
     (desk / "engine.py").write_text("raise SystemExit('the user's own engine.py was imported')")
     for name in ("counts", "network"):
         (desk / f"{name}.csv").write_text((SAMPLES / f"simulated-{name}.csv").read_text().replace("Central", ODD_NAME))
     port, refused = browser.free_port(), []
-    with (
-        browser.serving([installed, "--port", str(port), "--no-browser"], port, cwd=desk) as (_, address),
-        browser.chromium() as chromium,
-    ):
+    with browser.serving([installed, "--port", str(port), "--no-browser"], port, cwd=desk) as (_, address):
         page = browser.new_page(chromium, refused)
         page.goto(address)
         expect(page.get_by_text("Simulated data")).to_be_visible()

@@ -1,0 +1,90 @@
+"""The network's day, as a map of its stations that the browser plays."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts, film
+from dashboard.views.ridership import RidershipView
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+from engine.data.dataset import Dataset
+
+HEIGHT = 560
+MAP_SIZE = 480, 410
+"""Pixels. The names are placed for a narrow column, so that they fit a wide one too."""
+MARGIN = 40
+LARGEST_RADIUS = 9, 22
+"""Pixels, on a crowded map and on a roomy one."""
+MOST_NAMES = 8
+
+
+class NetworkDay(RidershipView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset = subject.dataset
+        ridership, source = self.ridership(subject)
+        timeline = ridership.panel.timeline
+        riders = ridership.average_day.loc[:, ridership.busy_slots]
+        unit = f"{self.riders} {words.per(timeline.interval)}"
+        peak = int(riders.sum().argmax())
+        at_peak = riders.iloc[:, peak].fillna(0)
+        headline = f"{at_peak.idxmax()} leads, with {words.count(at_peak.max())} {unit}"
+        if timeline.is_daily:
+            riders.columns = pd.Index(["All day"])
+        else:
+            start = int(riders.columns[peak])
+            headline = f"The network is busiest at {words.clock_range(start, start + timeline.interval)}"
+            headline += f", with {words.count(at_peak.sum())} {self.riders}"
+            riders = riders.rename(columns=words.clock)
+        caption = f"{source} The average {self.day}. A circle's area shows {unit}, up to "
+        caption += f"{words.count(riders.max().max())}, and the busiest stations are named."
+        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        assert dataset.network
+        table = riders.round(1).rename_axis("station").reset_index()
+        return Rendered(headline, table, _circles(dataset, riders, peak, unit), caption, legend=dataset.network.colors)
+
+
+def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> go.Figure:
+    """`riders` has a row for each station and a column for each frame."""
+    assert dataset.network
+    places = film.in_pixels(dataset, *MAP_SIZE)
+    # Small circles are drawn last, so that they can be seen and clicked.
+    riders = riders.reindex(places.index).fillna(0)
+    riders = riders.loc[riders.sum(axis=1).sort_values(ascending=False).index]
+    stations = places[riders.index]
+    to_nearest = np.sort(np.abs(places.to_numpy() - places.to_numpy()[:, None]), axis=1)[:, :2].max(axis=1)
+    largest = np.clip(1.2 * np.median(to_nearest), *LARGEST_RADIUS)
+    radii = np.maximum(largest * np.sqrt(riders / (riders.max().max() or 1)), 1.5)
+    sizes, counts = (2 * radii).to_numpy(np.float32).round(1), riders.to_numpy().round().astype(np.int32)
+    frames = {time: [{"marker.size": sizes[:, at], "customdata": counts[:, at]}] for at, time in enumerate(riders)}
+    colors = [dataset.network.color_at(name) or charts.MEASURED for name in stations.index]
+    circles = film.points(stations.to_numpy()) | {
+        "mode": "markers",
+        "marker": {"size": sizes[:, first], "color": colors, "opacity": 0.8, "line": {"color": "white", "width": 1}},
+        "customdata": counts[:, first],
+        "hovertext": [charts.text(name) for name in stations.index],
+        "hovertemplate": f"%{{hovertext}}<br>%{{customdata:,}} {unit}<extra></extra>",
+        "zorder": 1,
+    }
+    lines: list[dict[str, Any]] = [
+        film.points(places.reindex(stops).dropna().to_numpy())
+        | {"mode": "lines", "line": {"color": dataset.network.colors[line], "width": 3}, "hoverinfo": "skip"}
+        for line, stops in dataset.network.lines.items()
+    ]
+    spare = np.maximum((np.array(MAP_SIZE) - [places.to_numpy().real.max(), places.to_numpy().imag.max()]) / 2, 0)
+    x = film.around(places.to_numpy().real, MARGIN + spare[0])
+    y = film.around(places.to_numpy().imag, MARGIN / 2 + spare[1])
+    is_film = len(frames) > 1
+    figure = charts.figure(
+        [{"type": "scatter"} | trace for trace in (circles, *lines)],
+        height=HEIGHT,
+        x={"visible": False, "range": x},
+        y={"visible": False, "range": y, "scaleanchor": "x"},
+        showlegend=False,
+        hovermode="closest",
+        annotations=film.name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y),
+        **(film.player(list(frames), first) if is_film else {}),
+    )
+    return film.Film(figure, frames if is_film else {})
