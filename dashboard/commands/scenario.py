@@ -19,6 +19,7 @@ from dashboard.terminal import progress_bar
 @click.option(
     "--queue-limit", type=click.FloatRange(0), metavar="RIDERS", help="Add the fewest buses that keep queues within it."
 )
+@click.option("--halve-delay", is_flag=True, help="Add the fewest buses that halve the delay.")
 @click.option(
     "--load-factor", type=float, metavar="SHARE", help="Add the headways and fleets that keep loads within it."
 )

@@ -6,9 +6,9 @@ import pandas as pd
 
 from engine.disruption import planning
 from engine.disruption.doubts import Range
+from engine.disruption.fleets import BusSearch
 from engine.disruption.scenario import Scenario
 from engine.disruption.simulator import Simulator
-from engine.disruption.studies import BusSearch
 from engine.od.service import MEASURES
 
 
@@ -33,7 +33,7 @@ def range_report(found: Range) -> dict[str, Any]:
 
 
 def bus_report(search: BusSearch) -> dict[str, Any]:
-    return {"fleet": search.fleet, "stops": search.stops, "tried": rows(search.tried)}
+    return {"fleet": search.fleet, "after_min": search.after_min, "stops": search.stops, "tried": rows(search.tried)}
 
 
 def rows(table: pd.DataFrame) -> list[dict[str, Any]]:

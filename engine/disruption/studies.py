@@ -1,9 +1,7 @@
 """Questions that take many simulations to answer."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil
 from typing import Any
 
 import numpy as np
@@ -11,10 +9,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.data import words
-from engine.data.arrays import Ints
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet
-from engine.disruption import buses
 from engine.disruption.result import Result
 from engine.disruption.scenario import CLOSED, LEVELS, BusBridge, ExtraTrains, Fault, Scenario, ShortTurn
 from engine.disruption.simulator import Simulator
@@ -104,57 +100,3 @@ def links_of(simulator: Simulator) -> Iterator[tuple[str, str, str]]:
         if (end, start) not in seen:
             seen.add((start, end))
             yield start, end, words.listing(lines)
-
-
-@dataclass(frozen=True)
-class BusSearch:
-    fleet: int | None
-    """The fewest that meet the limit, or None if no number does."""
-    stops: list[str]
-    tried: pd.DataFrame
-    """`fleet, longest_queue` at any of the stops, and the `FIGURES`, by fleet."""
-
-
-def fewest_buses(simulator: Simulator, scenario: Scenario, limit: float) -> BusSearch:
-    """For the first bus bridge, or one round the first fault, to keep the queue at each of its stops within `limit`.
-
-    The search is by halving, up to the fleet that fills the bridge's shortest headway.
-    """
-    stops, fleets = _fleets(simulator, scenario)
-    tried = {fleet: _with_fleet(simulator, scenario, fleet) for fleet in fleets}
-    fewest = min((fleet for fleet in fleets if tried[fleet]["longest_queue"] <= limit), default=None)
-    too_few = max((fleet for fleet in fleets if fleet < (fewest or 0)), default=0)
-    while fewest and fewest - too_few > 1:
-        middle = (fewest + too_few) // 2
-        tried[middle] = _with_fleet(simulator, scenario, middle)
-        too_few, fewest = (too_few, middle) if tried[middle]["longest_queue"] <= limit else (middle, fewest)
-    table = pd.DataFrame(tried.values()).sort_values("fleet", ignore_index=True)
-    return BusSearch(fewest, list(simulator.journeys.stations[stops]), table)
-
-
-def reachable_queue(simulator: Simulator, scenario: Scenario) -> int:
-    """A limit to start from: halfway between the queue with no bus and with the most, rounded up."""
-    fleets = _fleets(simulator, scenario)[1]
-    halfway = sum(_with_fleet(simulator, scenario, fleets[end])["longest_queue"] for end in (0, -1)) / 2
-    return 50 * ceil(halfway / 50)
-
-
-def _bridges(scenario: Scenario) -> tuple[BusBridge, ...]:
-    if not first_fault(scenario).level:
-        raise BadRequest("At level 0 there is nothing for buses to replace. Raise the fault's level.")
-    return scenario.bus_bridge or USUAL_REMEDIES["bus_bridge"]
-
-
-def _fleets(simulator: Simulator, scenario: Scenario) -> tuple[Ints, list[int]]:
-    """The first bridge's stops, and a spread of fleets from none to the most that it can use."""
-    bridge = _bridges(scenario)[0]
-    stops, reached = buses.route(bridge, scenario, simulator.journeys)
-    return stops, np.linspace(0, ceil(buses.round_trip(reached) / bridge.headway_min), 5).round().astype(int).tolist()
-
-
-@lru_cache(16)
-def _with_fleet(simulator: Simulator, scenario: Scenario, fleet: int) -> dict[str, Any]:
-    bridge, *others = _bridges(scenario)
-    result = simulator.run(scenario.but(bus_bridge=(bridge.but(fleet=fleet), *others)))
-    longest = float(result.stranded[:, _fleets(simulator, scenario)[0]].max())
-    return {"fleet": fleet, "longest_queue": longest} | figures_of(result)

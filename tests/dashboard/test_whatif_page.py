@@ -57,7 +57,7 @@ def test_a_link_opens_the_known_answer_and_the_level_changes_both():
     ("tab", "answer"),
     [
         ("By station", "Riders wait at 1 station, for 7,500 passenger-hours"),
-        ("What helps", "buses to keep every stop's queue within"),
+        ("What helps", "halve"),
         ("How sure", "The delay could be 4,370 to"),
         ("Trains needed", "one every 3.2 minutes on Red"),
     ],

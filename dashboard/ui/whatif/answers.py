@@ -14,9 +14,7 @@ from dashboard.views.whatif.outcome import DelayByLevel, Overloaded, QueueCurve,
 from dashboard.views.whatif.plan import FaultMap
 from dashboard.views.whatif.remedies import FewestBuses, HarmMap, Remedies, WeakestSections
 from dashboard.views.whatif.timetable import LineLoads, NeededHeadways
-from engine.disruption import studies
 from engine.od.traffic import traffic_of
-from engine.runs.simulating import simulator_for
 from engine.runs.specs.every import AnySpec
 from engine.runs.specs.ranking import Ranking
 
@@ -42,20 +40,20 @@ def by_station(draft: Draft) -> None:
 
 
 def what_helps(draft: Draft) -> None:
-    here, scenario = session.current(), draft.scenario
-    show(Remedies(scenario=scenario), with_table=True)
-    usual = studies.reachable_queue(simulator_for(here.dataset, scenario, here.result), scenario)
+    fewest = st.container()
     limit = st.number_input(
-        "Longest queue to allow at a bus stop",
+        "Or find the buses that keep each stop's queue within",
         0,
         value=None,
         step=100,
-        placeholder=f"{usual:,}",
+        placeholder="Riders",
         key="queue",
         bind="query-params",
-        width=280,
+        width=360,
     )
-    show(FewestBuses(scenario=scenario, limit=usual if limit is None else limit))
+    with fewest:
+        show(FewestBuses(scenario=draft.scenario, limit=limit))
+    show(Remedies(scenario=draft.scenario), with_table=True)
 
 
 def weakest_sections(draft: Draft) -> None:

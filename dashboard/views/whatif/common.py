@@ -110,6 +110,13 @@ def curve(name: str, times: pd.Series, values: Floats, color: str, **style: Any)
     return charts.line(charts.text(name), times, pd.Series(values.round()), color, 1, **style)
 
 
+def level_line(value: float, name: str) -> dict[str, Any]:
+    """A shape across the chart."""
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": value, "y1": value}
+    label = {"text": name, "textposition": "end", "yanchor": "bottom"}
+    return across | {"line": {"color": charts.REFERENCE, "dash": "dash", "width": 1.5}, "label": label}
+
+
 def through_the_day(traces: list[dict[str, Any]], unit: str, height: int, **layout: Any) -> go.Figure:
     x = {"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"}
     y = charts.title(unit) | {"rangemode": "tozero", "tickformat": ","} | layout.pop("y", {})

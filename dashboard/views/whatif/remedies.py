@@ -9,7 +9,8 @@ from dashboard.views.whatif import common
 from dashboard.views.whatif.common import REMEDY_NAMES, STRANDED, ScenarioView, about, hours
 from dashboard.views.whatif.plan import Plan, stroke
 from engine.data import words
-from engine.disruption import studies
+from engine.disruption import fleets, studies
+from engine.disruption.fleets import BusSearch
 from engine.disruption.scenario import Scenario
 from engine.runs.specs.ranking import Ranking
 
@@ -24,7 +25,7 @@ class Remedies(ScenarioView):
         fleet = sum(bridge.fleet for bridge in self.scenario.bus_bridge or studies.USUAL_REMEDIES["bus_bridge"])
         extra = (self.scenario.extra_trains or studies.USUAL_REMEDIES["extra_trains"])[0]
         names = REMEDY_NAMES | {"none": "No remedy", "all": "All together"}
-        names["bus_bridge"] = f"Short turns and {fleet:,} bus{'es' * (fleet != 1)}"
+        names["bus_bridge"] = f"Short turns and {_buses(fleet)}"
         names["extra_trains"] = f"{extra.per_hour:g} extra trains an hour"
         table["remedy"] = table["remedy"].map(names)
         headline = "There is no delay to remedy"
@@ -41,31 +42,56 @@ class Remedies(ScenarioView):
 
 
 class FewestBuses(ScenarioView):
-    limit: int
+    limit: int | None = None
+    """The longest queue to allow at a stop. Without it, the goal is to halve the delay."""
 
     def render(self, subject: Subject) -> Rendered:
-        search = studies.fewest_buses(self.simulator(subject), self.scenario, self.limit)
-        tried, goal = search.tried, f"every stop's queue within {self.limit:,}"
-        headline = f"It takes {search.fleet or 0:,} bus{'es' * (search.fleet != 1)} to keep {goal}"
-        caption = f"Simulated, with short turns and stops at {words.listing(search.stops)}."
-        if search.fleet == 0:
-            headline = f"Short turns alone keep {goal}"
-        elif search.fleet is None:
-            headline = f"No fleet keeps {goal}: the least is {about(tried['longest_queue'].min())}"
-            caption += " The queue grows before the first bus comes, and a stop can load only so many."
-        dots = {"type": "scatter", "mode": "lines+markers", "line": {"color": charts.MEASURED}}
-        dots |= {"x": tried["fleet"].to_numpy(), "y": tried["longest_queue"].to_numpy()}
+        simulator = self.simulator(subject)
+        if self.limit is None:
+            search = fleets.buses_to_halve(simulator, self.scenario)
+            headline, unit, per = _to_halve(search), "Passenger-hours lost", 60
+        else:
+            search = fleets.buses_for_queue(simulator, self.scenario, self.limit)
+            headline, unit, per = _for_queue(search), "Longest queue at a stop", 1
+        tried, start = search.tried, f"after {words.duration(search.after_min)}" if search.after_min else "at once"
         is_answer = (tried["fleet"] == search.fleet).to_numpy()
+        dots = {"type": "scatter", "mode": "lines+markers", "line": {"color": charts.MEASURED}}
+        dots |= {"x": tried["fleet"].to_numpy(), "y": tried[search.goal].to_numpy() / per}
         dots["marker"] = {
             "size": np.where(is_answer, 14, 6),
             "color": np.where(is_answer, STRANDED, charts.MEASURED).tolist(),
         }
-        dots["hovertemplate"] = "%{x} buses: %{y:,.0f} waiting<extra></extra>"
-        limit = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": self.limit, "y1": self.limit}
-        limit["line"] = {"color": charts.REFERENCE, "dash": "dash"}
-        y = charts.title("Longest queue at a stop") | {"rangemode": "tozero", "tickformat": ","}
-        figure = charts.figure([dots], height=300, x=charts.title("Buses"), y=y, shapes=[limit])
+        dots["hovertemplate"] = "%{x} buses: %{y:,.0f}<extra></extra>"
+        goal = common.level_line(search.limit / per, "Half the delay" if self.limit is None else "Limit")
+        y = charts.title(unit) | {"rangemode": "tozero", "tickformat": ","}
+        figure = charts.figure([dots], height=280, x=charts.title("Buses, with short turns"), y=y, shapes=[goal])
+        caption = (
+            f"Simulated. Trains turn short, and buses start {start} and stop at {words.listing(search.stops)}. "
+            "The largest fleet is all that a stop can load."
+        )
         return Rendered(headline, common.readable(tried.round({"longest_queue": 0})), figure, caption)
+
+
+def _to_halve(search: BusSearch) -> str:
+    if search.limit < 30:
+        return "There is no delay for buses to halve"
+    saved = 1 - search.tried.set_index("fleet")[search.goal] / (2 * search.limit)
+    if search.fleet is None:
+        return f"No fleet halves the delay: short turns and {_buses(saved.idxmax())} cut it by {saved.max():.0%}"
+    if search.fleet == 0:
+        return f"It takes no buses to halve the delay: short turns alone cut it by {saved[0]:.0%}"
+    return f"It takes {_buses(search.fleet)}{', standing by,' * (not search.after_min)} to halve the delay"
+
+
+def _for_queue(search: BusSearch) -> str:
+    goal = f"every stop's queue within {search.limit:,.0f}"
+    if search.fleet is None:
+        return f"No fleet keeps {goal}: the least is {about(search.tried[search.goal].min())}"
+    return f"It takes {_buses(search.fleet)} to keep {goal}" if search.fleet else f"Short turns alone keep {goal}"
+
+
+def _buses(fleet: int) -> str:
+    return f"{fleet:,} bus{'es' * (fleet != 1)}"
 
 
 class WeakestSections(ScenarioView):

@@ -33,8 +33,7 @@ class LineLoads(ScenarioView):
             for line, color in simulator.sections.network.colors.items()
             if line in loads
         ]
-        full = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1}
-        full["line"] = {"color": charts.REFERENCE, "dash": "dash", "width": 1}
+        full = common.level_line(1, "Full")
         figure = common.through_the_day(
             traces, "Load of the fullest section", 300, y={"tickformat": ".0%"}, shapes=[full]
         )

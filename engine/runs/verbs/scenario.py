@@ -6,7 +6,7 @@ from typing import Any
 from engine.data import words
 from engine.data.errors import BadFile, BadRequest
 from engine.data.model import Progress, quiet
-from engine.disruption import planning, report, studies
+from engine.disruption import fleets, planning, report, studies
 from engine.disruption.doubts import Range
 from engine.disruption.scenario_file import read_scenario
 from engine.od.traffic import traffic_of
@@ -24,6 +24,7 @@ def scenario(
     stranded: bool = False,
     rank: bool = False,
     queue_limit: float | None = None,
+    halve_delay: bool = False,
     load_factor: float | None = None,
     progress: Progress = quiet,
 ) -> dict[str, Any]:
@@ -31,7 +32,8 @@ def scenario(
 
     Each option adds a key: `range`, from the uncertain assumptions; `levels`, the first fault at 0 to 9; `stranded`,
     by station and time; `ranking`, of every section by the harm that it does; `buses`, the fewest that keep each
-    stop's queue within `queue_limit`; `headways`, that keep each line within `load_factor`. See `docs/what-if.md`.
+    stop's queue within `queue_limit`; `buses_to_halve` the delay; `headways`, that keep each line within
+    `load_factor`. See `docs/what-if.md`.
     """
     dataset = open_data(data)
     try:
@@ -52,7 +54,9 @@ def scenario(
         if rank:
             answer["ranking"] = report.rows(run(data, dataset, Ranking.like(asked), progress))
         if queue_limit is not None:
-            answer["buses"] = report.bus_report(studies.fewest_buses(simulator, asked, queue_limit))
+            answer["buses"] = report.bus_report(fleets.buses_for_queue(simulator, asked, queue_limit))
+        if halve_delay:
+            answer["buses_to_halve"] = report.bus_report(fleets.buses_to_halve(simulator, asked))
     except BadRequest as error:
         raise BadFile(str(file), str(error)) from None
     if load_factor is not None:

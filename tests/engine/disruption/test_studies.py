@@ -3,8 +3,9 @@ import datetime as dt
 import pytest
 from pytest import approx
 
-from engine.disruption import planning, studies
+from engine.disruption import fleets, planning, studies
 from engine.disruption.doubts import Range
+from engine.disruption.journeys import CHANGE_MINUTES
 from engine.disruption.scenario import BusBridge, ShortTurn, Timetable
 from tests.engine.disruption.metros import fault, metro, scenario
 
@@ -26,11 +27,27 @@ def test_sections_rank_by_the_queue_that_each_would_make():
 def test_the_fewest_buses_meet_the_limit_and_one_fewer_does_not(line):
     asked = scenario(fault("AB", 60), short_turn=[AT_ONCE], bus_bridge=[BusBridge(fleet=0, after_min=0)])
     # Each bus takes 80 riders on each of its 3 round trips in the hour: 15,000 - 240 × 21 is under 10,100.
-    search = studies.fewest_buses(line, asked, 10100)
+    search = fleets.buses_for_queue(line, asked, 10100)
     queues = search.tried.set_index("fleet")["longest_queue"]
     assert search.fleet == 21 and queues[21] <= 10100 < queues[20]
-    assert studies.fewest_buses(line, asked, 100).fleet is None
-    assert studies.fewest_buses(line, asked, 20000).fleet == 0
+    assert fleets.buses_for_queue(line, asked, 100).fleet is None
+    assert fleets.buses_for_queue(line, asked, 20000).fleet == 0
+
+
+def test_the_buses_that_halve_the_delay_are_those_of_the_closed_form():
+    simulator = metro({"Red": "ABC"}, {"AB": 6000})
+    asked = scenario(fault("AB", 120), short_turn=[AT_ONCE], bus_bridge=[BusBridge(fleet=0, after_min=0)])
+
+    def delay(fleet):
+        """A bus takes 240 riders an hour, each 3 minutes longer than by train, after walking and waiting for it."""
+        queue, extra = 2 * (6000 - 240 * fleet), 3 + CHANGE_MINUTES + 10 / max(fleet, 1)
+        return 60 * queue * (2 + queue / 14000) / 2 + 2 * 240 * fleet * extra
+
+    search = fleets.buses_to_halve(simulator, asked)
+    assert search.fleet == next(fleet for fleet in range(25) if delay(fleet) <= delay(0) / 2)
+    late = fleets.buses_to_halve(simulator, asked.but(bus_bridge=(BusBridge(fleet=0, after_min=110),)))
+    assert (late.fleet, late.after_min) == (search.fleet, 0)
+    assert fleets.buses_to_halve(metro({"Red": "ABC"}, {"AB": 19000}), scenario(fault("AB", 5))).fleet is None
 
 
 def test_the_range_spans_the_closed_forms_of_its_ends(line):
