@@ -1,13 +1,12 @@
 """What this visitor is looking at. It lives in the URL, so that a link or a reload brings it back."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 import streamlit as st
 
-from dashboard.views.view import Subject
-from engine.data.dataset import Dataset
+from dashboard.story.occasion import Occasion, Render
+from dashboard.views.view import Rendered, View, basis
 from engine.data.errors import FaregateError
 from engine.data.model import quiet
 from engine.explore.days import Days
@@ -16,26 +15,16 @@ from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import DEMO, Version, Workspace
 
 
-@dataclass(frozen=True)
-class Session:
-    workspace: Workspace
-    version: Version
-    days: Days
-
-    @property
-    def dataset(self) -> Dataset:
-        return self.workspace.open(self.version)
-
-    @property
-    def subject(self) -> Subject:
-        return Subject(self.dataset, self.result)
-
-    def run(self, spec: AnySpec) -> Run:
-        return Run.of(self.workspace, self.version, spec)
+class Session(Occasion):
+    """Its results and views are kept for every visitor, and it never waits for a model to train."""
 
     def result(self, spec: AnySpec) -> pd.DataFrame:
         run = self.run(spec)
         return _result(run.key, run)
+
+    def render(self, view: View) -> Rendered:
+        about = self.dataset.fingerprint, basis(self.dataset, target="od")
+        return _render(type(view).__name__, view.model_dump_json(), about, view, super().render)
 
 
 def current() -> Session:
@@ -101,6 +90,11 @@ def _go_to_latest_days() -> None:
     version = Version(name=st.session_state["dataset"], number=st.session_state["version"])
     latest = Days.latest(Workspace().open(version))
     st.session_state["period"] = latest.first, latest.last
+
+
+@st.cache_resource(max_entries=96, show_spinner=False)
+def _render(kind: str, spec: str, about: tuple[str, str], _view: View, _draw: Render) -> Rendered:
+    return _draw(_view)
 
 
 @st.cache_resource(max_entries=12, show_spinner=False)

@@ -12,7 +12,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.views import maps
-from dashboard.views.view import Fact, Rendered, View, basis
+from dashboard.views.view import Fact, Rendered, View
 from engine.data.errors import FaregateError
 from engine.data.output import table_bytes
 
@@ -46,8 +46,7 @@ def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None]) -> None:
 
 
 def render(view: View) -> Rendered:
-    dataset = session.current().dataset
-    return _render(type(view).__name__, view.model_dump_json(), dataset.fingerprint, basis(dataset, target="od"), view)
+    return session.current().render(view)
 
 
 def show(
@@ -89,11 +88,6 @@ def download(
         icon=":material/download:",
         type=kind,
     )
-
-
-@st.cache_resource(max_entries=64, show_spinner=False)
-def _render(kind: str, spec: str, fingerprint: str, label: str, _view: View) -> Rendered:
-    return _view.render(session.current().subject)
 
 
 def show_facts(facts: list[Fact]) -> None:

@@ -1,0 +1,40 @@
+"""The agency's name and logo."""
+
+import io
+from base64 import b64decode, b64encode
+from contextlib import suppress
+
+from pydantic import Field
+
+from engine.data.errors import BadFile
+from engine.data.manifest import Record
+
+LONGEST_NAME = 80
+LOGO_PIXELS = 900, 300
+MOST_PIXELS = 40_000_000
+
+
+class Brand(Record):
+    agency: str = Field("", max_length=LONGEST_NAME)
+    logo: str = Field("", pattern=r"^[A-Za-z0-9+/=]*$")
+    """A PNG, in Base64."""
+
+    @property
+    def logo_png(self) -> bytes:
+        return b64decode(self.logo)
+
+
+def logo_from(content: bytes, name: str) -> str:
+    """It is drawn afresh, so that only its pixels reach a brief."""
+    from PIL import Image, ImageOps
+
+    with (
+        suppress(OSError, SyntaxError, Image.DecompressionBombError),
+        Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as image,
+    ):
+        if image.width * image.height <= MOST_PIXELS:
+            logo, file = ImageOps.exif_transpose(image).convert("RGBA"), io.BytesIO()
+            logo.thumbnail(LOGO_PIXELS)
+            logo.save(file, "PNG")
+            return b64encode(file.getvalue()).decode()
+    raise BadFile(name, f"it is not a PNG or JPEG picture of up to {MOST_PIXELS // 10**6} megapixels. Choose another.")

@@ -1,0 +1,115 @@
+"""A story as it is told. The talk, the brief, the slides and the workbook are all made from this."""
+
+import re
+from dataclasses import dataclass
+
+import pandas as pd
+import plotly.graph_objects as go
+import pydeck as pdk
+
+from dashboard.story.brand import Brand
+from dashboard.story.occasion import Occasion
+from dashboard.story.outline import Item
+from dashboard.story.shelf import Shelf
+from dashboard.story.sources import sources
+from dashboard.story.story import Pin
+from dashboard.story.topics import Views
+from dashboard.views.flat_map import flattened
+from dashboard.views.view import Fact, Rendered
+from dashboard.views.whatif.outcome import QueueCurve, StrandedByStation, Summary
+from dashboard.views.whatif.plan import FaultMap
+from engine.data import words
+from engine.data.errors import FaregateError, NotEnoughData
+from engine.data.model import Progress, Update, quiet
+from engine.disruption.scenario import LEVELS
+
+WITH_A_SLIDER = (Summary, FaultMap, QueueCurve, StrandedByStation)
+ABOUT_THE_PAGE = re.compile(r" Click [^.]*\.|: see (How sure|Service)(?=\.)")
+NO_LONGER_FITS = "It is about a station, a day or a gap that this data does not have."
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A step's views as one. All its text is plain."""
+
+    headline: str
+    facts: list[Fact]
+    figure: go.Figure | None
+    figure_title: str
+    legend: dict[str, str]
+    caption: str
+    tables: list[tuple[str, pd.DataFrame]]
+    """Each view's, with its headline."""
+
+    @classmethod
+    def of(cls, parts: list[Rendered]) -> "Scene":
+        lead, picture = parts[0], parts[-1]
+        figure = flattened(picture.figure) if isinstance(picture.figure, pdk.Deck) else picture.figure
+        further = [each for each in re.split(r"(?<=\.) (?=[A-Z])", picture.caption) if each not in lead.caption]
+        caption = ABOUT_THE_PAGE.sub("", " ".join([lead.caption, *further]))
+        title, tables = picture.headline * (len(parts) > 1), [(part.headline, part.table) for part in parts]
+        return cls(lead.headline, lead.facts, figure, title, picture.legend, caption, tables)
+
+
+@dataclass(frozen=True)
+class Slide:
+    title: str
+    note: str
+    """The user's caption."""
+    scene: Scene
+    levels: list[Scene]
+    """For a fault, the scene at each level, so that its slider needs no server."""
+    level: int
+
+
+@dataclass(frozen=True)
+class Deck:
+    title: str
+    subtitle: str
+    brand: Brand
+    is_simulated: bool
+    slides: list[Slide]
+    left_out: list[tuple[str, str]]
+    """Each step's title, and why."""
+    sources: dict[str, list[str]]
+    """Sentences, by heading."""
+
+
+def deck(title: str, items: list[Item], here: Occasion, progress: Progress = quiet) -> Deck:
+    slides, told, left_out = [], [], []
+    for at, item in enumerate(items):
+        progress(Update(at / len(items), item.step.title))
+        try:
+            slides.append(slide(item, here))
+            told += item.views
+        except FaregateError as error:
+            left_out.append((item.step.title, str(error)))
+    if not slides:
+        raise NotEnoughData(f"No step of '{title}' can be told from this data. Add a step, or choose another story.")
+    subtitle = f"{here.version.name}, to {words.day(here.days.last, year=True)}"
+    brand, is_simulated = Shelf(here.workspace, here.version.name).brand(), here.dataset.manifest.simulated
+    return Deck(title, subtitle, brand, is_simulated, slides, left_out, sources(here, told, left_out))
+
+
+def slide(item: Item, here: Occasion) -> Slide:
+    shown, levels, level = scene(item, here), [], 0
+    if isinstance(lead := item.views[0], WITH_A_SLIDER) and lead.scenario.fault:
+        at_levels = ({"scenario": lead.scenario.at_level(each)} for each in LEVELS)
+        levels = [_scene(tuple(view.model_copy(update=at) for view in item.views), here) for at in at_levels]
+        level = lead.scenario.fault[0].level
+    return Slide(item.step.title, item.step.caption, shown, levels, level)
+
+
+def scene(item: Item, here: Occasion) -> Scene:
+    if reason := item.lacking or next(filter(None, (run.status().error for run in item.runs)), ""):
+        raise NotEnoughData(reason)
+    try:
+        return _scene(item.views, here)
+    except (LookupError, ValueError):
+        if isinstance(item.step, Pin):  # It may name what only the data that it was pinned from had.
+            raise NotEnoughData(NO_LONGER_FITS) from None
+        raise
+
+
+def _scene(views: Views, here: Occasion) -> Scene:
+    return Scene.of([here.render(view) for view in views])

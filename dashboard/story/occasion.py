@@ -1,0 +1,35 @@
+"""The data and the period that a question is asked of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from dashboard.views.view import Rendered, Subject, View
+from engine.data.dataset import Dataset
+from engine.explore.days import Days
+from engine.runs.runs import Run
+from engine.runs.specs.every import AnySpec
+from engine.runs.workspace import Version, Workspace
+
+Render = Callable[[View], Rendered]
+
+
+@dataclass(frozen=True)
+class Occasion:
+    workspace: Workspace
+    version: Version
+    days: Days
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.workspace.open(self.version)
+
+    def run(self, spec: AnySpec) -> Run:
+        return Run.of(self.workspace, self.version, spec)
+
+    def result(self, spec: AnySpec) -> pd.DataFrame:
+        return self.run(spec).execute()
+
+    def render(self, view: View) -> Rendered:
+        return view.render(Subject(self.dataset, self.result))

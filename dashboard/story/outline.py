@@ -1,0 +1,37 @@
+"""A story on some data, before anything is drawn: each step's views, and the runs that it waits for."""
+
+from dataclasses import dataclass
+
+from dashboard.story.occasion import Occasion
+from dashboard.story.story import Step, Story
+from dashboard.story.topics import Views
+from engine.data.errors import FaregateError
+from engine.runs.runs import Run
+
+
+@dataclass(frozen=True)
+class Item:
+    step: Step
+    views: Views = ()
+    runs: tuple[Run, ...] = ()
+    """Those that are too slow to do while a page draws."""
+    lacking: str = ""
+    """Why it is left out, if it is."""
+
+    @classmethod
+    def of(cls, step: Step, here: Occasion) -> "Item":
+        try:
+            views = step.views(here)
+            specs = [spec for view in views for spec in view.runs(here.dataset) if not spec.make_model().is_quick]
+            return cls(step, views, tuple(map(here.run, specs)))
+        except FaregateError as error:
+            return cls(step, lacking=str(error))
+
+
+def outline(story: Story, here: Occasion) -> list[Item]:
+    return [Item.of(step, here) for step in story.steps]
+
+
+def unfinished(items: list[Item]) -> list[Run]:
+    runs = {run.key: run for item in items for run in item.runs}
+    return [run for run in runs.values() if run.status().stage != "done"]

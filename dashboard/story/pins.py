@@ -1,0 +1,67 @@
+"""Brings a pinned view back, and moves it to another period."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from inspect import isabstract
+from pkgutil import walk_packages
+from typing import Any
+
+from pydantic import ValidationError
+
+from dashboard import views
+from dashboard.story.occasion import Occasion
+from dashboard.views.view import View
+from engine.data.errors import BadRequest
+from engine.disruption.scenario import Scenario
+from engine.explore.days import Days
+from engine.runs.repairing import verdicts_on
+
+FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to show it."
+
+
+@cache
+def kinds() -> dict[str, type[View]]:
+    """Every view, by the name that it is stored under."""
+    for module in walk_packages(views.__path__, f"{views.__name__}."):
+        import_module(module.name)
+    return {kind.__name__: kind for kind in descendants(View) if not isabstract(kind)}
+
+
+def descendants(kind: type[View]) -> Iterator[type[View]]:
+    for child in kind.__subclasses__():
+        yield child
+        yield from descendants(child)
+
+
+def title_of(name: str) -> str:
+    """OD heatmap, from ODHeatmap"""
+    first, *others = re.findall(r"[A-Z]+(?![a-z])|[A-Z][a-z]+", name) or [name]
+    return " ".join([first, *(word if word.isupper() else word.lower() for word in others)])
+
+
+def restored(name: str, fields: dict[str, Any]) -> View:
+    try:
+        return kinds()[name].model_validate(fields)
+    except (KeyError, ValidationError):
+        raise BadRequest(FROM_A_NEWER_RELEASE) from None
+
+
+def moved(view: View, period: Days, here: Occasion) -> View:
+    """As if it had been pinned from `here`, and not from `period`."""
+    changes = {name: _moved(value, period, here.days) for name, value in view} if period != here.days else {}
+    if "verdicts" in (fields := dict(view)):
+        changes["verdicts"] = verdicts_on(here.workspace, here.version, fields["target"])
+    return view.model_copy(update=changes)
+
+
+def _moved(value: Any, before: Days, after: Days) -> Any:
+    if isinstance(value, Scenario):
+        return value.but(date=None)
+    if not isinstance(value, Days):
+        return value
+    if (value.first, value.last) == (before.first, before.last):
+        return after.model_copy(update={"kind": value.kind})
+    shift = after.last - before.last  # A period to compare with keeps its distance.
+    return Days(first=value.first + shift, last=value.last + shift, kind=value.kind)

@@ -1,0 +1,61 @@
+"""What a story rests on: its data, its models and its assumptions."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from dashboard.story.occasion import Occasion
+from dashboard.views.flows.common import GRAVITY, FlowsView
+from dashboard.views.view import View
+from dashboard.views.whatif.common import ScenarioView
+from dashboard.views.whatif.doubts import Assumptions
+from engine.data import words
+from engine.od.traffic import traffic_of
+from engine.runs.specs.spec import RELEASE
+
+MOST_FILES = 12
+
+
+def sources(here: Occasion, views: Sequence[View], left_out: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    sections = {
+        "Data": _data(here),
+        "Models": _models(here, views),
+        "Assumptions": _assumptions(here, views),
+        "Left out": (f"{title}: {reason}" for title, reason in left_out),
+    }
+    return {title: lines for title, found in sections.items() if (lines := list(dict.fromkeys(found)))}
+
+
+def _data(here: Occasion) -> Iterator[str]:
+    dataset, manifest = here.dataset, here.dataset.manifest
+    days = words.span(dataset.whole_days[0], dataset.whole_days[-1])
+    yield f"Dataset: {here.version}, {days}. Its content hash is {dataset.fingerprint}."
+    if manifest.simulated:
+        yield "The data is simulated: no rider in it is real."
+    yield f"Period, unless a step says otherwise: {words.span(here.days.first, here.days.last)}."
+    for reading in manifest.readings[-MOST_FILES:]:
+        yield f"{reading.file}: {reading.holds}; {reading.rows_used:,} of {words.plural(reading.rows_read, 'row')} used."
+    if len(manifest.readings) > MOST_FILES:
+        yield f"And {words.plural(len(manifest.readings) - MOST_FILES, 'earlier file')}."
+    yield from manifest.notes
+    yield f"Written by Faregate {RELEASE} on {words.day(date.today(), year=True)}."
+
+
+def _models(here: Occasion, views: Sequence[View]) -> Iterator[str]:
+    for spec in (spec for view in views for spec in view.runs(here.dataset)):
+        settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in spec.settings.items())
+        yield f"{spec.describe()}, by {spec.model}{f' ({settings})' * bool(settings)}. {spec.make_model().summary()}"
+    if any(isinstance(view, FlowsView | ScenarioView) for view in views):
+        if traffic_of(here.dataset).is_modelled:
+            yield GRAVITY
+        if traffic_of(here.dataset).has_lines:
+            yield "Loads come from putting each trip on its likely paths: gates do not see which train a rider takes."
+    if any(isinstance(view, ScenarioView) for view in views):
+        yield "Faults are simulated minute by minute: riders queue for the places that a fault leaves."
+
+
+def _assumptions(here: Occasion, views: Sequence[View]) -> Iterator[str]:
+    for scenario in dict.fromkeys(view.scenario for view in views if isinstance(view, ScenarioView)):
+        for setting, value, source in here.render(Assumptions(scenario=scenario)).table.itertuples(index=False):
+            yield f"{setting}: {value[0].lower()}{value[1:]} ({source[0].lower()}{source[1:]})."
+        yield "How riders react to a fault has not been checked against a real one."
+    yield f"A service day starts at {words.clock(here.dataset.manifest.day_start)}."
