@@ -1,7 +1,7 @@
 """Faregate from Python: the command line's verbs, on DataFrames. See `docs/python.md`."""
 
 from engine.data.errors import FaregateError, FaregateWarning
-from engine.runs.verbs.data import datasets, describe, export, import_data
+from engine.runs.verbs.data import datasets, describe, export, import_data, pack, unpack
 from engine.runs.verbs.forecast import backtest, forecast
 from engine.runs.verbs.od import outliers, tdhfn
 from engine.runs.verbs.repair import gaps, repair
@@ -18,7 +18,9 @@ __all__ = [
     "gaps",
     "import_data",
     "outliers",
+    "pack",
     "repair",
     "scenario",
     "tdhfn",
+    "unpack",
 ]

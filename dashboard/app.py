@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from dashboard.ui import session
+from dashboard.ui.damage import damage_explained, show_damaged_documents
 from dashboard.ui.show import explained, plain
 from engine.data.bundled import bundled
 
@@ -31,11 +32,12 @@ def main() -> None:
     with st.sidebar.container(gap="xsmall"):
         for link, icon in zip(pages, PAGES.values(), strict=True):
             st.page_link(link, icon=f":material/{icon}:", width="stretch")
-    with explained():
+    with explained(), damage_explained():
         with st.sidebar:
             here = session.choose()
         with st.container():  # Always there, so that the page below keeps its place and its state.
             if here.dataset.manifest.simulated:
                 notice = f"Simulated data: no rider in {plain(here.version.name)} is real"
                 st.badge(notice, icon=":material/science:", color="orange")
+            show_damaged_documents()
         page.run()

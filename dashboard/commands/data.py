@@ -87,4 +87,44 @@ def datasets() -> None:
     click.echo("\n".join(datasets()))
 
 
-COMMANDS = [import_, export, datasets]
+@click.command()
+@click.argument("name")
+@click.option("--out", required=True, type=Path, metavar="FILE", help="Ends in .faregate.")
+def pack(name: str, out: Path) -> None:
+    """Write a dataset and all that is saved with it as one file."""
+    from engine.runs.verbs.data import pack
+
+    pack(name, out)
+    click.echo(f"Wrote {out}. Open it with `faregate unpack`, or on the Data page.")
+
+
+@click.command()
+@click.argument("file", type=Path)
+@click.option("--name", help="Instead of its own. A name that is taken gets a number.")
+def unpack(file: Path, name: str | None) -> None:
+    """Store a packed dataset as a new one."""
+    from engine.runs.verbs.data import unpack
+
+    click.echo(f"Stored {unpack(file, name)}.")
+
+
+@click.command()
+@click.option("--limit", type=float, metavar="GB", help="Set the room that it may take.")
+@click.option("--empty", is_flag=True, help="Delete every cached result, after asking.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+def cache(limit: float | None, empty: bool, yes: bool) -> None:
+    """Show, limit or empty the cache of results."""
+    from engine.runs.cache import Cache
+    from engine.runs.runs import trim_cache
+    from engine.runs.workspace import Workspace
+
+    cache = Cache(workspace := Workspace())
+    if limit is not None:
+        cache.set_limit(limit)
+        trim_cache(workspace)
+    if empty and (yes or click.confirm("Delete every cached result? Datasets stay.", abort=True, err=True)):
+        trim_cache(workspace, to_bytes=0)
+    click.echo(f"{cache.describe()}, in {cache.folder}.")
+
+
+COMMANDS = [import_, export, datasets, pack, unpack, cache]

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from dashboard.ui import controls, session
+from dashboard.ui.packs import pack_panel
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import plain, show
 from dashboard.ui.upload import upload_panel
@@ -32,9 +33,10 @@ if "import" in st.session_state:
 
 show(Contents(), lead=True)
 show_readings(here.dataset.manifest, key="stored")
-if name != DEMO:
-    versions = workspace.versions(name)
-    with st.container(horizontal=True):
+with st.container(horizontal=True):
+    pack_panel()
+    if name != DEMO:
+        versions = workspace.versions(name)
         with st.popover(words.plural(len(versions), "version"), icon=":material/history:"):
             for version in reversed(versions):
                 manifest = workspace.manifest(version)

@@ -1,5 +1,6 @@
 """What this visitor is looking at. It lives in the URL, so that a link or a reload brings it back."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,7 @@ import streamlit as st
 
 from dashboard.story.occasion import Occasion, Render
 from dashboard.views.view import Rendered, View, basis
-from engine.data.errors import FaregateError
+from engine.data.errors import Damaged, FaregateError
 from engine.data.model import quiet
 from engine.explore.days import Days
 from engine.runs.runs import Run
@@ -88,8 +89,9 @@ def switch_to(name: str) -> None:
 
 def _go_to_latest_days() -> None:
     version = Version(name=st.session_state["dataset"], number=st.session_state["version"])
-    latest = Days.latest(Workspace().open(version))
-    st.session_state["period"] = latest.first, latest.last
+    with suppress(Damaged):  # The page says so.
+        latest = Days.latest(Workspace().open(version))
+        st.session_state["period"] = latest.first, latest.last
 
 
 @st.cache_resource(max_entries=96, show_spinner=False)

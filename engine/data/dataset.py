@@ -2,19 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import IO, TYPE_CHECKING, Any, get_args
 
 import numpy as np
 import pandas as pd
+from pyarrow import ArrowException
 from pyarrow.parquet import ParquetFile
 
 from engine.data.arrays import Times
 from engine.data.calendar import Calendar
-from engine.data.errors import BadFile, MissingPart
+from engine.data.checksums import verified
+from engine.data.errors import BadFile, Damaged, MissingPart
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
 from engine.data.network import Network
 from engine.data.od import OD, as_stored, with_states
@@ -61,14 +64,15 @@ class Dataset:
 
     @classmethod
     def open(cls, folder: Path) -> "Dataset":
-        fields = json.loads((folder / "manifest.json").read_bytes())
-        if fields["format"] > FORMAT:
-            raise BadFile(str(folder), "a newer Faregate stored this dataset. Upgrade Faregate to open it.")
-        return cls(
-            Manifest.model_validate(fields),
-            lambda name: pd.read_parquet(folder / f"{name}.parquet"),
-            folder / "od.parquet",
-        )
+        def load(part: str) -> pd.DataFrame:
+            with _reading(folder / f"{part}.parquet") as file:
+                return pd.read_parquet(file)
+
+        with _reading(folder / "manifest.json") as file:
+            fields = json.load(file)
+            if fields["format"] > FORMAT:
+                raise BadFile(str(folder), "a newer Faregate stored this dataset. Upgrade Faregate to open it.")
+            return cls(Manifest.model_validate(fields), load, folder / "od.parquet")
 
     def save(self, folder: Path) -> None:
         for name in self.manifest.parts:
@@ -159,7 +163,7 @@ class Dataset:
     def od(self) -> OD:
         if not (self._od_file and self.has("od")):
             return OD.from_frame(self.table("od"), **self._clock("od"))
-        with ParquetFile(self._od_file) as file:
+        with _reading(self._od_file) as content, ParquetFile(content) as file:
             groups = (file.read_row_group(group).to_pandas() for group in range(file.num_row_groups))
             return OD.from_batches(groups, **self._clock("od"))
 
@@ -198,6 +202,29 @@ class Dataset:
         interval = self.manifest.parts[part].interval
         assert interval is not None
         return {"interval": interval, "day_start": self.manifest.day_start}
+
+
+def stored_files(folder: Path) -> list[Path]:
+    """A saved dataset's manifest and tables, each found to be undamaged."""
+    paths = [folder / "manifest.json", *(folder / f"{part}.parquet" for part in Dataset.open(folder).manifest.parts)]
+    for path in paths:
+        with _reading(path):
+            pass
+    return paths
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[IO[bytes]]:
+    try:
+        with verified(path).open("rb") as file:
+            yield file
+    except MemoryError:
+        raise
+    except (OSError, ValueError, LookupError, TypeError, ArrowException) as error:
+        raise Damaged(
+            f"This version of the dataset cannot be read: its file {'/'.join(path.parts[-3:])} is damaged or missing. "
+            "Use an earlier version, restore that file from a backup, or import the data again."
+        ) from error
 
 
 def _content_hash(table: pd.DataFrame) -> str:

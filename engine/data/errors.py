@@ -33,6 +33,14 @@ class Ambiguous(BadFile):
         return f"{cause} Please answer below."
 
 
+class Damaged(FaregateError):
+    """A file that Faregate stored is no longer what it wrote."""
+
+
+class CannotWrite(FaregateError):
+    """The disk is full, or the workspace is read-only."""
+
+
 class BadRequest(FaregateError):
     """A name, option or setting is not one that Faregate knows."""
 

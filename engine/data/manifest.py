@@ -3,7 +3,7 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +11,8 @@ FORMAT = 1
 
 Target = Literal["entries", "exits", "od", "sections", "transfers"]
 Stamp = Literal["entry", "exit"]
+SAFE_NAME = r"[a-z][a-z_-]{1,39}"
+"""For a part or a shelf of documents, whose name is also its file's."""
 
 
 class Record(BaseModel):
@@ -57,7 +59,7 @@ class Reading(Record):
 class Manifest(Record):
     format: int = FORMAT
     created: datetime
-    parts: dict[str, Part]
+    parts: dict[Annotated[str, Field(pattern=f"^{SAFE_NAME}$")], Part]
     day_start: int = 180
     """Minutes after midnight."""
     timezone: str | None = None

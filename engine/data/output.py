@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO
 
 import pandas as pd
@@ -14,6 +13,7 @@ import pyarrow.csv
 import xlsxwriter
 
 from engine.data.errors import BadFile, TooLarge
+from engine.data.scratch import scratch_folder
 
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 FORMATS = (".csv", ".parquet", ".xlsx")
@@ -38,8 +38,8 @@ def check_folder(path: Path) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """An existing file is replaced only by a complete one."""
-    with TemporaryDirectory(dir=path.parent, prefix=".faregate-") as scratch:
-        draft = Path(scratch, path.name)
+    with scratch_folder(path.parent) as scratch:
+        draft = scratch / path.name
         with draft.open("wb") as file:
             yield file
         draft.replace(path)

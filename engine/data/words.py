@@ -22,6 +22,12 @@ def percent(share: float) -> str:
     return f"{share:.1%}" if abs(share) < 0.1995 else f"{share:.0%}"
 
 
+def size(byte_count: int) -> str:
+    """12 kB, 3.4 MB, 2 GB"""
+    unit, scale = ("GB", 10**9) if byte_count >= 10**9 else ("MB", 10**6) if byte_count >= 10**6 else ("kB", 10**3)
+    return f"{count(round(byte_count / scale, 1))} {unit}"
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet, share_of
+from engine.data.scratch import scratch_folder
 from engine.ingest.assembly import assemble, findings_of
 from engine.ingest.context import read_context
 from engine.ingest.counts import read_counts
@@ -69,14 +68,14 @@ def opened(
     given = [(source, None) for source in sources] + [
         (source, kind) for kind, source in (named or {}).items() if source is not None
     ]
-    with TemporaryDirectory(prefix="faregate-") as scratch:
+    with scratch_folder() as scratch:
         files = []
         for number, (source, said) in enumerate(given, start=1):
             if isinstance(source, pd.DataFrame):
                 files.append(Opened(f"DataFrame {number}", [frame_table(source, f"DataFrame {number}")], said))
             else:
-                file = as_file(source, Path(scratch))
-                files.append(Opened(file.name, open_tables(file, Path(scratch), options.encoding), said))
+                file = as_file(source, scratch)
+                files.append(Opened(file.name, open_tables(file, scratch, options.encoding), said))
         yield files
 
 

@@ -1,19 +1,21 @@
 """An import, as seen from the workspace: what is remembered, and what it is added to."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.data.manifest import Manifest
+from engine.data.errors import Damaged
+from engine.data.manifest import Manifest, digest
 from engine.data.model import Progress, quiet
 from engine.ingest.context import CONTEXTS
 from engine.ingest.importer import read_files
 from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
 from engine.ingest.sources import Source
-from engine.runs.workspace import Workspace, check_name
+from engine.runs.workspace import Addition, Workspace, check_name, tidy
 
 
 def import_data(
@@ -56,8 +58,9 @@ def import_data(
     options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})
     workspace = Workspace()
     named = {kind: given[kind] for kind in ("network", *CONTEXTS)}
-    dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
-    workspace.store(name, dataset)
+    with workspace.lock(f"import-{digest(tidy(name))}"):  # So that each of two additions builds on the one before.
+        dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
+        workspace.store(name, dataset)
     return dataset.manifest
 
 
@@ -73,17 +76,19 @@ def prepare_import(
 ) -> Dataset:
     """The dataset that would be stored under `name`. Nothing is stored yet."""
     name = check_name(name)
-    previous = workspace.open(workspace.find(name)) if add or name in workspace.names() else None
-    dataset = read_files(
-        files, options, named=named, memory=memory(workspace, name), onto=previous if add else None, progress=progress
-    )
-    if previous and len(dropped := np.setdiff1d(previous.whole_days, dataset.whole_days)):
-        note = (
-            f"The last version has {words.plural(len(dropped), 'day')} that this one lacks. To have both, import with "
-            "--add."
-        )
-        return dataset.amended(notes=(*dataset.manifest.notes, note))
-    return dataset
+    latest = workspace.find(name) if add or name in workspace.names() else None
+    onto = workspace.open(latest) if latest and add else None
+    dataset = read_files(files, options, named=named, memory=memory(workspace, name), onto=onto, progress=progress)
+    if latest is None:
+        return dataset
+    with suppress(Damaged):  # Importing again is the remedy for that.
+        if dropped := len(np.setdiff1d(workspace.open(latest).whole_days, dataset.whole_days)):
+            note = (
+                f"The last version has {words.plural(dropped, 'day')} that this one lacks. To have both, import with "
+                "--add."
+            )
+            dataset = dataset.amended(notes=(*dataset.manifest.notes, note))
+    return Addition(dataset, latest) if add else dataset
 
 
 def memory(workspace: Workspace, name: str) -> Memory:

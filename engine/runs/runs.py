@@ -2,7 +2,7 @@
 
     jobs/KEY/run.json         queued
     jobs/KEY/progress.json    started: running while its lock is held, and dead once it is not
-    jobs/KEY/error.txt        failed
+    jobs/KEY/error.txt        failed (a full disk has no room for that, so a spare one is written beforehand)
     cache/KEY/result.parquet  done
 
 Removing a job's folder cancels it. A run may build on another, as a forecast does on a trained model: it does
@@ -10,7 +10,8 @@ that one first, unless it is cached.
 """
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -22,16 +23,20 @@ import pyarrow as pa
 from filelock import Timeout
 from pydantic import ValidationError
 
+from engine.data.checksums import seal, verified
 from engine.data.dataset import Dataset
-from engine.data.errors import Cancelled
+from engine.data.errors import Cancelled, CannotWrite, FaregateError
 from engine.data.manifest import Record, digest
 from engine.data.model import Progress, Update, quiet, share_of
-from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
+from engine.runs.cache import Cache
+from engine.runs.files import NO_ROOM, move, publish, visible_folders, writing
 from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import Version, Workspace
 
 REPORT_EVERY_SECONDS = 0.2
 DIED = "The process that was running this stopped before it finished. Start it again."
+UNREADABLE = "The request for this run is damaged. Start it again."
+OUTDATED = "The dataset, or Faregate itself, changed while this was waiting. Start it again."
 
 Stage = Literal["new", "queued", "running", "failed", "done"]
 
@@ -40,6 +45,8 @@ class Request(Record):
     dataset: Version
     spec: AnySpec
     asked: datetime
+    builds_on: str | None = None
+    """The key of the run whose result it needs."""
 
 
 class Report(Record):
@@ -68,8 +75,8 @@ class Run:
 
     @classmethod
     def of(cls, workspace: Workspace, dataset: Version, spec: AnySpec) -> "Run":
-        request = Request(dataset=dataset, spec=spec, asked=datetime.now())
         key, source = spec.key(opened := workspace.open(dataset)), source_of(spec, opened, workspace, dataset)
+        request = Request(dataset=dataset, spec=spec, asked=datetime.now(), builds_on=source.key if source else None)
         return cls(workspace, request, digest([key, source.key]) if source else key)
 
     @cached_property
@@ -78,17 +85,19 @@ class Run:
 
     @cached_property
     def cache(self) -> Path:
-        return self.workspace.home / "cache" / self.key
+        return Cache(self.workspace).folder / self.key
 
     def status(self) -> Status:
         # A job's folder goes only after its result has come, so the job is looked at first.
         error, report = _read(self.job / "error.txt"), _read(self.job / "progress.json")
         is_alive = report is not None and is_held(self.workspace, self.key)
-        is_asked = self.job.exists()
+        is_readable, is_asked = report is not None or _request_in(self.job) is not None, self.job.exists()
         if self.cache.exists():
             return Status(stage="done", report=_parse_report(_read(self.cache / "progress.json")))
         if not is_asked:
             return Status(stage="new")
+        if not (is_readable or _request_in(self.job)):  # It may have arrived between the two looks.
+            return Status(stage="failed", error=UNREADABLE)
         if error is None and (report is None or is_alive):
             return Status(stage="running" if is_alive else "queued", report=_parse_report(report))
         return Status(stage="failed", error=error or _read(self.job / "error.txt") or DIED)
@@ -98,30 +107,40 @@ class Run:
         if not self.cache.exists():
             return None
         try:
-            return pd.read_parquet(self.cache / "result.parquet", page_checksum_verification=True)
-        except (OSError, pa.ArrowException):
-            remove_folder(self.cache)
+            result = pd.read_parquet(verified(self.cache / "result.parquet"))
+        except (OSError, ValueError, pa.ArrowException):
+            self.workspace.drafts.remove(self.cache)
             return None
+        self._mark_used()
+        return result
 
     def enqueue(self) -> None:
         """Unless it is under way or done."""
-        with self.workspace.lock("queue"):
+        with writing(), self.workspace.lock("queue"):
             if self.status().stage in ("new", "failed"):
                 self.cancel()
-                with draft_folder(self.job.parent) as draft:
-                    replace_text(draft / "run.json", self.request.model_dump_json())
-                    draft.rename(self.job)
+                with self.workspace.drafts.folder() as draft:
+                    (draft / "run.json").write_text(self.request.model_dump_json(), encoding="utf-8")
+                    (draft / "spare.txt").write_text(NO_ROOM, encoding="utf-8")
+                    publish(draft, self.job)
+
+    def fail(self, message: str) -> None:
+        with suppress(FileNotFoundError):  # It was cancelled.
+            try:
+                _overwrite(self.job / "error.txt", message)
+            except OSError:
+                move(self.job / "spare.txt", self.job / "error.txt")
 
     def cancel(self) -> None:
-        remove_folder(self.job)
+        self.workspace.drafts.remove(self.job)
 
     def delete(self) -> None:
         self.cancel()
-        remove_folder(self.cache)
+        self.workspace.drafts.remove(self.cache)
 
     def execute(self, progress: Progress = quiet) -> pd.DataFrame:
         """In this process, unless the result is cached or another process is already making it."""
-        with self.workspace.lock(self.key):
+        with self._turn(progress):
             if (result := self.result()) is None:
                 self.cancel()
                 self.enqueue()
@@ -135,23 +154,42 @@ class Run:
         """The caller holds the run's lock."""
         reporter = _Reporter(self.job / "progress.json", progress)
         result = self._compute(reporter)
-        with draft_folder(self.cache.parent) as draft:
-            result.to_parquet(draft / "result.parquet", index=False, write_page_checksum=True)
-            replace_text(draft / "run.json", self.request.model_dump_json())
-            replace_text(draft / "progress.json", reporter.report(Update(1, "Done")).model_dump_json())
+        with self.workspace.drafts.folder() as draft:
+            result.to_parquet(draft / "result.parquet", index=False)
+            for name, record in (("run.json", self.request), ("progress.json", reporter.report(Update(1, "Done")))):
+                (draft / name).write_text(record.model_dump_json(), encoding="utf-8")
+            seal(draft)
             reporter.check_wanted()
-            draft.rename(self.cache)
-        self.cancel()
+            publish(draft, self.cache)
+        self._mark_used()
+        with suppress(CannotWrite):  # The result is in place, and the next run will tidy up.
+            trim_cache(self.workspace)
+            self.cancel()
         return result
 
-    def size(self) -> int:
-        """Bytes in the cache."""
-        with suppress(FileNotFoundError):
-            return sum(file.stat().st_size for file in self.cache.iterdir())
-        return 0
+    @contextmanager
+    def _turn(self, progress: Progress) -> Iterator[None]:
+        """Holds the run's lock. While another process has it, that one's progress is passed on."""
+        lock = self.workspace.lock(self.key)
+        while not lock.is_locked:
+            with writing(), suppress(Timeout):
+                lock.acquire(timeout=REPORT_EVERY_SECONDS)
+            if not lock.is_locked:
+                progress(Update(self.status().report.fraction, "Waiting for the same run in another process"))
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _mark_used(self) -> None:
+        """Its model is marked after it, and so is never evicted before it."""
+        for key in filter(None, [self.key, self.request.builds_on]):
+            Cache(self.workspace).mark_used(key)
 
     def _compute(self, progress: Progress) -> pd.DataFrame:
         spec, dataset = self.request.spec, self.workspace.open(self.request.dataset)
+        if Run.of(self.workspace, self.request.dataset, spec).key != self.key:
+            raise FaregateError(OUTDATED)
         if (source := source_of(spec, dataset, self.workspace, self.request.dataset)) is None:
             return spec.compute(dataset, progress)
         try:
@@ -170,13 +208,24 @@ def source_of(spec: AnySpec, dataset: Dataset, workspace: Workspace, version: Ve
 
 def list_runs(workspace: Workspace, *folders: Literal["jobs", "cache"]) -> list[Run]:
     """Oldest first. One that this release cannot read is left out."""
-    runs = {}
-    for folder in (folder for name in folders for folder in visible_folders(workspace.home / name)):
-        with suppress(ValidationError):
-            runs[folder.name] = Run(
-                workspace, Request.model_validate_json(_read(folder / "run.json") or ""), folder.name
-            )
+    runs = {
+        folder.name: Run(workspace, request, folder.name)
+        for name in folders
+        for folder in visible_folders(workspace.home / name)
+        if (request := _request_in(folder))
+    }
     return sorted(runs.values(), key=lambda run: run.request.asked)
+
+
+def trim_cache(workspace: Workspace, to_bytes: int | None = None) -> None:
+    """Down to its limit, or to that size. What a job has just made, or has yet to build on, stays."""
+    keep: set[str | None] = set()
+    for run in list_runs(workspace, "jobs"):
+        if (stage := run.status().stage) == "done" and not is_held(workspace, run.key):
+            run.cancel()  # Its process was killed with only this left to do.
+        elif stage != "failed":
+            keep |= {run.key, run.request.builds_on}
+    Cache(workspace).evict(keep, to_bytes)
 
 
 def is_held(workspace: Workspace, lock: str) -> bool:
@@ -216,8 +265,21 @@ class _Reporter:
 
     def _write(self, report: Report) -> None:
         # The folder may just have been removed; and Windows refuses while a page is reading the file.
-        with suppress(FileNotFoundError, PermissionError):
-            replace_text(self._path, report.model_dump_json())
+        with writing(), suppress(FileNotFoundError, PermissionError):
+            _overwrite(self._path, report.model_dump_json())
+
+
+def _overwrite(path: Path, text: str) -> None:
+    """In a job's folder, which only the holder of its lock writes to, and which is not worth flushing."""
+    draft = path.with_suffix(".new")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
+
+
+def _request_in(folder: Path) -> Request | None:
+    with suppress(ValidationError):
+        return Request.model_validate_json(_read(folder / "run.json") or "")
+    return None
 
 
 def _read(path: Path) -> str | None:

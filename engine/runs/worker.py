@@ -12,7 +12,7 @@ from filelock import Timeout
 
 from engine.data.errors import Cancelled, FaregateError
 from engine.data.model import quiet
-from engine.runs.files import replace_text
+from engine.runs.files import writing
 from engine.runs.runs import Run, is_held, list_runs
 from engine.runs.workspace import Workspace
 
@@ -33,10 +33,11 @@ def wake(workspace: Workspace) -> None:
     ours = _started.get(workspace.home)
     if (ours and ours.poll() is None) or is_held(workspace, "worker") or not _waiting(workspace):
         return
-    with (workspace.home / "worker.log").open("wb") as log:
+    with writing(), (workspace.home / "worker.log").open("wb") as log:
         _started[workspace.home] = subprocess.Popen(
             # -P keeps the user's own `engine.py` from shadowing ours.
             [sys.executable, "-P", "-m", __name__, str(workspace.home)],
+            cwd=workspace.home,  # Windows would not let the user remove the folder that the app was started in.
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -78,10 +79,9 @@ def _work_on(run: Run) -> None:
         except Cancelled:
             pass
         except Exception as error:
-            traceback.print_exc()
-            message = str(error) if isinstance(error, FaregateError) else f"It failed with {error!r}."
-            with suppress(FileNotFoundError):
-                replace_text(run.job / "error.txt", message)
+            run.fail(str(error) if isinstance(error, FaregateError) else f"It failed with {error!r}.")
+            with suppress(OSError):  # The log is on the same disk, which may be full.
+                traceback.print_exc()
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import os
 import re
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
 from uuid import uuid4
 
@@ -13,14 +14,16 @@ from platformdirs import user_data_path
 
 from engine.data import words
 from engine.data.bundled import bundled
+from engine.data.checksums import seal
 from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest, FaregateError
-from engine.data.manifest import Manifest, Record
+from engine.data.manifest import SAFE_NAME, Manifest, Record
+from engine.data.scratch import sweep
 from engine.data.tickets import for_tickets
 from engine.od.service import AS_IMPORTED, Service
 from engine.od.traffic import WithSections
 from engine.runs.documents import Documents, R
-from engine.runs.files import draft_folder, remove_folder, replace_text, visible_folders
+from engine.runs.files import Drafts, publish, visible_folders
 
 FORMAT = 1
 DEMO = "demo"
@@ -43,25 +46,31 @@ class Version(Record):
         )
 
 
+class Addition(Dataset):
+    """A stored version with more in it. It may be stored only while that version is still the latest."""
+
+    def __init__(self, dataset: Dataset, added_to: Version) -> None:
+        super().__init__(dataset.manifest, dataset.table)
+        self.added_to = added_to
+
+
 class Workspace:
     """A dataset's folder has a random name, so that the user's name for it never becomes a path."""
 
     def __init__(self, home: Path | None = None) -> None:
         self.home = (home or Path(os.environ.get("FAREGATE_HOME") or user_data_path("faregate", False))).absolute()
         self._datasets = self.home / "datasets"
-        marker = self.home / "workspace.json"
-        if not marker.exists():
-            self.home.mkdir(parents=True, exist_ok=True)
-            replace_text(marker, json.dumps({"format": FORMAT}))
-        if json.loads(marker.read_bytes())["format"] > FORMAT:
-            raise BadFile(str(self.home), "a newer Faregate made this workspace. Upgrade Faregate to open it.")
+        self.drafts = Drafts(self.home / "drafts")
+        self._check_format()
+        sweep(self.drafts.home)
+        sweep()
 
     def names(self) -> list[str]:
         return [DEMO, *sorted(self._folders(), key=str.casefold)]
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""
-        numbers = [1] if name == DEMO else sorted(int(folder.name) for folder in self._folder(name).glob("[0-9]*"))
+        numbers = [1] if name == DEMO else _version_numbers(self._folder(name))
         return [Version(name=name, number=number) for number in numbers]
 
     def find(self, name: str) -> Version:
@@ -75,17 +84,14 @@ class Workspace:
 
     def open(self, version: Version) -> Dataset:
         """With section loads, under the service as the user has edited it."""
-        if version.name == DEMO:
-            counts = _open(bundled("sample_data/demo"), ())
-        else:
-            counts = _open(self._folder(version.name) / str(version.number), version.tickets)
+        counts = _open(self.version_folder(version), () if version.name == DEMO else version.tickets)
         return _with_sections(counts, self.documents(version.name, SERVICE, Service).all().get(SERVICE, AS_IMPORTED))
 
     def save_service(self, name: str, service: Service) -> None:
         self.documents(name, SERVICE, Service).save(SERVICE, service)
 
     def manifest(self, version: Version) -> Manifest:
-        return Dataset.open(self._folder(version.name) / str(version.number)).manifest
+        return Dataset.open(self.version_folder(version)).manifest
 
     def manifests(self) -> dict[str, Manifest]:
         """Of each stored dataset's latest version. One that cannot be read does not hide the others."""
@@ -98,42 +104,84 @@ class Workspace:
     def store(self, name: str, dataset: Dataset) -> Version:
         """As the next version of that name."""
         name = check_name(name)
-        with draft_folder(self._datasets) as draft:
+        with self.drafts.folder() as draft:
             (draft / "1").mkdir()
             dataset.save(draft / "1")
+            seal(draft / "1")
             with self.lock("datasets"):
-                if name in self._folders():
-                    (draft / "1").rename(self._folder(name) / str(self.versions(name)[-1].number + 1))
-                else:
-                    replace_text(draft / "name.txt", name)
-                    draft.rename(self._datasets / uuid4().hex[:12])
+                if name not in self._folders():
+                    return self._publish(name, draft)
+                latest = self.versions(name)[-1]
+                if isinstance(dataset, Addition) and dataset.added_to != latest:
+                    raise BadRequest(
+                        f"Someone stored {latest} while these files were being read, and storing them now would leave "
+                        "its rows out. Load the files again."
+                    )
+                publish(draft / "1", self._folder(name) / str(latest.number + 1))
                 return self.versions(name)[-1]
+
+    def adopt(self, name: str, draft: Path) -> Version:
+        """Takes in a draft of a dataset's whole folder. If that name is taken, it gets one like `name (2)`."""
+        with self.lock("datasets"):
+            taken = self.names()
+            others = (f"{name[: MAX_NAME_LENGTH - 7]} ({number})" for number in count(2))
+            return self._publish(next(free for free in chain([name], others) if tidy(free) not in taken), draft)
 
     def rename(self, name: str, new_name: str) -> str:
         """Returns the new name as it is stored."""
         with self.lock("datasets"):
             if (new_name := check_name(new_name)) in self._folders():
                 raise BadRequest(f"There is already a dataset called '{new_name}'. Choose another name.")
-            replace_text(self._folder(check_name(name)) / "name.txt", new_name)
+            self.drafts.write(self._folder(check_name(name)) / "name.txt", new_name)
         return new_name
 
     def delete(self, name: str) -> None:
         """With all its versions."""
         with self.lock("datasets"):
-            remove_folder(self._folder(check_name(name)))
+            self.drafts.remove(self._folder(check_name(name)))
 
     def documents(self, name: str, shelf: str, kind: type[R]) -> Documents[R]:
         """They belong to every version of a dataset, follow it through a rename, and are deleted with it."""
-        owner = self.home / DEMO if name == DEMO else self._folder(name)
-        return Documents(owner / "documents" / shelf, kind)
+        assert re.fullmatch(SAFE_NAME, shelf), "a pack could not hold it"
+        return Documents(self.shelves(name) / shelf, kind, self.drafts)
+
+    def shelves(self, name: str) -> Path:
+        """The folder with a folder for each kind of document."""
+        return (self.home / DEMO if name == DEMO else self._folder(name)) / "documents"
+
+    def version_folder(self, version: Version) -> Path:
+        return bundled("sample_data/demo") if version.name == DEMO else self._folder(version.name) / str(version.number)
 
     def lock(self, name: str, timeout: float = -1) -> FileLock:
         """The system releases it when its holder dies."""
-        (self.home / "locks").mkdir(exist_ok=True)
         return FileLock(self.home / "locks" / f"{name}.lock", timeout=timeout)
 
+    def _check_format(self) -> None:
+        marker = self.home / "workspace.json"
+        try:
+            is_newer = json.loads(marker.read_bytes())["format"] > FORMAT
+        except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError):
+            # New or damaged. Each dataset states its own format too, so a newer one is still refused.
+            self.drafts.write(marker, json.dumps({"format": FORMAT}))
+            return
+        if is_newer:
+            raise BadFile(str(self.home), "a newer Faregate made this workspace. Upgrade Faregate to open it.")
+
+    def _publish(self, name: str, draft: Path) -> Version:
+        (draft / "name.txt").write_text(name := check_name(name), encoding="utf-8")
+        publish(draft, self._datasets / uuid4().hex[:12])
+        return self.versions(name)[-1]
+
     def _folders(self) -> dict[str, Path]:
-        return {(folder / "name.txt").read_text("utf-8"): folder for folder in visible_folders(self._datasets)}
+        """One whose name is damaged, or is another's, is still listed, so that it can be renamed."""
+        folders: dict[str, Path] = {}
+        for folder in filter(_version_numbers, visible_folders(self._datasets)):
+            try:
+                name = check_name((folder / "name.txt").read_text("utf-8-sig"))
+            except (OSError, ValueError, BadRequest):
+                name = f"Unnamed ({folder.name})"
+            folders[f"{name[:50].strip()} ({folder.name})" if name in folders else name] = folder
+        return folders
 
     def _folder(self, name: str) -> Path:
         if name not in (folders := self._folders()):
@@ -143,14 +191,21 @@ class Workspace:
         return folders[name]
 
 
+def tidy(name: str) -> str:
+    return " ".join(name.split())
+
+
 def check_name(name: str) -> str:
     """The name as it is stored."""
-    name = " ".join(name.split())
-    if name == DEMO:
+    if (name := tidy(name)) == DEMO:
         raise BadRequest("The demo city cannot be changed. Choose another name.")
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         raise BadRequest(f"A dataset's name has 1 to {MAX_NAME_LENGTH} printable characters. Choose another.")
     return name
+
+
+def _version_numbers(folder: Path) -> list[int]:
+    return sorted(int(version.name) for version in folder.glob("[1-9]*") if version.name.isdecimal())
 
 
 @lru_cache(maxsize=DATASETS_KEPT_OPEN)

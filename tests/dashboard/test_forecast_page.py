@@ -37,7 +37,7 @@ def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(metro, wo
     assert "boosted was typically within" in text_of(app.run().subheader)
     assert f"{faregate.forecast('metro', model='boosted', horizon=16)['forecast'].max():,.0f}" in text_of(app.header)
     before = len(list_runs(workspace, "cache"))
-    press(open_page("Runs"), "Delete")
+    press(open_page("Runs"), "Delete this result")
     assert len(list_runs(workspace, "cache")) == before - 1
 
 

@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
@@ -14,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from engine.data.errors import BadRequest
+from engine.data.scratch import scratch_folder
 from engine.ingest.options import ImportOptions
 
 Tally = Callable[[str, list[str]], list[pd.DataFrame]]
@@ -33,7 +33,7 @@ AMOUNTS = {"taps": "CAST(sum(taps) AS BIGINT)", "fare": "CAST(sum(fare) AS BIGIN
 def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Iterator[Tally]:
     """Reads all the batches. Cards go no further than here: from now on each is a hash with a throwaway salt."""
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="faregate-")))
+        scratch = stack.enter_context(scratch_folder())
         settings = {"temp_directory": str(scratch), "memory_limit": MEMORY_LIMIT, "allocator_flush_threshold": "8MB"}
         database = stack.enter_context(duckdb.connect(config=dict(settings)))
         database.execute("SET enable_progress_bar = false")

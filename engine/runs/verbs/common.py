@@ -13,6 +13,7 @@ from engine.data.output import with_plain_text
 from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
 from engine.od.traffic import WithSections
+from engine.runs.documents import notice, set_aside
 from engine.runs.runs import Run
 from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import Workspace
@@ -31,7 +32,10 @@ def open_data(data: Data) -> Dataset:
     if isinstance(data, pd.DataFrame):
         return WithSections(read_files([data], ImportOptions()))
     workspace = Workspace()
-    return workspace.open(workspace.find(data))
+    version = workspace.find(data)
+    for file in set_aside(workspace.shelves(version.name)):
+        warn(notice(file))
+    return workspace.open(version)
 
 
 def run(data: Data, dataset: Dataset, spec: AnySpec, progress: Progress) -> pd.DataFrame:

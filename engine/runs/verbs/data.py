@@ -13,6 +13,7 @@ from engine.explore.days import Days
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.od.traffic import traffic_of
 from engine.runs.importing import import_data as import_data
+from engine.runs.packs import ENDING, read_pack, write_pack
 from engine.runs.verbs.common import Data, check_target, open_data, warn
 from engine.runs.workspace import Workspace
 
@@ -49,6 +50,23 @@ def export_flows(data: Data, target: Target, out: Path) -> None:
     with replacing(out) as file:
         file.write(content)
     _warn_of_flows(dataset, target)
+
+
+def pack(name: str, out: str | Path) -> None:
+    """Writes a dataset, with all its versions, scenarios, judgements and stories, as one file for `unpack`."""
+    if (out := Path(out)).suffix.lower() != ENDING:
+        raise BadFile(str(out), f"a packed dataset's name ends in {ENDING}. Choose one that does.")
+    check_folder(out)
+    with replacing(out) as file:
+        write_pack(Workspace(), name, file)
+
+
+def unpack(file: str | Path, name: str | None = None) -> str:
+    """Stores it as a new dataset, and returns its name: `metro (2)` if `metro` is taken."""
+    if not Path(file).is_file():
+        raise BadFile(str(file), "there is no such file. Check its name and its folder.")
+    with Path(file).open("rb") as content:
+        return read_pack(Workspace(), content, str(file), name).name
 
 
 def _warn_of_flows(dataset: Dataset, target: Target) -> None:

@@ -1,0 +1,49 @@
+"""Saying that something stored is damaged or could not be saved, and what can be done about it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from dashboard.ui import session
+from dashboard.ui.show import plain
+from engine.data.errors import Damaged, FaregateError
+from engine.runs.documents import discard, notice, set_aside
+from engine.runs.workspace import DEMO, Workspace
+
+
+def show_damaged_documents() -> None:
+    here = session.current()
+    for file in set_aside(here.workspace.shelves(here.version.name)):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.warning(plain(notice(file)), icon=":material/warning:")
+            with st.popover("Discard", icon=":material/delete:"):
+                st.write("This deletes what remains of it, and cannot be undone.")
+                st.download_button("Download it", file.read_bytes, file.name, key=f"keep-{file.name}")
+                st.button("Discard it", type="primary", key=f"discard-{file.name}", on_click=discard, args=[file])
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    """A dataset that cannot be opened has no Data page, so it is deleted from here."""
+    try:
+        yield
+    except Damaged as error:
+        st.error(plain(str(error)), icon=":material/error:")
+        if (name := st.session_state["dataset"]) != DEMO:
+            with st.popover("Delete this dataset", icon=":material/delete:"):
+                st.write(plain(f"This deletes {name} with all its versions, damaged or not, and cannot be undone."))
+                st.button("Delete all of it", type="primary", on_click=_delete, args=[name])
+
+
+def explain_failed_click(error: Exception) -> bool:
+    """For the server. A button's work is done before the page is drawn, and so outside `explained`."""
+    if isinstance(error, FaregateError):
+        st.error(plain(str(error)), icon=":material/error:")
+        st.button("Back to the page", icon=":material/arrow_back:")
+    return isinstance(error, FaregateError)
+
+
+def _delete(name: str) -> None:
+    Workspace().delete(name)
+    session.switch_to(DEMO)

@@ -1,0 +1,31 @@
+"""Noticing that a stored file is no longer what was written, down to one bit."""
+
+import json
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+CHECKSUMS = "checksums.json"
+
+
+def seal(folder: Path) -> None:
+    sums = {file.name: _checksum(file) for file in sorted(folder.iterdir()) if file.name != CHECKSUMS}
+    (folder / CHECKSUMS).write_text(json.dumps(sums, indent=1), encoding="utf-8")
+
+
+def verified(file: Path) -> Path:
+    """Raises ValueError if it has changed since its folder was sealed. Losing the list must not lose the files."""
+    expected = None
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
+        expected = json.loads(file.with_name(CHECKSUMS).read_bytes())[file.name]
+    if expected not in (None, _checksum(file)):
+        raise ValueError(f"{file.name} does not match its checksum")
+    return file
+
+
+def _checksum(file: Path) -> int:
+    crc = 0
+    with file.open("rb") as content:
+        while block := content.read(1 << 20):
+            crc = zlib.crc32(block, crc)
+    return crc

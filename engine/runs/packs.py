@@ -1,0 +1,160 @@
+"""A dataset, with all its versions and documents, as one file that another machine can open.
+
+    faregate.json             its format, and the dataset's name
+    1/manifest.json           each version as it is stored, with 1/entries.parquet and so on
+    documents/SHELF/HASH.json
+
+It is a zip without compression: the tables are compressed already, and so nothing unpacks to more than its own size.
+"""
+
+import json
+import re
+import shutil
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import SEEK_END
+from pathlib import Path
+from typing import IO, Any
+from zipfile import ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from pyarrow.parquet import read_metadata
+
+from engine.data.checksums import seal
+from engine.data.dataset import Dataset, stored_files
+from engine.data.errors import BadFile, CannotWrite, TooLarge
+from engine.data.manifest import SAFE_NAME
+from engine.ingest.sources import GB, MAX_LOADED_ROWS
+from engine.runs.files import NO_ROOM
+from engine.runs.workspace import DEMO, FORMAT, Version, Workspace, check_name
+
+ENDING = ".faregate"
+HEADER = "faregate.json"
+MAX_MEMBERS = 50_000
+MAX_INDEX_BYTES = 200 * MAX_MEMBERS
+MAX_JSON_BYTES = 50 * 10**6
+MAX_TABLE_BYTES = 20 * GB
+NOT_A_DEVICE = r"(?!(?:con|prn|aux|nul)[./])"
+MEMBER = re.compile(
+    rf"[1-9][0-9]{{0,4}}/(?:manifest\.json|{NOT_A_DEVICE}{SAFE_NAME}\.parquet)"
+    rf"|documents/{NOT_A_DEVICE}{SAFE_NAME}/[0-9a-f]{{20}}(?:\.json|\.[0-9a-f]{{6}}\.damaged)"
+)
+"""Every name that a pack may hold. None can lead out of the dataset's folder."""
+
+
+def pack_members(workspace: Workspace, name: str) -> dict[str, Path]:
+    """A damaged table is refused now, since otherwise nobody would find out until the pack was needed."""
+    shelves = workspace.shelves(name)
+    documents = {path.relative_to(shelves.parent).as_posix(): path for path in sorted(shelves.glob("*/*"))}
+    return {
+        f"{version.number}/{path.name}": path
+        for version in workspace.versions(name)
+        for path in stored_files(workspace.version_folder(version))
+    } | {member: path for member, path in documents.items() if MEMBER.fullmatch(member)}
+
+
+def write_pack(workspace: Workspace, name: str, file: IO[bytes]) -> None:
+    with ZipFile(file, "w", strict_timestamps=False) as pack:
+        pack.writestr(HEADER, json.dumps({"format": FORMAT, "name": name}))
+        for member, path in pack_members(workspace, name).items():
+            pack.write(path, member)
+
+
+def read_pack(workspace: Workspace, file: IO[bytes], label: str, name: str | None = None) -> Version:
+    """Always as a new dataset, so that nothing in the workspace is replaced. Returns its latest version."""
+    name = name and check_name(name)
+    with _refusing(label):
+        pack = _opened(file, label)
+        name = name or _name_in(pack)
+        members = _members(pack, label)
+    if sum(member.file_size for member in members) > shutil.disk_usage(workspace.home).free:
+        raise CannotWrite(NO_ROOM)
+    with workspace.drafts.folder() as draft:
+        for member in members:
+            (draft / member.filename).parent.mkdir(parents=True, exist_ok=True)
+            with (draft / member.filename).open("xb") as copy:
+                copy.writelines(_blocks(pack, member, label))
+        with _refusing(label):
+            versions = _checked_versions(draft, label)
+        for version in versions:
+            seal(version)
+        return workspace.adopt(name, draft)
+
+
+def _opened(file: IO[bytes], label: str) -> ZipFile:
+    """The index is read whole, so its size is checked first. The last 22 bytes of a zip state it."""
+    file.seek(-22, SEEK_END)
+    signature, index_bytes = struct.unpack("<4s8xI6x", file.read())
+    if signature != b"PK\x05\x06":
+        raise BadZipFile
+    if index_bytes > MAX_INDEX_BYTES or len((pack := ZipFile(file)).filelist) > MAX_MEMBERS:
+        raise TooLarge(f"{label} holds more than {MAX_MEMBERS:,} files, which is the limit.")
+    if _header(pack)["format"] > FORMAT:
+        raise BadFile(label, "a newer Faregate packed it. Upgrade Faregate to open it.")
+    if sum(member.file_size for member in pack.filelist) > file.seek(0, SEEK_END):
+        raise BadZipFile
+    return pack
+
+
+def _header(pack: ZipFile) -> dict[str, Any]:
+    with pack.open(HEADER) as header:
+        return json.loads(header.read(10_000))
+
+
+def _name_in(pack: ZipFile) -> str:
+    name = _header(pack)["name"]
+    return name if name == DEMO else check_name(name)
+
+
+def _members(pack: ZipFile, label: str) -> list[ZipInfo]:
+    members = [member for member in pack.filelist if member.filename != HEADER]
+    for member in members:
+        if not MEMBER.fullmatch(member.filename) or member.compress_type != ZIP_STORED:
+            raise BadZipFile
+        if not member.filename.endswith(".parquet") and member.file_size > MAX_JSON_BYTES:
+            raise TooLarge(f"{label} holds a document of more than {MAX_JSON_BYTES // 10**6} MB, which is the limit.")
+    if len({member.filename for member in members}) < len(members):
+        raise BadZipFile
+    return members
+
+
+def _blocks(pack: ZipFile, member: ZipInfo, label: str) -> Iterator[bytes]:
+    """Apart from the writing, so that a full disk is not blamed on the pack."""
+    with _refusing(label), pack.open(member) as content:
+        while block := content.read(1 << 20):
+            yield block
+
+
+def _checked_versions(draft: Path, label: str) -> list[Path]:
+    """Their folders, if they are numbered from 1, hold what their manifests say, and the latest one opens."""
+    versions = [draft / str(number) for number in range(1, max(len(list(draft.glob("[0-9]*"))), 1) + 1)]
+    for folder in versions:
+        try:
+            dataset = Dataset.open(folder)
+        except BadFile:
+            raise BadFile(label, "a newer Faregate stored its dataset. Upgrade Faregate to open it.") from None
+        for name, part in dataset.manifest.parts.items():
+            table = read_metadata(folder / f"{name}.parquet")
+            size = sum(table.row_group(group).total_byte_size for group in range(table.num_row_groups))
+            if table.num_rows > MAX_LOADED_ROWS or size > MAX_TABLE_BYTES:
+                raise TooLarge(
+                    f"{label} holds a table of more than {MAX_LOADED_ROWS:,} rows or {MAX_TABLE_BYTES // GB} GB, which "
+                    "is the limit."
+                )
+            if table.num_rows != part.rows:
+                raise BadZipFile
+    _ = dataset.whole_days, dataset.network, dataset.calendar, dataset.tickets
+    return versions
+
+
+@contextmanager
+def _refusing(label: str) -> Iterator[None]:
+    """Whatever a library makes of bytes that are not a pack's, the user's remedy is the same."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, TooLarge | BadFile | MemoryError):
+            raise
+        raise BadFile(
+            label, "it is not a whole file as `faregate pack` or the Data page wrote it. Copy it or pack it again."
+        ) from error
