@@ -36,9 +36,9 @@ def explained() -> Iterator[None]:
         st.info(plain(str(error)), icon=":material/info:")
 
 
-def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None]) -> None:
+def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None], first: str | None = None) -> None:
     """Only the open tab's panel is drawn, and the URL says which that is."""
-    tabs = st.tabs(list(panels), key="about", bind="query-params", on_change="rerun")
+    tabs = st.tabs(list(panels), default=first, key="about", bind="query-params", on_change="rerun")
     for tab, panel in zip(tabs, panels.values(), strict=True):
         if tab.open:
             with tab, explained():
