@@ -1,5 +1,6 @@
 """Faregate from Python: the command line's verbs, on DataFrames. See `docs/python.md`."""
 
+from dashboard.brief.report import report
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.runs.verbs.data import datasets, describe, export, import_data, pack, unpack
 from engine.runs.verbs.forecast import backtest, forecast
@@ -20,6 +21,7 @@ __all__ = [
     "outliers",
     "pack",
     "repair",
+    "report",
     "scenario",
     "tdhfn",
     "unpack",

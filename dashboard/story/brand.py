@@ -4,6 +4,7 @@ import io
 from base64 import b64decode, b64encode
 from contextlib import suppress
 
+from PIL import Image, ImageOps
 from pydantic import Field
 
 from engine.data.errors import BadFile
@@ -23,11 +24,15 @@ class Brand(Record):
     def logo_png(self) -> bytes:
         return b64decode(self.logo)
 
+    @property
+    def logo_shape(self) -> float:
+        """Its width over its height."""
+        width, height = Image.open(io.BytesIO(self.logo_png)).size
+        return width / height
+
 
 def logo_from(content: bytes, name: str) -> str:
     """It is drawn afresh, so that only its pixels reach a brief."""
-    from PIL import Image, ImageOps
-
     with (
         suppress(OSError, SyntaxError, Image.DecompressionBombError),
         Image.open(io.BytesIO(content), formats=["PNG", "JPEG"]) as image,

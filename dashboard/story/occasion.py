@@ -25,6 +25,10 @@ class Occasion:
     def dataset(self) -> Dataset:
         return self.workspace.open(self.version)
 
+    @property
+    def subject(self) -> Subject:
+        return Subject(self.dataset, self.result)
+
     def run(self, spec: AnySpec) -> Run:
         return Run.of(self.workspace, self.version, spec)
 
@@ -32,4 +36,4 @@ class Occasion:
         return self.run(spec).execute()
 
     def render(self, view: View) -> Rendered:
-        return view.render(Subject(self.dataset, self.result))
+        return view.render(self.subject)

@@ -22,7 +22,7 @@ class Item:
     def of(cls, step: Step, here: Occasion) -> "Item":
         try:
             views = step.views(here)
-            specs = [spec for view in views for spec in view.runs(here.dataset) if not spec.make_model().is_quick]
+            specs = [spec for view in views for spec in view.needs(here.dataset) if not spec.make_model().is_quick]
             return cls(step, views, tuple(map(here.run, specs)))
         except FaregateError as error:
             return cls(step, lacking=str(error))

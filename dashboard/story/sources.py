@@ -33,7 +33,7 @@ def _data(here: Occasion) -> Iterator[str]:
         yield "The data is simulated: no rider in it is real."
     yield f"Period, unless a step says otherwise: {words.span(here.days.first, here.days.last)}."
     for reading in manifest.readings[-MOST_FILES:]:
-        yield f"{reading.file}: {reading.holds}; {reading.rows_used:,} of {words.plural(reading.rows_read, 'row')} used."
+        yield f"{reading.file}: {reading.holds}; {reading.rows_used:,} of {reading.rows_read:,} rows used."
     if len(manifest.readings) > MOST_FILES:
         yield f"And {words.plural(len(manifest.readings) - MOST_FILES, 'earlier file')}."
     yield from manifest.notes
@@ -41,7 +41,7 @@ def _data(here: Occasion) -> Iterator[str]:
 
 
 def _models(here: Occasion, views: Sequence[View]) -> Iterator[str]:
-    for spec in (spec for view in views for spec in view.runs(here.dataset)):
+    for spec in (spec for view in views for spec in view.needs(here.dataset)):
         settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in spec.settings.items())
         yield f"{spec.describe()}, by {spec.model}{f' ({settings})' * bool(settings)}. {spec.make_model().summary()}"
     if any(isinstance(view, FlowsView | ScenarioView) for view in views):

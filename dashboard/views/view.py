@@ -29,6 +29,10 @@ class Fact:
     change: str | None = None
     note: str | None = None
 
+    @property
+    def remark(self) -> str:
+        return " ".join(filter(None, [self.change, self.note]))
+
 
 @dataclass(frozen=True)
 class Rendered:
@@ -50,7 +54,7 @@ class View(Record):
     @abstractmethod
     def render(self, subject: Subject) -> Rendered: ...
 
-    def runs(self, dataset: Dataset) -> list[AnySpec]:
+    def needs(self, dataset: Dataset) -> list[AnySpec]:
         """Those whose results it reads. A story prepares them beforehand."""
         values = (each for _, value in self for each in (value if isinstance(value, tuple) else [value]))
         return [cast(AnySpec, value) for value in values if isinstance(value, Spec)]

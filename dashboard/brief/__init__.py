@@ -1,0 +1,1 @@
+"""A deck as files: one web page, PowerPoint slides and a workbook."""

@@ -1,0 +1,64 @@
+"""Writing a story to a file, from the command line or Python."""
+
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+from dashboard.brief.formats import as_bytes, check_ending
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.model import Progress, quiet, share_of
+from engine.data.output import check_folder, replacing
+from engine.explore.days import Days
+from engine.runs.verbs.common import warn
+from engine.runs.workspace import Workspace
+
+
+def report(
+    data: str,
+    out: str | Path,
+    *,
+    story: str = "Briefing",
+    first: date | None = None,
+    last: date | None = None,
+    progress: Progress = quiet,
+) -> list[str]:
+    """Writes a stored dataset's story as .html, .pptx or .xlsx, and returns its headlines.
+
+    `story` is "Briefing", "Monthly report", or one that was saved on the Present page. The period runs from `first`
+    to `last`, and is otherwise the last week of the data. Models that have not been trained yet are trained first.
+    """
+    # The other verbs should not wait for Plotly.
+    from dashboard.story.deck import deck
+    from dashboard.story.occasion import Occasion
+    from dashboard.story.outline import outline, unfinished
+    from dashboard.story.shelf import Shelf
+
+    check_ending(out := Path(out))
+    check_folder(out)
+    workspace = Workspace()
+    version = workspace.find(data)
+    here = Occasion(workspace, version, _period(workspace.open(version), first, last))
+    items = outline(Shelf(workspace, version.name).story(story), here)
+    for at, run in enumerate(runs := unfinished(items)):
+        with suppress(NotEnoughData):  # Its step will say so.
+            run.execute(share_of(progress, 0.9 * at / len(runs), 0.9 * (at + 1) / len(runs)))
+    told = deck(story, items, here, share_of(progress, 0.9 * bool(runs), 1))
+    with replacing(out) as file:
+        file.write(as_bytes(told, out.suffix))
+    for title, reason in told.left_out:
+        warn(f"Left out '{title}'. {reason}")
+    return [slide.scene.headline for slide in told.slides]
+
+
+def _period(dataset: Dataset, first: date | None, last: date | None) -> Days:
+    latest, whole = Days.latest(dataset), dataset.whole_days
+    last = last or latest.last
+    days = Days(first=first or last - (latest.last - latest.first), last=last)
+    if not days.spans(whole).any():
+        raise BadRequest(
+            f"There is no data from {words.span(days.first, days.last)}. Choose days from "
+            f"{words.span(whole[0], whole[-1])}."
+        )
+    return days

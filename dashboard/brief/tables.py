@@ -1,0 +1,39 @@
+"""The start of a table, as text, for a step that has no picture."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from engine.data import words
+
+MOST_ROWS, MOST_COLUMNS = 9, 8
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    headings: list[str]
+    rows: list[list[str]]
+    is_number: list[bool]
+    note: str
+
+
+def excerpt(table: pd.DataFrame) -> Excerpt:
+    shown = table.iloc[:MOST_ROWS, :MOST_COLUMNS]
+    columns = [_as_text(column) for _, column in shown.items()]
+    headings = [f"{name[:1].upper()}{name[1:]}".replace("_", " ") for name in map(str, shown.columns)]
+    note = f"The workbook has all {words.plural(len(table), 'row')}, in full." * (shown.shape != table.shape)
+    return Excerpt(headings, list(map(list, zip(*columns, strict=True))), [kind.kind in "iuf" for kind in shown.dtypes], note)
+
+
+def _as_text(column: pd.Series) -> list[str]:
+    known = column.dropna()
+    if column.dtype.kind == "M":
+        is_daily = (known == known.dt.normalize()).all()
+        texts = known.map(lambda time: words.day(time, year=True) if is_daily else words.moment(time, 1))
+    elif column.dtype.kind in "iuf":
+        decimals = 0 if (known % 1 == 0).all() or known.abs().max() >= 1000 else 1 if known.abs().max() >= 10 else 2
+        texts = known.map(f"{{:,.{decimals}f}}".format)
+    else:
+        texts = known.astype(object).map(str)
+    given = iter(texts)
+    return [next(given) if is_known else "" for is_known in column.notna()]

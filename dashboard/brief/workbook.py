@@ -1,0 +1,23 @@
+"""A deck's tables as one workbook, with its headlines first and its sources last."""
+
+import io
+
+import pandas as pd
+
+from dashboard.story.deck import Deck
+from engine.data.output import write_workbook
+
+
+def as_workbook(deck: Deck) -> bytes:
+    sheets, contents = {}, []
+    for number, slide in enumerate(deck.slides, start=1):
+        for letter, (headline, table) in zip("ab", slide.scene.tables, strict=False):
+            # A sheet's name is short and refuses some signs, so nobody's words go in it.
+            sheets[name := f"Step {number}{letter * (len(slide.scene.tables) > 1)}"] = table
+            contents.append((name, slide.title, headline, slide.note, slide.scene.caption))
+    first = pd.DataFrame(contents, columns=["Sheet", "Step", "Headline", "Caption", "Basis"])
+    last = pd.DataFrame(
+        [(heading, line) for heading, lines in deck.sources.items() for line in lines], columns=["About", "Note"]
+    )
+    write_workbook({"Contents": first, **sheets, "Sources": last}, file := io.BytesIO())
+    return file.getvalue()
