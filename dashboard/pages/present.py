@@ -1,3 +1,75 @@
 import streamlit as st
 
-st.header("Present")
+from dashboard.story.deck import scene
+from dashboard.story.outline import Item, outline, unfinished
+from dashboard.story.shelf import Shelf
+from dashboard.ui import session
+from dashboard.ui.present import actions
+from dashboard.ui.present.editor import Editor
+from dashboard.ui.show import explained, plain, show_facts, show_figure
+from dashboard.ui.watch import watch
+from engine.data import words
+from engine.runs.runs import Run
+
+
+def is_waiting(run: Run) -> bool:
+    """A run that failed holds nothing up: its step is left out, with the reason."""
+    return run.status().stage not in ("done", "failed")
+
+
+def choose_step() -> int:
+    return st.radio(
+        "Steps",
+        range(len(items)),
+        next((at for at, item in enumerate(items) if not item.lacking), 0),
+        format_func=lambda at: plain(f"{at + 1}. {items[at].step.title}"),
+        captions=["Left out" if item.lacking else "To prepare" * any(map(is_waiting, item.runs)) for item in items],
+        key="step",
+        bind="query-params",
+    )
+
+
+def preview(item: Item) -> None:
+    if any(map(is_waiting, item.runs)):
+        st.info("This step needs a model to be trained. Press Prepare.", icon=":material/hourglass_empty:")
+        return
+    shown = scene(item, here)
+    st.subheader(plain(shown.headline), anchor=False)
+    if shown.facts:
+        show_facts(shown.facts)
+    show_figure(shown.figure, shown.tables[-1][1], shown.legend, shown.figure_title or shown.headline)
+    st.caption(plain(shown.caption))
+
+
+here, top = session.current(), st.container()
+shelf = Shelf(here.workspace, here.version.name)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    title = st.selectbox("Story", list(shelf.stories()), key="story", bind="query-params", width=200)
+    st.session_state["pin-to"] = title
+    editor = Editor(shelf, title)
+    items = outline(editor.story, here)
+    told, to_do = [item for item in items if not item.lacking], unfinished(items)
+    waiting = list(filter(is_waiting, to_do))
+    if to_do:
+        actions.prepare_button(to_do)
+    is_presenting = actions.deliver_buttons(title, items, is_ready=bool(told) and not waiting)
+    editor.stories()
+    editor.brand()
+state = f"{words.plural(len(waiting), 'model')} to prepare" if waiting else "ready to present" if told else "so far"
+top.header(plain(f"{title}: {words.plural(len(told), 'step')}, {state}"), anchor=False)
+
+with st.container(), explained():
+    watch(to_do)
+    if is_presenting:
+        actions.present(title, items)
+    elif not waiting and st.session_state.pop("preparing", False):
+        actions.drawn(title, items)
+
+with st.container(horizontal=True, wrap=False, gap="medium"):
+    with st.container(width=260):
+        at = choose_step() if items else None
+        editor.add_topic()
+    with st.container(), explained():
+        if at is not None:
+            editor.step(at)
+            preview(items[at])

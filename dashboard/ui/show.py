@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from html import escape
 from typing import Any, Literal, TypeVar
+from urllib.parse import urlencode
 
 import pandas as pd
+import plotly.graph_objects as go
 import pydeck as pdk
 import streamlit as st
 
@@ -36,6 +38,15 @@ def explained() -> Iterator[None]:
         st.info(plain(str(error)), icon=":material/info:")
 
 
+@contextmanager
+def toasted() -> Iterator[None]:
+    """The same for a widget's callback, which has no place on the page."""
+    try:
+        yield
+    except FaregateError as error:
+        st.toast(plain(str(error)), icon=":material/error:")
+
+
 def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None], first: str | None = None) -> None:
     """Only the open tab's panel is drawn, and the URL says which that is."""
     tabs = st.tabs(list(panels), default=first, key="about", bind="query-params", on_change="rerun")
@@ -53,7 +64,7 @@ def show(
     view: View, *, lead: bool = False, with_table: bool = False, pick_station: Callable[[str], None] | None = None
 ) -> None:
     """`lead` is for the answer that a page opens with. `pick_station` is told of a click on a map."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
+    name = _key_of(view)
     with explained():
         rendered = render(view)
         (st.header if lead else st.subheader)(plain(rendered.headline), anchor=False)
@@ -70,7 +81,26 @@ def show(
             _legend(rendered.legend)
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.caption(plain(rendered.caption))
-            download("Table", lambda: rendered.table, name, kind="tertiary")
+            offer(view)
+
+
+def offer(view: View) -> None:
+    """Its table, a link to it, and a place in a story."""
+    name, here = _key_of(view), session.current()
+    download("Table", lambda: here.render(view).table, name, kind="tertiary")
+    actions = {"Pin to the story": lambda: _pin(view), "Link to this": _link}
+    if chosen := st.menu_button("Share", list(actions), key=f"share-{name}", icon=":material/share:", type="tertiary"):
+        actions[chosen]()
+
+
+def show_figure(figure: go.Figure | None, table: pd.DataFrame, legend: dict[str, str], alt: str) -> None:
+    """Or the table, if there is no figure."""
+    if figure is not None:
+        st.plotly_chart(figure, config=CHART_CONFIG, alt=alt)
+    elif len(table):
+        _table(table)
+    if legend:
+        _legend(legend)
 
 
 def download(
@@ -105,6 +135,33 @@ def show_facts(facts: list[Fact]) -> None:
             )
         else:
             column.metric(fact.label, plain(fact.value), delta_description=note, border=True, height="stretch")
+
+
+def _key_of(view: View) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
+
+
+@toasted()
+def _pin(view: View) -> None:
+    # A story can hold any view, and the first page should not wait for them all to load.
+    from dashboard.story.shelf import Shelf
+    from dashboard.story.story import DEFAULT, Pin
+
+    here = session.current()
+    shelf, title = Shelf(here.workspace, here.version.name), st.session_state.get("pin-to")
+    title = title if title in shelf.stories() else DEFAULT
+    story = shelf.edit(title, lambda story: story.adding(Pin.of(view, here)))
+    st.toast(plain(f"Pinned as step {len(story.steps)} of “{title}”, on the Present page."), icon=":material/keep:")
+
+
+@st.dialog("Link to this")
+def _link() -> None:
+    query = {key: st.query_params.get_all(key) for key in st.query_params}
+    here = session.current()
+    # The latest days move on, so the link names them.
+    query |= {"dataset": [here.version.name], "period": [str(here.days.first), str(here.days.last)]}
+    st.write("It reopens this page with every choice as it is now.")
+    st.code(f"{st.context.url}?{urlencode(query, doseq=True)}", None, wrap_lines=True)
 
 
 def _table(table: pd.DataFrame) -> None:

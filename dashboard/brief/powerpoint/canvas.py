@@ -1,0 +1,114 @@
+"""Text, colours and places on a slide. Lengths are in points, on a slide of 960 by 540."""
+
+import html
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+from PIL import ImageColor
+from pptx.dml.color import RGBColor
+from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.util import Length, Pt
+
+from engine.data import words
+
+WIDTH, HEIGHT = 960, 540
+INK, SOFT, ACCENT, PANEL = "#17242b", "#4d5c65", "#0b7a85", "#f0f4f6"
+
+Shapes = Any
+"""Those of a slide or of a group."""
+Json = dict[str, Any]
+"""A Plotly figure, or part of one."""
+
+
+@dataclass(frozen=True)
+class Box:
+    left: float
+    top: float
+    width: float
+    height: float
+
+    @property
+    def edges(self) -> tuple[Length, Length, Length, Length]:
+        return Pt(self.left), Pt(self.top), Pt(self.width), Pt(self.height)
+
+    def inset(self, left: float = 0, top: float = 0, right: float = 0, bottom: float = 0) -> "Box":
+        return Box(self.left + left, self.top + top, self.width - left - right, self.height - top - bottom)
+
+
+def channels(css: str) -> tuple[int, int, int]:
+    """A colour that is partly transparent, as it looks on white."""
+    if css.startswith("rgba"):
+        *parts, alpha = map(float, re.findall(r"[\d.]+", css))
+        red, green, blue = (round(255 + (part - 255) * alpha) for part in parts)
+        return red, green, blue
+    return ImageColor.getrgb(css)[:3]
+
+
+def rgb(css: str) -> RGBColor:
+    return RGBColor(*channels(css))
+
+
+def unmarked(text: object) -> str:
+    """The words of a Plotly label."""
+    return html.unescape(re.sub(r"<[^>]*>", "", str(text).replace("<br>", " ")))
+
+
+def write(frame: Any, text: str, size: float, color: str = INK, *, bold: bool = False, align: str = "left") -> None:
+    """As the frame's next paragraph."""
+    paragraph = frame.add_paragraph() if frame.text else frame.paragraphs[0]
+    paragraph.alignment = PP_ALIGN[align.upper()]
+    append(paragraph, text, size, color, bold=bold)
+
+
+def append(paragraph: Any, text: str, size: float, color: str = INK, *, bold: bool = False) -> None:
+    run = paragraph.add_run()
+    run.text, run.font.size, run.font.bold, run.font.color.rgb = text, Pt(size), bold, rgb(color)
+
+
+def frame_in(shapes: Shapes, box: Box, anchor: str = "top") -> Any:
+    frame = shapes.add_textbox(*box.edges).text_frame
+    frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR[anchor.upper()]
+    frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
+    return frame
+
+
+def paint(shape: Any, fill: str | None, line: str | None = None, width: float = 0.5) -> None:
+    shape.shadow.inherit = False
+    if fill:
+        shape.fill.solid()
+        shape.fill.fore_color.rgb = rgb(fill)
+    else:
+        shape.fill.background()
+    if line:
+        shape.line.color.rgb, shape.line.width = rgb(line), Pt(width)
+    else:
+        shape.line.fill.background()
+
+
+def each(value: Any, count: int) -> list[Any]:
+    """Plotly takes one value for all the points, or one for each."""
+    return list(value) if isinstance(value, list) else [value] * count
+
+
+def title_of(axis: Json) -> str:
+    return unmarked(axis.get("title", {}).get("text", ""))
+
+
+def labels_of(axis: Json, values: list[Any]) -> list[str]:
+    """What the axis says at each of those places."""
+    if "ticktext" in axis and all(isinstance(value, int) for value in values):
+        ticks = dict(zip(map(round, axis["tickvals"]), axis["ticktext"], strict=True))
+        return [unmarked(ticks.get(value, "")) for value in values]
+    if axis.get("type") == "date":
+        return _dates(values)
+    return [unmarked(value) for value in values]
+
+
+def _dates(values: list[str]) -> list[str]:
+    times = pd.to_datetime(values, format="ISO8601")
+    if (times == times.normalize()).all():
+        return [words.day(time, year=times[0].year != times[-1].year) for time in times]
+    is_one_day = times[-1] - times[0] <= pd.Timedelta(days=1)
+    return [f"{time:%H:%M}" if is_one_day else words.moment(time, 1) for time in times]

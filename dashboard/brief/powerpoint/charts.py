@@ -1,0 +1,118 @@
+"""Bars and lines as PowerPoint's own charts, with their figures inside."""
+
+import re
+from typing import Any
+
+import pandas as pd
+from pptx.chart.data import CategoryChartData, XyChartData
+from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
+from pptx.enum.dml import MSO_LINE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls, qn
+from pptx.util import Pt
+
+from dashboard.brief.powerpoint.canvas import INK, Box, Json, Shapes, labels_of, rgb, title_of, unmarked, write
+from dashboard.views.charts import MEASURED
+
+MOST_LABELS = 8
+GRID = "#dde3e6"
+# The chart's sheet would take these for a formula or a link.
+LIVE_TEXT = re.compile(r"^(?=[={]|\w+:)(?!\d)")
+
+
+def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
+    traces = [trace for trace in figure["data"] if len(trace.get("x", ()))]
+    x, y = figure["layout"]["xaxis"], figure["layout"]["yaxis"]
+    if bars := [trace for trace in traces if trace["type"] == "bar"]:
+        frame = _bars(shapes, bars, figure["layout"], box)
+        x, y = (y, x) if bars[0].get("orientation") == "h" else (x, y)
+    else:
+        frame = _lines(shapes, [line for trace in traces for line in _edges(trace)], x, box)
+    chart = frame.chart
+    chart.has_title, chart.font.size, chart.font.color.rgb = False, Pt(12), rgb(INK)
+    chart.has_legend = len(chart.plots[0].series) > 1
+    if chart.has_legend:
+        chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
+    for axis, about in ((chart.category_axis, x), (chart.value_axis, y)):
+        axis.major_tick_mark, axis.format.line.color.rgb = XL_TICK_MARK.NONE, rgb(GRID)
+        if title := title_of(about):
+            write(axis.axis_title.text_frame, title, 12, align="center")
+    chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
+    chart.value_axis.major_gridlines.format.line.color.rgb = rgb(GRID)
+    return frame
+
+
+def _bars(shapes: Shapes, bars: list[Json], layout: Json, box: Box) -> Any:
+    is_across, is_stacked = bars[0].get("orientation") == "h", layout.get("barmode") in ("stack", "overlay")
+    along, up = "yx" if is_across else "xy"
+    kind = XL_CHART_TYPE[f"{'BAR' if is_across else 'COLUMN'}_{'STACKED' if is_stacked else 'CLUSTERED'}"]
+    frame = _by_category(shapes, kind, bars, along, up, layout[f"{along}axis"], box)
+    plot = frame.chart.plots[0]
+    plot.gap_width, plot.vary_by_categories = 40, False
+    if is_across:
+        frame.chart.category_axis.reverse_order = True
+        frame.chart.value_axis.tick_label_position = XL_TICK_LABEL_POSITION.HIGH
+    for series, trace in zip(plot.series, bars, strict=True):
+        series.invert_if_negative, colors = False, trace.get("marker", {}).get("color", MEASURED)
+        for part, color in zip(series.points, colors, strict=False) if isinstance(colors, list) else [(series, colors)]:
+            part.format.fill.solid()
+            part.format.fill.fore_color.rgb = rgb(color)
+    return frame
+
+
+def _lines(shapes: Shapes, traces: list[Json], x: Json, box: Box) -> Any:
+    if isinstance(traces[0]["x"][0], str):
+        frame = _by_category(shapes, XL_CHART_TYPE.LINE_MARKERS, traces, "x", "y", x, box)
+    else:
+        data = XyChartData(number_format="#,##0")
+        for trace in traces:
+            points = data.add_series(_as_text(unmarked(trace.get("name", ""))))
+            for point in pd.DataFrame({axis: trace[axis] for axis in "xy"}).dropna().to_numpy().tolist():
+                points.add_data_point(*point)
+        frame = shapes.add_chart(XL_CHART_TYPE.XY_SCATTER_LINES, *box.edges, data)
+    for series, trace in zip(frame.chart.plots[0].series, traces, strict=True):
+        look, mode = trace.get("marker", {}) | trace.get("line", {}), trace.get("mode", "lines")
+        color, line = rgb(look["color"] if isinstance(look.get("color"), str) else MEASURED), series.format.line
+        series.smooth, series.marker.style = False, XL_MARKER_STYLE["CIRCLE" if "markers" in mode else "NONE"]
+        series.marker.size = 5
+        series.marker.format.fill.solid()
+        series.marker.format.fill.fore_color.rgb = series.marker.format.line.color.rgb = color
+        if "lines" in mode:
+            line.color.rgb, line.width = color, Pt(look.get("width", 2))
+            line.dash_style = MSO_LINE.DASH if "dash" in look else MSO_LINE.SOLID
+        else:
+            line.fill.background()
+    return frame
+
+
+def _by_category(
+    shapes: Shapes, kind: XL_CHART_TYPE, traces: list[Json], along: str, up: str, axis: Json, box: Box
+) -> Any:
+    columns = (pd.Series(trace[up], trace[along], float).dropna() for trace in traces)
+    table = pd.concat([column[~column.index.duplicated()] for column in columns], axis=1)
+    table = table.sort_index() if axis.get("type") == "date" else table
+    data = CategoryChartData(number_format="#,##0" if table.abs().max(axis=None) >= 10 else "0.0#")
+    data.categories = map(_as_text, labels_of(axis, table.index.tolist()))
+    for trace, (_, values) in zip(traces, table.items(), strict=True):
+        data.add_series(_as_text(unmarked(trace.get("name", ""))), values.astype(object).where(values.notna(), None))
+    frame = shapes.add_chart(kind, *box.edges, data)
+    if along == "x" and len(table) > 2 * MOST_LABELS:  # python-pptx has no name for this setting.
+        skip = parse_xml(f'<c:tickLblSkip {nsdecls("c")} val="{-(-len(table) // MOST_LABELS)}"/>')
+        frame.chart.category_axis._element.find(qn("c:lblOffset")).addnext(skip)
+    return frame
+
+
+def _edges(trace: Json) -> list[Json]:
+    """A band is drawn as its two edges, and anything else as it is."""
+    if trace.get("fill") != "toself":
+        return [trace]
+    outline = pd.Series(trace["y"], trace["x"], float).dropna().groupby(level=0)
+    look = {"line": {"color": trace["fillcolor"], "width": 1.5}}
+    return [
+        look | {"name": f"{trace.get('name', 'Range')}, {end}", "x": edge.index.tolist(), "y": edge.tolist()}
+        for end, edge in (("low", outline.min()), ("high", outline.max()))
+    ]
+
+
+def _as_text(name: str) -> str:
+    return LIVE_TEXT.sub("\u2060", name)

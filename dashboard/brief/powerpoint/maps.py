@@ -1,0 +1,82 @@
+"""A map as a group of shapes, at the moment that it opens on."""
+
+from typing import Any
+
+import numpy as np
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.util import Pt
+
+from dashboard.brief.powerpoint.canvas import Box, Json, Shapes, each, frame_in, paint, unmarked, write
+from dashboard.views.charts import REFERENCE, width_in_letters
+
+LABEL_SIZE = 10
+UNSEEN = "rgba(0, 0, 0, 0)"
+
+
+def draw_map(shapes: Shapes, figure: Json, box: Box) -> Any:
+    plan = _Plan(shapes.add_group_shape(), figure["layout"], box)
+    for trace in sorted(figure["data"], key=lambda trace: trace.get("zorder", 0)):
+        places, mode = plan.places(trace.get("x", []), trace.get("y", [])), trace.get("mode", "")
+        if trace.get("fill") == "toself":
+            plan.outline(places, fill=trace["fillcolor"])
+        if "lines" in mode:
+            plan.outline(places, line=trace["line"]["color"], width=trace["line"]["width"] * plan.scale)
+        if "markers" in mode:
+            plan.markers(places, trace["marker"])
+        if "text" in mode:
+            for place, text, size in zip(
+                places, trace["text"], each(trace["marker"]["size"], len(places)), strict=True
+            ):
+                plan.label(place - 1j * (size * plan.scale / 2 + LABEL_SIZE), text)
+    for note in figure["layout"].get("annotations", []):
+        plan.annotation(note)
+    return plan.group
+
+
+class _Plan:
+    """Places are complex numbers: points from the slide's left, and from its top."""
+
+    def __init__(self, group: Any, layout: Json, box: Box) -> None:
+        x, y = layout["xaxis"]["range"], layout["yaxis"]["range"]
+        self.group, self.scale = group, min(box.width / (x[1] - x[0]), box.height / (y[1] - y[0]))
+        self._middle = complex(sum(x), -sum(y)) / 2
+        self._centre = complex(box.left + box.width / 2, box.top + box.height / 2)
+
+    def places(self, x: Any, y: Any) -> np.ndarray:
+        return self._centre + (np.array(x, float) - 1j * np.array(y, float) - self._middle) * self.scale
+
+    def outline(
+        self, places: np.ndarray, *, fill: str | None = None, line: str | None = None, width: float = 0.5
+    ) -> None:
+        """One shape, which breaks wherever a place is unknown."""
+        parts = (part[np.isfinite(part)] for part in np.split(places, np.flatnonzero(np.isnan(places))))
+        paths = [[(Pt(at.real), Pt(at.imag)) for at in part] for part in parts if len(set(part)) > 1]
+        if paths:
+            pen = self.group.shapes.build_freeform(*paths[0][0])
+            for start, *rest in paths:
+                pen.move_to(*start).add_line_segments(rest, close=bool(fill))
+            paint(pen.convert_to_shape(), fill, line, width)
+
+    def markers(self, places: np.ndarray, marker: Json) -> None:
+        kind = MSO_SHAPE.MATH_MULTIPLY if marker.get("symbol") == "x" else MSO_SHAPE.OVAL
+        looks = (marker["size"], marker.get("color", REFERENCE), marker.get("line", {}).get("color"))
+        for place, size, color, edge in zip(places, *(each(look, len(places)) for look in looks), strict=True):
+            if np.isfinite(place) and size and color != UNSEEN and marker.get("opacity") != 0:
+                size *= self.scale * (1 + (kind != MSO_SHAPE.OVAL))
+                box = Box(place.real - size / 2, place.imag - size / 2, size, size)
+                paint(self.group.shapes.add_shape(kind, *box.edges), color, edge)
+
+    def annotation(self, note: Json) -> None:
+        place = complex(self.places(note["x"], note["y"]))
+        shift = complex(note.get("ax", note.get("xshift", 0)), note.get("ay", -note.get("yshift", 0))) * self.scale
+        if "ax" in note:
+            self.outline(np.array([place, place + shift]), line=REFERENCE)
+        self.label(place + shift, note["text"], {"left": 1, "right": -1}.get(note.get("xanchor", ""), 0))
+
+    def label(self, place: complex, marked: str, side: int = 0) -> None:
+        width = 0.52 * LABEL_SIZE * width_in_letters(text := unmarked(marked)) + 4
+        box = Box(place.real + (side - 1) * width / 2, place.imag - 0.7 * LABEL_SIZE, width, 1.4 * LABEL_SIZE)
+        frame = frame_in(self.group.shapes, box, "middle")
+        frame.word_wrap = False
+        write(frame, text, LABEL_SIZE, align="center")
+        paint(self.group.shapes[-1], "white")

@@ -1,0 +1,150 @@
+"""Lays out the slides: a cover, one for each step, and the sources."""
+
+import io
+import json
+from base64 import b64decode
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import plotly.io
+from pptx import Presentation
+from pptx.enum.shapes import MSO_SHAPE
+from pptx.enum.text import MSO_ANCHOR
+from pptx.util import Pt
+
+from dashboard.brief.powerpoint import canvas
+from dashboard.brief.powerpoint.canvas import ACCENT, HEIGHT, PANEL, SOFT, WIDTH, Box, Json, Shapes, frame_in, write
+from dashboard.brief.powerpoint.charts import draw_chart
+from dashboard.brief.powerpoint.heatmaps import draw_heatmap
+from dashboard.brief.powerpoint.maps import draw_map
+from dashboard.brief.tables import Excerpt, excerpt
+from dashboard.story.deck import Deck, Scene, Slide
+from dashboard.views.view import Fact
+
+TITLE_ONLY = 5
+"""Among the layouts of python-pptx's blank presentation."""
+PAGE = Box(0, 0, WIDTH, HEIGHT).inset(36, 16, 36, 12)
+TITLE = Box(PAGE.left, 40, PAGE.width, 58)
+FACTS_WIDTH = 170
+LETTERS_PER_LINE, LINES_PER_SLIDE = 150, 25
+
+
+def as_powerpoint(deck: Deck) -> bytes:
+    show = Presentation()
+    show.slide_width, show.slide_height = Pt(WIDTH), Pt(HEIGHT)
+    about = show.core_properties
+    about.title, about.author, about.last_modified_by, about.comments = deck.title, deck.brand.agency, "", ""
+    layout = show.slide_layouts[TITLE_ONLY]
+    for unused in [each for each in show.slide_layouts if each != layout]:
+        show.slide_layouts.remove(unused)
+    _place(layout.placeholders[0], TITLE)
+
+    def add(title: str, size: int = 24) -> Any:
+        page = show.slides.add_slide(layout)
+        frame = page.shapes.title.text_frame
+        frame.margin_left, frame.vertical_anchor = 0, MSO_ANCHOR.MIDDLE
+        write(frame, title, size - 4 * (len(title) > 150), bold=True)
+        _brand(page.shapes, deck)
+        return page
+
+    cover = add(deck.title, 48).shapes
+    _place(cover.title, Box(72, 150, WIDTH - 144, 140))
+    write(frame_in(cover, Box(72, 296, WIDTH - 144, 60)), deck.subtitle, 22, SOFT)
+    for slide in deck.slides:
+        _step(add(slide.scene.headline).shapes, slide)
+    _sources(deck.sources, lambda: frame_in(add("Sources, models and assumptions").shapes, PAGE.inset(top=84)))
+    show.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def _place(shape: Any, box: Box) -> None:
+    shape.left, shape.top, shape.width, shape.height = box.edges
+
+
+def _brand(shapes: Shapes, deck: Deck) -> None:
+    brand, width = deck.brand, 0.0
+    if brand.logo:
+        width = min(24 * brand.logo_shape, 150)
+        shapes.add_picture(io.BytesIO(brand.logo_png), Pt(PAGE.left + PAGE.width - width), Pt(PAGE.top), Pt(width))
+    if names := " · ".join(filter(None, ["Simulated data" * deck.is_simulated, brand.agency])):
+        box = Box(PAGE.left + 300, PAGE.top, PAGE.width - 308 - width, 24)
+        write(frame_in(shapes, box, "middle"), names, 12, SOFT, bold=True, align="right")
+
+
+def _step(shapes: Shapes, slide: Slide) -> None:
+    scene, body = slide.scene, PAGE.inset(top=86, bottom=44)
+    write(frame_in(shapes, Box(PAGE.left, PAGE.top, 300, 24), "middle"), slide.title, 13, ACCENT, bold=True)
+    write(frame_in(shapes, PAGE.inset(top=PAGE.height - 42), "bottom"), scene.caption, 10, SOFT)
+    if slide.note:
+        height = 22 * (1 + len(slide.note) // 115)
+        write(frame_in(shapes, Box(body.left, body.top, body.width, height)), slide.note, 16)
+        body = body.inset(top=height + 4)
+    if scene.facts:
+        _facts(shapes, scene.facts, Box(body.left, body.top, FACTS_WIDTH, body.height))
+        body = body.inset(left=FACTS_WIDTH + 18)
+    if scene.figure is not None:
+        _figure(shapes, scene, body)
+    elif len(table := scene.tables[-1][1]):
+        _table(shapes, excerpt(table), body)
+
+
+def _facts(shapes: Shapes, facts: list[Fact], box: Box) -> None:
+    height = min(box.height / len(facts), 84)
+    for at, fact in enumerate(facts):
+        card = shapes.add_shape(MSO_SHAPE.RECTANGLE, *Box(box.left, box.top + at * height, box.width, height - 6).edges)
+        canvas.paint(card, PANEL)
+        write(card.text_frame, fact.label, 11, SOFT)
+        write(card.text_frame, fact.value, 20 if height > 70 else 15, bold=True)
+        write(card.text_frame, fact.remark, 10, SOFT)
+
+
+def _figure(shapes: Shapes, scene: Scene, box: Box) -> None:
+    if scene.figure_title:
+        write(frame_in(shapes, Box(box.left, box.top, box.width, 18)), scene.figure_title, 13, bold=True)
+        box = box.inset(top=20)
+    if scene.legend:
+        key = frame_in(shapes, box.inset(top=box.height - 16), "bottom").paragraphs[0]
+        for name, color in scene.legend.items():
+            canvas.append(key, "■ ", 11, color)
+            canvas.append(key, f"{name}    ", 11)
+        box = box.inset(bottom=18)
+    figure = json.loads(plotly.io.to_json(scene.figure, validate=False), object_hook=_unpacked)
+    draw = draw_heatmap if figure["data"][0]["type"] == "heatmap" else draw_chart
+    drawn = (draw_map if figure["layout"]["xaxis"].get("visible") is False else draw)(shapes, figure, box)
+    drawn.name = scene.figure_title or scene.headline
+
+
+def _unpacked(part: Json) -> Any:
+    """Plotly packs arrays into Base64."""
+    if "bdata" not in part:
+        return part
+    shape = [int(length) for length in part.get("shape", "-1").split(",")]
+    return np.frombuffer(b64decode(part["bdata"]), part["dtype"]).reshape(shape).tolist()
+
+
+def _table(shapes: Shapes, shown: Excerpt, box: Box) -> None:
+    rows = [shown.headings, *shown.rows]
+    table = shapes.add_table(len(rows), len(shown.headings), *box.edges[:3], Pt(30 * len(rows))).table
+    for row, texts in enumerate(rows):
+        for column, (text, is_number) in enumerate(zip(texts, shown.is_number, strict=True)):
+            cell = table.cell(row, column)
+            cell.fill.solid()
+            cell.fill.fore_color.rgb = canvas.rgb("white" if row % 2 else PANEL)
+            write(cell.text_frame, text, 11, bold=not row, align="right" if is_number else "left")
+    if shown.note:
+        write(frame_in(shapes, box.inset(top=box.height - 14)), shown.note, 10, SOFT)
+
+
+def _sources(sources: dict[str, list[str]], new_frame: Callable[[], Any]) -> None:
+    frame, used = new_frame(), 0
+    for heading, lines in sources.items():
+        for line in lines:
+            needed = 1 + len(line) // LETTERS_PER_LINE + 2 * (is_first := line is lines[0])
+            if used + needed > LINES_PER_SLIDE:
+                frame, used = new_frame(), 0
+            if is_first:
+                write(frame, heading, 15, ACCENT, bold=True)
+                frame.paragraphs[-1].space_before = Pt(8)
+            write(frame, line, 12)
+            used += needed

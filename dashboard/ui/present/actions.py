@@ -1,0 +1,65 @@
+"""Preparing a story, presenting it and downloading it."""
+
+from functools import partial
+
+import streamlit as st
+
+from dashboard.brief.formats import as_bytes
+from dashboard.story.deck import Deck, deck
+from dashboard.story.outline import Item
+from dashboard.ui import session
+from dashboard.ui.present.stage import stage
+from dashboard.ui.show import plain
+from engine.runs import worker
+from engine.runs.runs import Run
+
+FILES = {
+    "Brief": (".html", "One file to send. It opens with no network, and prints on A4."),
+    "Slides": (".pptx", "PowerPoint, with text and charts that can be edited."),
+    "Tables": (".xlsx", "Every step’s figures, in one workbook."),
+}
+
+
+def prepare_button(waiting: list[Run]) -> None:
+    def prepare() -> None:
+        worker.submit(*waiting)
+        st.session_state["preparing"] = True
+
+    st.button(
+        "Prepare",
+        type="primary",
+        icon=":material/play_arrow:",
+        help="Trains the story’s models now, so that nothing trains during the talk.",
+        disabled=all(run.status().is_active for run in waiting),
+        on_click=prepare,
+    )
+
+
+def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
+    """Returns whether Present was pressed."""
+    here, kind = session.current(), "primary" if is_ready else "secondary"
+    is_pressed = st.button("Present", type=kind, icon=":material/co_present:", disabled=not is_ready)  # type: ignore[arg-type]
+    for label, (ending, about) in FILES.items():
+        st.download_button(
+            label,
+            partial(lambda ending: as_bytes(deck(title, items, here), ending), ending),
+            f"{'simulated-' * here.dataset.manifest.simulated}brief-{here.days.last}{ending}",
+            help=about,
+            on_click="ignore",
+            icon=":material/download:",
+            disabled=not is_ready,
+        )
+    return is_pressed
+
+
+def drawn(title: str, items: list[Item]) -> Deck:
+    """Its views stay in the cache, so drawing it again is quick."""
+    bar = st.empty()
+    try:
+        return deck(title, items, session.current(), lambda at: bar.progress(at.fraction, plain(at.message)) and None)
+    finally:
+        bar.empty()
+
+
+def present(title: str, items: list[Item]) -> None:
+    stage(drawn(title, items))
