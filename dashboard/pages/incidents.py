@@ -9,10 +9,8 @@ from dashboard.views.incidents import Findings, IncidentCost, IncidentStations, 
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.incidents.finder import find_incidents, undecided
-from engine.incidents.log import Edits, Incident, as_table, from_table
+from engine.incidents.log import SHELF, Edits, Incident, as_table, from_table
 from engine.runs.repairing import verdicts_on
-
-SHELF = "incidents"
 
 
 def change(old: list[Incident], new: list[Incident]) -> None:

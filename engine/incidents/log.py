@@ -13,6 +13,7 @@ from engine.data.manifest import Record
 from engine.data.model import explain
 from engine.data.network import Network
 
+SHELF = "incidents"
 COLUMNS = ["start", "end", "line", "from", "to", "station", "level", "score", "description"]
 
 
