@@ -11,6 +11,7 @@ from engine.data.bundled import bundled
 
 PAGES = {
     "Overview": "dashboard",
+    "Stations": "location_on",
     "Data": "upload_file",
     "Flows": "conversion_path",
     "Repair": "healing",
@@ -28,6 +29,7 @@ def main() -> None:
     pages = [st.Page(Path(__file__).parent / "pages" / f"{title.lower()}.py", title=title) for title in PAGES]
     page = st.navigation(pages, position="hidden")
     st.set_page_config(f"{page.title} · Faregate", str(bundled("icon.svg")), "wide", initial_sidebar_state=280)
+    st.html(Path(__file__).with_name("frame.css"))
     st.logo(str(bundled("logo.svg")), size="large", icon_image=str(bundled("icon.svg")))
     with st.sidebar.container(gap="xsmall"):
         for link, icon in zip(pages, PAGES.values(), strict=True):
@@ -38,6 +40,9 @@ def main() -> None:
         with st.container():  # Always there, so that the page below keeps its place and its state.
             if here.dataset.manifest.simulated:
                 notice = f"Simulated data: no rider in {plain(here.version.name)} is real"
-                st.badge(notice, icon=":material/science:", color="orange")
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    st.badge(notice, icon=":material/science:", color="orange")
+                    if page.title != "Data":
+                        session.link_to("Data", "Load your own data", "upload_file")
             show_damaged_documents()
         page.run()

@@ -3,6 +3,7 @@ from collections.abc import Callable
 import streamlit as st
 
 from dashboard.ui import controls, flows, session
+from dashboard.ui.picks import on_pick
 from dashboard.ui.service import service_panel
 from dashboard.ui.show import show, show_tabs
 from dashboard.ui.tdhfn import tdhfn_panel
@@ -54,3 +55,4 @@ lacking += ["Against forecast", "From entries (TDHFN)"] * traffic.is_modelled
 show_tabs({name: questions[name] for name in questions if name not in lacking}, lambda question: question(when))
 if not traffic.has_lines:
     st.info(NO_LINES, icon=":material/info:")
+on_pick(station=controls.station_picker("od"), pair=flows.go_to_pair)

@@ -1,17 +1,20 @@
 """Controls that several pages have. Each is kept in the URL under its key."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, get_args, get_origin
+from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 
 import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.show import plain
 from dashboard.views.series import Series, name_of
+from engine.data.arrays import Times
 from engine.data.manifest import Target
 from engine.data.model import Model
-from engine.explore.days import DayKind, Days
+from engine.explore.days import PARTS, DayKind, DayPart, Days
 from engine.od.traffic import traffic_of
+
+T = TypeVar("T")
 
 TARGET_NAMES = {
     "entries": "Entries",
@@ -23,10 +26,15 @@ TARGET_NAMES = {
 DAY_KINDS: dict[DayKind, str] = {"all": "All", "workdays": "Workdays", "days off": "Days off"}
 
 
+def choice(label: str, options: Sequence[T], *, key: str, **settings: Any) -> T:
+    """A list whose options follow the data. A choice that is no longer among them leaves the URL too."""
+    if (chosen := st.session_state.get(key)) is not None and chosen not in options:
+        st.session_state[key] = options[0] if settings.get("index", 0) == 0 else None
+    return cast(T, st.selectbox(label, options, key=key, bind="query-params", **settings))
+
+
 def target(options: Sequence[Target]) -> Target:
-    return st.selectbox(
-        "Count", options, format_func=TARGET_NAMES.__getitem__, key="count", bind="query-params", width=150
-    )
+    return choice("Count", options, format_func=TARGET_NAMES.__getitem__, key="count", width=150)
 
 
 def days() -> Days:
@@ -43,11 +51,49 @@ def days() -> Days:
     return session.current().days.model_copy(update={"kind": kind})
 
 
+def day_part(of: Target) -> DayPart:
+    """Only those that the counts reach are offered."""
+    timeline = session.current().dataset.timeline(of)
+    parts = [part for part, span in PARTS.items() if timeline.slots_between(*span).any()]
+    if len(parts) <= 2:
+        return "all day"
+    return st.segmented_control(
+        "Part of the day",
+        parts,
+        default="all day",
+        required=True,
+        format_func=str.capitalize,
+        key="part",
+        bind="query-params",
+        label_visibility="collapsed",
+    )
+
+
+def other_period(usual: Days, dates: Times) -> Days:
+    """One to compare with, among `dates`."""
+    limits = dates[0].item(), dates[-1].item()
+    period = st.date_input(
+        "Compare the period with",
+        (max(usual.first, limits[0]), min(usual.last, limits[1])),
+        *limits,
+        key="against",
+        bind="query-params",
+        format="YYYY-MM-DD",
+        quick_select_options=False,
+        width=240,
+    )
+    return Days(first=period[0], last=period[-1], kind=usual.kind) if period else usual
+
+
 def station(of: Target, label: str = "Station") -> str:
     """The busiest comes first."""
-    return st.selectbox(
-        label, session.current().dataset.busiest_first(of), key="station", bind="query-params", width=300
-    )
+    return choice(label, session.current().dataset.busiest_first(of), key="station", width=300)
+
+
+def station_or_network(of: Target) -> str | None:
+    stations = session.current().dataset.busiest_first(of)
+    look = {"placeholder": "All. Type a name, or click one below", "width": 300}
+    return choice("Station", stations, index=None, key="at", **look)
 
 
 def station_picker(of: Target) -> Callable[[str], None]:
@@ -62,14 +108,14 @@ def series(of: Target) -> Series:
     od, origin = traffic_of(session.current().dataset).demand, station(of, "From")
     partners = od.stations[(-od.totals[od.stations.get_loc(origin)]).argsort(kind="stable")]
     partners = [*partners.drop(origin, errors="ignore"), origin]
-    return origin, st.selectbox("To", partners, key="to", bind="query-params", width=300)
+    return origin, choice("To", partners, key="to", width=300)
 
 
 def section() -> Series:
     """The busiest comes first."""
     loads = traffic_of(session.current().dataset).loads
     options = list(loads.series.iloc[(-loads.peak_per_hour).argsort(kind="stable")].itertuples(index=False, name=None))
-    return st.selectbox("Section", options, format_func=name_of, key="section", bind="query-params", width=420)
+    return choice("Section", options, format_func=name_of, key="section", width=420)
 
 
 def model(registry: Mapping[str, type[Model]], key: str) -> str:

@@ -6,8 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.cells import on_cell_click
-from dashboard.ui.show import render, show
+from dashboard.ui.show import show, show_or_stop
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.flows.loads import BusiestSections, Interchanges, LoadMap, LoadProfile, TimeBySection
 from dashboard.views.flows.matrix import BiggestChanges, ODChange, ODHeatmap, TopPairs
@@ -16,9 +15,7 @@ from dashboard.views.flows.station import Arcs, TopPartners
 from dashboard.views.flows.summary import NoPath
 from dashboard.views.forecast import Place
 from dashboard.views.forecast_trust import BacktestChart, TrackRecord
-from dashboard.views.view import View
 from engine.data.manifest import Target
-from engine.explore.days import Days
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.explore.flows import period_beside
 from engine.forecast.horizons import usual_test_days
@@ -35,7 +32,7 @@ def load_map(when: When) -> None:
     if traffic_of(session.current().dataset).without_path:
         with st.expander("Trips with no path", icon=":material/wrong_location:"):
             show(NoPath(**when), with_table=True)
-    _show_or_stop(LoadMap(**when))
+    show_or_stop(LoadMap(**when))
     left, right = st.columns(2, gap="large")
     with left:
         show(BusiestSections(**when))
@@ -45,19 +42,16 @@ def load_map(when: When) -> None:
 
 def along_a_line(when: When) -> None:
     traffic = traffic_of(session.current().dataset)
-    line = st.selectbox("Line", traffic.paths.sections.by_line().index, key="line", bind="query-params", width=300)
-    _show_or_stop(LoadProfile(**when, line=line))
+    line = controls.choice("Line", list(traffic.paths.sections.by_line().index), key="line", width=300)
+    show_or_stop(LoadProfile(**when, line=line))
     if not traffic.demand.timeline.is_daily:
         way = _either("Direction", "Out", "Back", key="direction")
         show(TimeBySection(**when, line=line, outward=way == "Out"))
 
 
 def who_goes_where(when: When) -> None:
-    by_line = _by_line()
-    show(ODHeatmap(**when, by_line=by_line))
+    show(ODHeatmap(**when, by_line=_by_line()))
     show(TopPairs(**when))
-    if not by_line:
-        on_cell_click("odheatmap", _go_to_pair)
 
 
 @st.fragment
@@ -89,18 +83,11 @@ def one_pair(when: When) -> None:
 
 def two_periods(when: When) -> None:
     dataset = session.current().dataset
-    other, dates = period_beside(dataset, when["days"]), traffic_of(dataset).demand.timeline.days
     with st.container(horizontal=True):
-        limits = dates[0].item(), dates[-1].item()
-        options: dict[str, Any] = {"bind": "query-params", "format": "YYYY-MM-DD", "quick_select_options": False}
-        usual = max(other.first, limits[0]), min(other.last, limits[1])
-        if period := st.date_input("Compare with", usual, *limits, key="against", width=240, **options):
-            other = Days(first=period[0], last=period[-1], kind=other.kind)
+        other = controls.other_period(period_beside(dataset, when["days"]), traffic_of(dataset).demand.timeline.days)
         about = when | {"other": other, "by_line": _by_line()}
-    _show_or_stop(change := ODChange(**about))
+    show_or_stop(ODChange(**about))
     show(BiggestChanges(**about))
-    if not change.by_line:
-        on_cell_click("odchange", _go_to_pair)
 
 
 def against_forecast(when: When) -> None:
@@ -119,7 +106,7 @@ def against_forecast(when: When) -> None:
         watch([run], detailed=True)
     # Until the chosen model has its results, the typical day stands in under its own name.
     spec = spec if is_quick or stage == "done" else spec.by_model("profile")
-    _show_or_stop(TrackRecord(run=spec, place=Place(series=series)))
+    show_or_stop(TrackRecord(run=spec, place=Place(series=series)))
     show(BacktestChart(run=spec, place=Place(series=series)))
 
 
@@ -142,10 +129,9 @@ def downloads(when: When) -> None:
         offer("Section loads (GeoJSON)", "section-loads.geojson", loads_as_geojson, lacking)
 
 
-def _show_or_stop(view: View) -> None:
-    """What keeps a tab's first view from being drawn keeps the others too, and is said once."""
-    render(view)
-    show(view)
+def go_to_pair(ends: list[str]) -> None:
+    if set(ends) <= set(traffic_of(session.current().dataset).demand.stations):
+        st.session_state.update(station=ends[0], to=ends[1], about=PAIR_TAB)
 
 
 def _either(label: str, first: str, second: str, *, key: str) -> str:
@@ -154,10 +140,3 @@ def _either(label: str, first: str, second: str, *, key: str) -> str:
 
 def _by_line() -> bool:
     return traffic_of(session.current().dataset).has_lines and _either("By", "Station", "Line", key="by") == "Line"
-
-
-def _go_to_pair(row: int, column: int) -> None:
-    dataset = session.current().dataset
-    stations = dataset.in_line_order(traffic_of(dataset).demand.stations)
-    controls.station_picker("od")(stations[row])
-    st.session_state.update(to=stations[column], about=PAIR_TAB)

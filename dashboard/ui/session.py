@@ -13,7 +13,7 @@ from engine.data.model import quiet
 from engine.explore.days import Days
 from engine.runs.runs import Run
 from engine.runs.specs.every import AnySpec
-from engine.runs.workspace import DEMO, Version, Workspace
+from engine.runs.workspace import Version, Workspace
 
 
 class Session(Occasion):
@@ -75,10 +75,14 @@ def choose() -> Session:
         quick_select_options=False,
     )
     days = Days(first=period[0], last=period[-1]) if period else latest
-    if name == DEMO:
-        st.page_link(Path(__file__).parents[1] / "pages" / "data.py", label="Load your own data", icon=":material/add:")
     st.session_state["session"] = Session(workspace, version, days)
     return current()
+
+
+def link_to(page: str, label: str, icon: str = "arrow_forward", **choices: str) -> None:
+    """`choices` are for that page's controls. Those that it shares with this page keep theirs."""
+    path = Path(__file__).parents[1] / "pages" / f"{page.lower()}.py"
+    st.page_link(path, label=f":primary[{label}]", icon=f":material/{icon}:", query_params=choices)
 
 
 def switch_to(name: str) -> None:

@@ -84,6 +84,12 @@ def show(
             offer(view)
 
 
+def show_or_stop(view: View, **options: Any) -> None:
+    """What keeps a tab's first view from being drawn keeps the others too, and is said once."""
+    render(view)
+    show(view, **options)
+
+
 def offer(view: View) -> None:
     """Its table, a link to it, and a place in a story."""
     name, here = _key_of(view), session.current()

@@ -11,11 +11,13 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.colors import sequential
 
+from engine.data import words
 from engine.data.network import Network
 
 MEASURED = "#1593a0"
 MODELLED = "#e2711d"
 REFERENCE = "#8a949b"
+FALL, RISE = "#2b83ba", MODELLED
 INK = "#17242b"
 BAND = "rgba(226, 113, 29, 0.2)"
 # Riders are heavy-tailed: squaring the stops spends most of the colours on the many small values.
@@ -113,6 +115,31 @@ def over_time(traces: Sequence[dict[str, Any]], unit: str, height: int = 340) ->
         hovermode="x unified",
         showlegend=True,
     )
+
+
+def day_line(name: str, day: pd.Series, color: str, **style: Any) -> dict[str, Any]:
+    """`day` is indexed by slot."""
+    trace = {"type": "scatter", "mode": "lines", "name": name, "hovertemplate": "%{y:,.0f}"}
+    return trace | {"x": list(map(words.clock, day.index)), "y": day.to_numpy(), "line": {"color": color} | style}
+
+
+def over_day(traces: Sequence[dict[str, Any]], slots: pd.Index, unit: str, height: int, **layout: Any) -> go.Figure:
+    """For traces whose `x` are clock times."""
+    ticks = slots[slots % 180 == 0]
+    x = {"type": "category", "categoryorder": "array", "categoryarray": list(map(words.clock, slots)), "tickangle": 0}
+    x |= {"tickvals": list(map(words.clock, ticks))} if len(ticks) > 2 else {"nticks": 6}
+    y = title(unit) | {"rangemode": "tozero", "tickformat": ","}
+    return figure(traces, height=height, x=x, y=y, hovermode="x unified", showlegend=True, **layout)
+
+
+def picks(kind: str, values: Iterable[Any]) -> dict[str, Any]:
+    """Settings for a trace, which say what a click picks: one of `values` for each point, row or cell."""
+    return {"meta": {"picks": kind, "values": list(values)}}
+
+
+def picks_pair(names: Iterable[str]) -> dict[str, Any]:
+    """The same for a square heatmap, where a click picks the names of a row and a column."""
+    return {"meta": {"picks": "pair", "names": list(names)}}
 
 
 def heatmap(

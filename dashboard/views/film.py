@@ -45,6 +45,17 @@ def points(places: np.ndarray) -> dict[str, Any]:
     return {"x": places.real.astype(np.float32), "y": places.imag.astype(np.float32)}
 
 
+def lines(dataset: Dataset, places: pd.Series) -> list[dict[str, Any]]:
+    """A trace for each line, in its colour."""
+    assert dataset.network
+    return [
+        points(places.reindex(stops).dropna().to_numpy())
+        | {"type": "scatter", "mode": "lines", "line": {"color": dataset.network.colors[line], "width": 3}}
+        | {"hoverinfo": "skip", "showlegend": False}
+        for line, stops in dataset.network.lines.items()
+    ]
+
+
 def _packed(array: np.ndarray) -> dict[str, str]:
     shape = ", ".join(map(str, array.shape))
     return {"dtype": array.dtype.str[1:], "shape": shape, "bdata": b64encode(array.tobytes()).decode()}
@@ -73,8 +84,9 @@ def name_tags(
         for spot, size in taken:
             is_free &= ~_overlap(spots, spot, half + size) & ~_overlap(leaders, spot, size).any(axis=1)
         hidden = _overlap(spots[:, None], stations, half + sizes * (0.7 + 0.7j)).sum(axis=1)
+        crossed = (np.abs(leaders[:, 2:, None] - stations) < sizes / 2).any(axis=1).sum(axis=1)
         if is_free.any():
-            best = np.where(is_free, TAG_DISTANCES[-1] * hidden + gaps, np.inf).argmin()
+            best = np.where(is_free, TAG_DISTANCES[-1] * (hidden + crossed / 4) + gaps, np.inf).argmin()
             taken.append((spots[best], half))
             earlier_leaders = np.append(earlier_leaders, leaders[best])
             tags.append(_tag(label, places[name], spots[best] - places[name]))
@@ -88,7 +100,7 @@ def _overlap(these: np.ndarray, those: np.ndarray | complex, reach: np.ndarray |
 def _tag(label: str, place: complex, offset: complex) -> dict[str, Any]:
     where = {"x": float(place.real), "y": float(place.imag), "ax": round(offset.real), "ay": -round(offset.imag)}
     look = {"font": {"size": LABEL_SIZE, "color": charts.INK}, "bgcolor": "rgba(255, 255, 255, 0.9)", "borderpad": 1}
-    return {"text": label, "arrowhead": 0, "arrowwidth": 1, "arrowcolor": charts.REFERENCE} | where | look
+    return {"text": label, "arrowhead": 6, "arrowwidth": 1.3, "arrowcolor": charts.REFERENCE} | where | look
 
 
 def player(times: list[str], first: int) -> dict[str, Any]:

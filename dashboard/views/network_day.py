@@ -1,7 +1,5 @@
 """The network's day, as a map of its stations that the browser plays."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,12 +11,12 @@ from engine.data import words
 from engine.data.dataset import Dataset
 
 HEIGHT = 560
-MAP_SIZE = 480, 410
+MAP_SIZE = 460, 410
 """Pixels. The names are placed for a narrow column, so that they fit a wide one too."""
-MARGIN = 40
+MARGIN = 30
 LARGEST_RADIUS = 9, 22
 """Pixels, on a crowded map and on a roomy one."""
-MOST_NAMES = 8
+MOST_NAMES = 7
 
 
 class NetworkDay(RidershipView):
@@ -61,6 +59,7 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
     frames = {time: [{"marker.size": sizes[:, at], "customdata": counts[:, at]}] for at, time in enumerate(riders)}
     colors = [dataset.network.color_at(name) or charts.MEASURED for name in stations.index]
     circles = film.points(stations.to_numpy()) | {
+        "type": "scatter",
         "mode": "markers",
         "marker": {"size": sizes[:, first], "color": colors, "opacity": 0.8, "line": {"color": "white", "width": 1}},
         "customdata": counts[:, first],
@@ -68,17 +67,12 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
         "hovertemplate": f"%{{hovertext}}<br>%{{customdata:,}} {unit}<extra></extra>",
         "zorder": 1,
     }
-    lines: list[dict[str, Any]] = [
-        film.points(places.reindex(stops).dropna().to_numpy())
-        | {"mode": "lines", "line": {"color": dataset.network.colors[line], "width": 3}, "hoverinfo": "skip"}
-        for line, stops in dataset.network.lines.items()
-    ]
     spare = np.maximum((np.array(MAP_SIZE) - [places.to_numpy().real.max(), places.to_numpy().imag.max()]) / 2, 0)
     x = film.around(places.to_numpy().real, MARGIN + spare[0])
     y = film.around(places.to_numpy().imag, MARGIN / 2 + spare[1])
     is_film = len(frames) > 1
     figure = charts.figure(
-        [{"type": "scatter"} | trace for trace in (circles, *lines)],
+        [circles | charts.picks("station", stations.index), *film.lines(dataset, places)],
         height=HEIGHT,
         x={"visible": False, "range": x},
         y={"visible": False, "range": y, "scaleanchor": "x"},

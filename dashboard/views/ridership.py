@@ -1,14 +1,18 @@
 """How busy the network is, where and when."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from dashboard.views import charts, maps
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.explore.days import Days
+from engine.explore.peaks import peak_in_words
 from engine.explore.revenue import sales_per_day
 from engine.explore.ridership import Ridership
 
@@ -38,25 +42,18 @@ class Headline(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
         stations = ridership.per_day
-        dates, change = ridership.panel.timeline.days[ridership.chosen], ridership.change()
+        dates, change = ridership.dates, ridership.change()
         facts = [
             Fact(
                 f"{self.riders.capitalize()} per {self.day}",
                 words.count(ridership.network_per_day),
-                _signed(change),
-                "on comparable days",
+                words.signed(change),
+                "on comparable days" if np.isfinite(change) else None,
             ),
             Fact("At the busiest station", words.count(stations.iloc[0]), note=charts.shorten(stations.index[0])),
         ]
-        if ridership.panel.timeline.is_daily:
-            totals = ridership.by_day().sum()
-            facts.append(
-                Fact("Busiest day", words.day(totals.idxmax()), note=f"{words.count(totals.max())} {self.riders}")
-            )
-        else:
-            hours = ridership.by_hour.sum()
-            peak = words.clock_range(hours.idxmax(), hours.idxmax() + ridership.hour_length)
-            facts.append(Fact("Busiest time", peak, note=f"{words.count(hours.max())} {self.riders}"))
+        with suppress(NotEnoughData):
+            facts.append(peak_fact(ridership, self.riders))
         facts.append(
             Fact("Counts missing", words.percent(ridership.share(State.MISSING)), note="of intervals in service")
         )
@@ -124,6 +121,7 @@ class StationHeatmap(RidershipView):
                     charts.labels(table.index),
                     unit=unit.capitalize(),
                     hover="%{y}, %{x}",
+                    **charts.picks("station", table.index),
                 )
             ],
             height=charts.height_for(len(table)),
@@ -180,13 +178,15 @@ class Tickets(RidershipView):
         )
 
 
-def _signed(change: float) -> str | None:
-    return None if np.isnan(change) else f"{change:+.1%}"
+def peak_fact(ridership: Ridership, riders: str, station: str | None = None) -> Fact:
+    timeline = ridership.panel.timeline
+    if timeline.is_daily:
+        totals = ridership.by_day().sum() if station is None else ridership.by_day().loc[station]
+        return Fact("Busiest day", words.day(totals.idxmax()), note=f"{words.count(totals.max())} {riders}")
+    peak = ridership.peak(station)
+    label = "Peak hour" if ridership.hour_length == 60 else "Busiest time"
+    return Fact(label, peak_in_words(peak["start"], timeline.interval), note=f"{words.count(peak['riders'])} {riders}")
 
 
 def _against(change: float) -> str:
-    if np.isnan(change):
-        return ""
-    if abs(change) < 0.0005:
-        return ", the same as on comparable days"
-    return f", {words.percent(abs(change))} {'more' if change > 0 else 'fewer'} than on comparable days"
+    return words.against(change, "on comparable days")

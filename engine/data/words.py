@@ -28,6 +28,30 @@ def size(byte_count: int) -> str:
     return f"{count(round(byte_count / scale, 1))} {unit}"
 
 
+def signed(share: float) -> str | None:
+    return None if np.isnan(share) else f"{share:+.1%}"
+
+
+def more(riders: float) -> str:
+    """120 more, or 120 fewer"""
+    return f"{count(abs(riders))} {'fewer' if riders < 0 else 'more'}"
+
+
+def change(share: float, other: str, noun: str = "") -> str:
+    """3.1% more entries than last week"""
+    noun = f"{noun} " * bool(noun)
+    if np.isnan(share):
+        return f"no {noun}to compare with {other}"
+    if abs(share) < 0.0005:
+        return f"the same {noun}as {other}"
+    return f"{percent(abs(share))} {'more' if share > 0 else 'fewer'} {noun}than {other}"
+
+
+def against(share: float, other: str) -> str:
+    """`change`, as a clause to end a sentence; or nothing, where it is unknown."""
+    return "" if np.isnan(share) else f", {change(share, other)}"
+
+
 def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

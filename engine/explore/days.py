@@ -1,21 +1,25 @@
-"""Which days a question is about, and which days they should be compared with."""
+"""Which days a question is about, and which part of them."""
 
 from datetime import date
 from typing import Literal
 
 import numpy as np
 
-from engine.data.arrays import Ints, Mask, Times
+from engine.data.arrays import Mask, Times
 from engine.data.calendar import Calendar, DayType
 from engine.data.dataset import Dataset
 from engine.data.manifest import Record
-from engine.data.panel import Panel
-from engine.data.quality import is_open
-from engine.data.timeline import weekdays
+from engine.data.timeline import DAY
 
 DayKind = Literal["all", "workdays", "days off"]
-COMPARABLE_DAYS = 4
-COMPARABLE_WITHIN = np.timedelta64(8, "W")
+DayPart = Literal["all day", "morning", "afternoon", "evening"]
+PARTS: dict[DayPart, tuple[int, int]] = {
+    "all day": (0, 2 * DAY),
+    "morning": (0, 12 * 60),
+    "afternoon": (12 * 60, 17 * 60),
+    "evening": (17 * 60, 2 * DAY),
+}
+"""From and until which minute after the service date's midnight."""
 
 
 class Days(Record):
@@ -41,16 +45,12 @@ class Days(Record):
         """Fragments are left out, unless they are all that the data has."""
         return self.among(dates, calendar) & (is_whole | ~is_whole.any())
 
-
-def comparable_days(panel: Panel, calendar: Calendar, chosen: Mask) -> dict[int, Ints]:
-    """For each chosen day, the nearest other days of its weekday: whole, no holiday, the same stations open."""
-    dates = panel.timeline.days
-    open_count = is_open(panel).sum(axis=0)
-    ordinary = panel.whole_days & ~calendar.is_holiday(dates) & ~chosen
-    found: dict[int, Ints] = {}
-    for day in np.flatnonzero(chosen):
-        apart = np.abs(dates - dates[day])
-        alike = (weekdays(dates) == weekdays(dates[day])) & (open_count == open_count[day])
-        candidates = np.flatnonzero(ordinary & alike & (apart <= COMPARABLE_WITHIN))
-        found[int(day)] = np.sort(candidates[np.argsort(apart[candidates], kind="stable")[:COMPARABLE_DAYS]])
-    return found
+    def beside(self, dates: Times) -> "Days":
+        """A period to compare with: as long, on the same weekdays; the latest before it among `dates`, or the next."""
+        first, last = np.array([self.first, self.last], "M8[D]")
+        step = 7 * ((last - first).astype(int) // 7 + 1)
+        reach = np.arange(1, np.ptp(np.append(dates, first)).astype(int) // step + 2) * step
+        for shift in (*-reach, *reach):
+            if len(found := dates[(dates >= first + shift) & (dates <= last + shift)]):
+                return Days(first=found[0].item(), last=found[-1].item(), kind=self.kind)
+        return self

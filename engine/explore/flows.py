@@ -29,16 +29,9 @@ def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
 
 
 def period_beside(dataset: Dataset, days: Days) -> Days:
-    """One to compare with: as long, and on the same weekdays; the latest before it that has trips, else the next."""
-    days, _ = days_with_trips(dataset, days)
+    """One to compare with, among the days that have trips."""
     od = traffic_of(dataset).demand
-    dates, (first, last) = od.timeline.days[od.whole_days], np.array([days.first, days.last], "M8[D]")
-    step = 7 * ((last - first).astype(int) // 7 + 1)
-    reach = np.arange(1, np.ptp(od.timeline.days).astype(int) // step + 2) * step
-    for shift in (*-reach, *reach):
-        if len(found := dates[(dates >= first + shift) & (dates <= last + shift)]):
-            return Days(first=found[0].item(), last=found[-1].item(), kind=days.kind)
-    return days
+    return days_with_trips(dataset, days)[0].beside(od.timeline.days[od.whole_days])
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +69,8 @@ class Flows:
 
     def partners(self, station: str, *, leaving: bool) -> pd.Series:
         """Trips from (or to) the station by the other end, busiest first, less those back to itself."""
+        if station not in self.matrix:
+            raise NotEnoughData(f"The OD has no trips from or to {station}. Choose another station.")
         trips = (self.matrix.loc[station] if leaving else self.matrix[station]).drop(station)
         return trips[trips > 0].sort_values(ascending=False)
 

@@ -1,20 +1,22 @@
 """How busy the stations were on some days, beside comparable days."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Floats, Ints, Mask, divide, mean_of_known
+from engine.data.arrays import Floats, Ints, Mask, Times, divide, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
 from engine.data.quality import is_open
-from engine.data.timeline import Timeline
-from engine.explore.days import Days, comparable_days
+from engine.data.timeline import Timeline, weekdays
+from engine.explore.days import PARTS, DayPart, Days
+from engine.explore.normal import normal_of, sums_of_shared
+from engine.explore.peaks import peak_hours, peak_minutes
 
 STRAY_SHARE = 0.002
 """Of the network's busiest interval."""
@@ -37,6 +39,7 @@ class Ridership:
     """(D,)"""
 
     @classmethod
+    @lru_cache(maxsize=4)  # A page's views ask about the same days.
     def of(cls, dataset: Dataset, target: Target, days: Days) -> "Ridership":
         panel = dataset.panel(target)
         chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
@@ -50,11 +53,25 @@ class Ridership:
         """(S, chosen days, T) NaN where missing or closed."""
         return self.panel.values[:, self.chosen]
 
+    @property
+    def dates(self) -> Times:
+        return self.panel.timeline.days[self.chosen]
+
+    @cached_property
+    def trusted(self) -> Floats:
+        """`counts`, less those that a comparison leaves out."""
+        return normal_of(self.panel, self.dataset.calendar).counts[:, self.chosen]
+
+    @cached_property
+    def comparable(self) -> Ints:
+        """(chosen days, 4) each one's comparable days outside the period; then -1."""
+        normal = normal_of(self.panel, self.dataset.calendar)
+        return normal.comparable(np.flatnonzero(self.chosen), apart_from=self.chosen)
+
     @cached_property
     def usual(self) -> Floats:
         """(S, chosen days, T) the mean of each day's comparable days; NaN where it has none."""
-        comparable = comparable_days(self.panel, self.dataset.calendar, self.chosen)
-        return np.stack([mean_of_known(self.panel.values[:, days], axis=1) for days in comparable.values()], axis=1)
+        return normal_of(self.panel, self.dataset.calendar).mean_of(self.comparable)
 
     @cached_property
     def average_day(self) -> pd.DataFrame:
@@ -79,15 +96,33 @@ class Ridership:
     @property
     def hour_length(self) -> int:
         """Minutes in each column of `by_hour`."""
-        return 60 if 60 % self.panel.timeline.interval == 0 else self.panel.timeline.interval
+        return peak_minutes(self.panel.timeline.interval)
 
     @cached_property
     def per_day(self) -> pd.Series:
+        return self.per_part("all day")
+
+    def per_part(self, part: DayPart) -> pd.Series:
         """Riders counted at each station, over the days on which it was open and counted. Busiest first."""
-        totals = self.by_day().where(
-            pd.DataFrame(is_open(self.panel)[:, self.chosen], self.panel.names, self.by_day().columns)
-        )
-        return totals.mean(axis=1).sort_values(ascending=False)
+        counts = self.counts[:, :, self.panel.timeline.slots_between(*PARTS[part])]
+        is_counted = np.isfinite(counts).any(axis=2) & is_open(self.panel)[:, self.chosen]
+        means = divide(np.nansum(counts, axis=2).sum(axis=1, where=is_counted), is_counted.sum(axis=1))
+        return pd.Series(means, self.panel.names).sort_values(ascending=False, kind="stable")
+
+    def day_at(self, station: str | None) -> pd.Series:
+        """The average day of a station, or of the network."""
+        return self.average_day.sum(min_count=1) if station is None else self.average_day.loc[station]
+
+    def week_at(self, station: str) -> pd.Series:
+        """Its mean riders by weekday. Monday is 0."""
+        return self.by_day().loc[station].groupby(weekdays(self.dates)).mean()
+
+    def peak(self, station: str | None = None) -> pd.Series:
+        """A row of `peak_hours` for that average day."""
+        peaks = peak_hours(self.day_at(station).to_frame().T, self.panel.timeline.interval)
+        if peaks.empty:
+            raise NotEnoughData(f"{station or 'The network'} has no riders on these days. Choose other days.")
+        return peaks.iloc[0]
 
     @property
     def network_per_day(self) -> float:
@@ -95,13 +130,12 @@ class Ridership:
 
     def change(self, station: str | None = None) -> float:
         """Against comparable days, over the cells that both have, so that an outage is not a fall."""
-        counts, usual = self.counts[self._rows(station)], self.usual[self._rows(station)]
-        both = np.isfinite(counts) & np.isfinite(usual)
-        return float(divide(counts[both].sum(), usual[both].sum()) - 1)
+        counted, usual = (sums[self._rows(station)].sum() for sums in self._beside_usual)
+        return float(divide(counted, usual) - 1)
 
-    def share(self, state: State) -> float:
+    def share(self, state: State, station: str | None = None) -> float:
         """Of the cells in service."""
-        states = self.panel.state[:, self.chosen]
+        states = self.panel.state[self._rows(station), self.chosen]
         return float(divide((states == state).sum(), ((states != State.CLOSED) & (states != State.ABSENT)).sum(), 0))
 
     def over_time(self, station: str) -> pd.DataFrame:
@@ -112,12 +146,16 @@ class Ridership:
         table = pd.DataFrame(
             {"time": times.astype("M8[us]"), "value": self.counts[row].ravel(), "usual": self.usual[row].ravel()}
         )
-        return table.assign(state=[State(int(code)).name.lower() for code in state])[state != State.ABSENT]
+        return table.assign(state=np.array([each.name.lower() for each in State])[state])[state != State.ABSENT]
 
     def by_day(self) -> pd.DataFrame:
         """Stations in line order by dates: riders in the day."""
         totals = pd.DataFrame(np.nansum(self.counts, axis=2), self.panel.names, self.panel.timeline.days[self.chosen])
         return totals.where(np.isfinite(self.counts).any(axis=2)).loc[self.average_day.index]
+
+    @cached_property
+    def _beside_usual(self) -> tuple[Floats, Floats]:
+        return sums_of_shared(self.trusted, self.usual, (1, 2))
 
     def _rows(self, station: str | None) -> int | slice:
         return slice(None) if station is None else self.panel.names.get_loc(station)

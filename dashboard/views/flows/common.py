@@ -1,6 +1,7 @@
 """What every view of flows is about, and how it says where its figures come from."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -87,7 +88,7 @@ def named_axis(names: Sequence[str], **settings: object) -> dict[str, object]:
 
 
 def ranking(
-    names: Sequence[str], values: np.ndarray, colors: Sequence[str], unit: str, tips: Sequence[str]
+    names: Sequence[str], values: np.ndarray, colors: Sequence[str], unit: str, tips: Sequence[str], **style: Any
 ) -> go.Figure:
     """Bars from the top down. `names` are Plotly's text already, and may repeat."""
     rows = list(range(len(names)))
@@ -98,7 +99,7 @@ def ranking(
     }
     x = charts.title(unit.capitalize()) | {"tickformat": ",", "showgrid": True}
     y = {"tickvals": rows, "ticktext": list(names), "autorange": "reversed", "showgrid": False, "zeroline": False}
-    return charts.figure([bars], height=max(31 * len(rows), 60) + 60, x=x, y=y)
+    return charts.figure([bars | style], height=max(31 * len(rows), 60) + 60, x=x, y=y)
 
 
 def arrow(start: str, end: str) -> str:

@@ -17,8 +17,7 @@ from engine.explore.flows import Flows, comparable
 
 MOST_BARS = 15
 MOST_WITH_FIGURES = 12
-FALL, RISE = "#2b83ba", charts.MODELLED
-DIVERGING = [[0, FALL], [0.5, "rgba(138, 148, 155, 0.08)"], [1, RISE]]
+DIVERGING = [[0, charts.FALL], [0.5, "rgba(138, 148, 155, 0.08)"], [1, charts.RISE]]
 
 
 class MatrixView(FlowsView):
@@ -41,6 +40,8 @@ class MatrixView(FlowsView):
         names = [charts.text(name) for name in stations]
         if len(names) <= MOST_WITH_FIGURES:
             style["texttemplate"] = "%{z:,.0f}"
+        if not self.by_line:
+            style |= charts.picks_pair(stations)
         figure = charts.figure(
             [charts.heatmap(matrix.to_numpy(), names, names, unit=unit, hover="%{y} to %{x}", **style)],
             height=int(np.clip(11 * len(stations) + 190, 420, 1150)),
@@ -100,7 +101,7 @@ class ODChange(ChangeView):
         flows, other, caption = self.both(subject)
         change, before = flows.matrix - other.matrix, other.matrix.to_numpy().sum()
         total, sizes = change.to_numpy().sum(), np.abs(change.to_numpy())
-        headline = f"{words.count(abs(total))} {'fewer' if total < 0 else 'more'} {self.unit}"
+        headline = f"{words.more(total)} {self.unit}"
         headline += f" ({total / before:+.1%})" if before else ""
         headline += f" than on {words.span(other.dates[0], other.dates[-1])}{modelled(subject.dataset)}"
         # A few pairs would take the whole scale.
@@ -121,12 +122,11 @@ class BiggestChanges(ChangeView):
         headline = (
             f"{origin} to {destination} changed most, from {words.count(compared)} to {words.count(trips)} {self.unit}"
         )
-        colors = list(np.where(top["change"] > 0, RISE, FALL))
+        colors = list(np.where(top["change"] > 0, charts.RISE, charts.FALL))
         return Rendered(headline, top.round(2), _pair_bars(top, "change", colors, f"more {self.unit}"), caption)
 
 
 def _pair_bars(pairs: pd.DataFrame, column: str, colors: list[str], unit: str) -> go.Figure:
     ends = list(zip(pairs["origin"], pairs["destination"], strict=True))
-    return ranking(
-        [arrow(*each) for each in ends], pairs[column].to_numpy(), colors, unit, list(map(" to ".join, ends))
-    )
+    names, tips = [arrow(*each) for each in ends], list(map(" to ".join, ends))
+    return ranking(names, pairs[column].to_numpy(), colors, unit, tips, **charts.picks("pair", ends))

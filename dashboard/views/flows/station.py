@@ -8,7 +8,6 @@ from dashboard.views.view import Rendered, Subject
 from engine.data import words
 
 MOST_ARCS = 30
-MOST_BARS = 15
 
 
 class StationFlows(FlowsView):
@@ -49,16 +48,20 @@ class Arcs(StationFlows):
 
 
 class TopPartners(StationFlows):
+    most: int = 15
+
     def render(self, subject: Subject) -> Rendered:
         trips, table, caption = self.partners(subject)
-        network, top = subject.dataset.network, trips[:MOST_BARS]
+        network, top = subject.dataset.network, trips[: self.most]
         colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
-        figure = ranking(charts.labels(top.index), top.to_numpy(), colors, self.unit, top.index)
+        figure = ranking(
+            charts.labels(top.index), top.to_numpy(), colors, self.unit, top.index, **charts.picks("station", top.index)
+        )
         headline = "No trips at these times"
         if len(top):
-            headline = (
-                f"{words.percent(top.iloc[0] / trips.sum())} {'go to' if self.leaving else 'come from'} {top.index[0]}"
-            )
+            way, verb = ("from", "go to") if self.leaving else ("to", "come from")
+            headline = f"{words.percent(top.iloc[0] / trips.sum())} of trips {way} {self.station} {verb} {top.index[0]}"
+            headline += modelled(subject.dataset)
         return Rendered(
             headline, table, figure, f"{caption} The top {len(top)} of {words.plural(len(trips), 'station')}."
         )

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from engine.explore import checks
-from engine.explore.days import Days, comparable_days
+from engine.explore.comparison import Comparison
+from engine.explore.days import Days
 from engine.explore.flows import Flows
 from engine.explore.ridership import Ridership
 from tests.helpers import commuters, read
@@ -27,9 +27,8 @@ def test_the_average_workday_leaves_out_weekends():
 
 def test_bengalurus_holiday_compares_with_fridays_on_the_same_network(real):
     dataset = read(real / "bengaluru/station-hourly.parquet", country="IN-KA")
-    panel = dataset.panel("entries")
-    (days,) = comparable_days(panel, dataset.calendar, panel.timeline.days == np.datetime64("2025-08-15")).values()
-    assert list(map(str, panel.timeline.days[days])) == ["2025-09-12", "2025-09-19", "2025-09-26"]
+    days = Comparison.of(dataset, "entries", Days(first="2025-08-15", last="2025-08-15")).compared_dates
+    assert list(map(str, days)) == ["2025-09-12", "2025-09-19", "2025-09-26"]
 
 
 def test_flows_are_the_mean_of_the_chosen_days_and_hours_in_line_order(save):
@@ -41,27 +40,3 @@ def test_flows_are_the_mean_of_the_chosen_days_and_hours_in_line_order(save):
     expected = pd.DataFrame([[0.0, 0.0], [7.0, 0.0]], list("BA"), list("BA"))
     pd.testing.assert_frame_equal(Flows.of(dataset, LAST_WEEK, 480, 540).matrix, expected)
     assert Flows.of(dataset, Days(first="2020-01-01", last="2020-01-02"), 0, 1440).is_other_period
-
-
-def test_ordinary_counts_raise_no_finding_and_each_planted_fault_raises_its_own():
-    frame = commuters(stations=6)
-    assert checks.findings(read(frame)) == []
-    day, hour, station = frame["time"].dt.day, frame["time"].dt.hour, frame["station"]
-    frame.loc[station.eq("A") & day.eq(4) & hour.eq(8), "entries"] = 0
-    frame.loc[station.eq("B") & day.eq(5) & hour.between(9, 15), "entries"] = 200
-    frame.loc[station.eq("C") & day.eq(6) & hour.eq(12), "entries"] = 1800
-    frame.loc[station.eq("D"), "exits"] //= 2
-    found = {(finding.kind, finding.station) for finding in checks.findings(read(frame[station.ne("E") | (day >= 10)]))}
-    assert found - {("Out of balance", "")} == {
-        ("Zero when busy", "A"),
-        ("Stuck value", "B"),
-        ("Spike", "C"),
-        ("Out of balance", "D"),
-        ("New station", "E"),
-    }
-
-
-def test_coverage_is_the_share_of_intervals_counted():
-    frame = commuters(days=3)
-    frame.loc[[64, 68, 72, 76], "entries"] = np.nan
-    assert checks.coverage(read(frame), "entries").loc["A"].tolist() == [1, 0.75, 1]

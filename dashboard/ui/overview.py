@@ -1,0 +1,142 @@
+"""The tabs of the Overview page."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.ui import controls, session
+from dashboard.ui.show import explained, plain, render, show, show_or_stop
+from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
+from dashboard.views.explore.comparison import PeriodChange, StationChanges
+from dashboard.views.explore.peaks import PeakHour
+from dashboard.views.explore.stations import BusiestStations
+from dashboard.views.network_day import NetworkDay
+from dashboard.views.ridership import Headline, StationDetail, StationHeatmap, StationMap, Tickets
+from engine.data import words
+from engine.data.manifest import Target
+from engine.explore.days import DayPart, Days
+from engine.explore.ridership import Ridership, clock_hours
+from engine.explore.unusual import calendar_years, day_by_day, in_year, notable
+from engine.incidents.log import SHELF, Edits
+
+NO_MAP = "For a map, import a network with these counts: a table of line, seq and station."
+
+
+@dataclass(frozen=True)
+class Tabs:
+    target: Target
+    days: Days
+    station: str | None
+    """Or None for the whole network."""
+
+    def pick_station(self, name: str) -> None:
+        """A second click goes back to the whole network."""
+        if name in session.current().dataset.panel(self.target).names:
+            st.session_state["at"] = None if name == self.station else name
+
+    def busiest(self) -> None:
+        has_map = session.current().dataset.network
+        show_or_stop(Headline(target=self.target, days=self.days), lead=True)
+        left, right = st.columns([11, 9], gap="medium")
+        with right if has_map else left, st.container(gap="xsmall"):
+            part = controls.day_part(self.target)
+            station = self.station or self._leader(part)
+            session.link_to("Stations", plain(f"Profile of {station}, and where its riders go"), station=station)
+            show(BusiestStations(target=self.target, days=self.days, part=part))
+        detail = StationDetail(target=self.target, days=self.days, station=station)
+        if not has_map:
+            with right:
+                show(detail)
+            st.info(NO_MAP, icon=":material/map:")
+            return
+        with left:
+            show(NetworkDay(target=self.target, days=self.days))
+        if self.station:
+            show(detail)
+
+    def street_map(self) -> None:
+        station = self.station or self._leader()
+        left, right = st.columns([11, 9], gap="medium")
+        with left:
+            self._map_by_hour(station)
+        with right:
+            show(StationDetail(target=self.target, days=self.days, station=station))
+
+    def time_of_day(self) -> None:
+        if not session.current().dataset.timeline(self.target).is_daily:
+            show_or_stop(PeakHour(target=self.target, days=self.days, station=self.station), lead=True)
+        else:
+            show(StationDetail(target=self.target, days=self.days, station=self.station or self._leader()), lead=True)
+        show(StationHeatmap(target=self.target, days=self.days))
+
+    def calendar(self) -> None:
+        here = session.current()
+        edits = here.workspace.documents(here.version.name, SHELF, Edits).all().get(SHELF, Edits())
+        with st.container(horizontal=True):
+            years = calendar_years(here.dataset)
+            year = controls.choice("Year", years, key="year", width=110) if years else None
+            calendar = {"target": self.target, "year": year, "station": self.station, "edits": edits}
+            unusual = UnusualDays.model_validate(calendar)
+            render(unusual)
+            day = _choose_day(in_year(day_by_day(here.dataset, self.target, self.station), year))
+        show(RidershipCalendar.model_validate(calendar | {"selected": day}), lead=True)
+        self._compare(Days(first=day, last=day), None)
+        show(unusual, with_table=True)
+
+    def two_periods(self) -> None:
+        dates = session.current().dataset.whole_days
+        self._compare(self.days, controls.other_period(self.days.beside(dates), dates))
+
+    def tickets(self) -> None:
+        show(Tickets(target=self.target, days=self.days), lead=True, with_table=True)
+
+    def _leader(self, part: DayPart = "all day") -> str:
+        return str(Ridership.of(session.current().dataset, self.target, self.days).per_part(part).index[0])
+
+    @st.fragment
+    def _map_by_hour(self, station: str) -> None:
+        picture, hour = st.container(), None
+        if len(hours := clock_hours(session.current().dataset.timeline(self.target))) > 1:
+            names = {None: "All day"} | {start: words.clock(start) for start in hours}
+            hour = st.select_slider(
+                "Time of day", list(names), format_func=names.__getitem__, key="hour", bind="query-params"
+            )
+        with picture:
+            show(
+                StationMap(target=self.target, days=self.days, hour=hour, selected=station),
+                lead=True,
+                pick_station=self.pick_station,
+            )
+        if st.session_state["at"] != self.station:  # A click on the map concerns the rest of the page too.
+            st.rerun()
+
+    def _compare(self, days: Days, other: Days | None) -> None:
+        stations = StationChanges(target=self.target, days=days, other=other)
+        with explained():
+            render(stations)
+            is_daily = session.current().dataset.timeline(self.target).is_daily
+            left, right = (st.container(), st.container()) if is_daily else st.columns([11, 9], gap="medium")
+            with left:
+                show(PeriodChange(target=self.target, days=days, other=other, station=self.station), lead=bool(other))
+            with right:
+                show(stations)
+
+
+def pick_day(day: str) -> None:
+    if day:
+        st.session_state["day"] = date.fromisoformat(day)
+
+
+def _choose_day(days: pd.DataFrame) -> date:
+    """Unusual days and holidays come first, and then the latest."""
+    holidays = session.current().dataset.calendar.holidays
+    dates = pd.DatetimeIndex([*notable(days).index, *days.index[::-1]]).unique()
+    names = {
+        day.item(): ", ".join(filter(None, [words.day(day, year=True), holidays.get(day)]))
+        for day in dates.to_numpy().astype("M8[D]")
+    }
+    text = "Unusual days and holidays come first. A click on the calendar chooses one too."
+    label = "Compare a day with its normal weekday"
+    return controls.choice(label, list(names), format_func=names.__getitem__, key="day", help=text, width=340)

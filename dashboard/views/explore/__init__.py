@@ -1,0 +1,1 @@
+"""Views of the counts at stations: ranks, peaks, groups, calendars and comparisons."""

@@ -1,0 +1,139 @@
+"""Every day at a glance, and the unusual ones."""
+
+from datetime import date
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.view import Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.panel import State
+from engine.explore.unusual import MARKED_MISSING, calendar_years, day_by_day, in_year, notable
+from engine.incidents.log import Edits
+
+WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
+SHADES = [[0, "#ffffd9"], [0.3, "#c7e9b4"], [0.55, "#7fcdbb"], [0.8, "#41b6c4"], [1, "#3a9bd0"]]
+"""All light enough to write on."""
+MOST_WEEKS_WITH_DATES = 16
+
+
+class CalendarView(View):
+    target: Target
+    year: int | None = None
+    """For more than a year of data. None is the latest."""
+    station: str | None = None
+    edits: Edits = Edits()
+    """Of the incident log, which names what happened."""
+
+    def each_day(self, dataset: Dataset) -> tuple[pd.DataFrame, str]:
+        """Rows of `day_by_day`, and their basis."""
+        incidents = [
+            (f"{each.description or 'Incident'} ({each.place})", each.start, each.end)
+            for each in self.edits.log(dataset)
+            if self.station is None or self.station in each.stations(dataset.network)
+        ]
+        year = self.year or max(calendar_years(dataset), default=None)
+        days = in_year(day_by_day(dataset, self.target, self.station, incidents), year)
+        if days["riders"].isna().all():
+            raise NotEnoughData(f"{self.station or 'The network'} has no counts in that year. Choose another.")
+        return days, basis(dataset, has_repairs=bool((dataset.panel(self.target).state == State.REPAIRED).any()))
+
+
+class RidershipCalendar(CalendarView):
+    selected: date | None = None
+
+    def render(self, subject: Subject) -> Rendered:
+        days, source = self.each_day(subject.dataset)
+        riders, busiest = words.riders(self.target), days["riders"].idxmax()
+        headline = f"The busiest day{f' at {self.station}' * bool(self.station)} was {words.day(busiest, year=True)}, "
+        headline += f"with {words.count(days['riders'].max())} {riders}"
+        caption = f"{source} ▲ and ▼ mark unusual days, ★ a holiday, and ? a day that lacks over "
+        caption += f"{MARKED_MISSING:.0%} of its counts. A blank is a day with no data."
+        return Rendered(headline, _listed(days, riders), self._figure(days, riders), caption)
+
+    def _figure(self, days: pd.DataFrame, riders: str) -> go.Figure:
+        dates = pd.DatetimeIndex(days.index)
+        mondays = pd.date_range(dates[0] - pd.Timedelta(days=dates[0].day_of_week), dates[-1], freq="7D")
+        has_room = len(mondays) <= MOST_WEEKS_WITH_DATES
+
+        def grid(values: object, empty: object = "") -> np.ndarray:
+            cells = np.full((len(WEEKDAYS), len(mondays)), empty, object)
+            cells[dates.day_of_week, (dates - mondays[0]).days // 7] = values
+            return cells
+
+        marks = np.select(
+            [days["is_unusual"], days["is_holiday"], days["missing"] > MARKED_MISSING],
+            [np.where(days["change"] > 0, "▲", "▼"), "★", "?"],
+            "",
+        )
+        if has_room:
+            stars = np.where(days["is_unusual"] & days["is_holiday"], " ★", "")
+            marks = np.array(
+                [f"{day.day} {day:%b} {mark}{star}" for day, mark, star in zip(dates, marks, stars, strict=True)]
+            )
+        tips = [_tip(day, riders) for day in days.itertuples()]
+        cells = charts.heatmap(grid(days["riders"], np.nan), [], WEEKDAYS, unit=riders.capitalize(), hover="")
+        cells |= {"x": list(range(len(mondays))), "xgap": 2, "ygap": 2, "zmin": None, "colorscale": SHADES}
+        cells |= {
+            "text": grid(marks).tolist(),
+            "texttemplate": "%{text}",
+            "textfont": {"size": 12, "color": charts.INK},
+        }
+        cells |= {"hovertext": grid(tips).tolist(), "hovertemplate": "%{hovertext}<extra></extra>"}
+        cells["colorbar"] |= {"len": 200}
+        months = np.flatnonzero((mondays + pd.Timedelta(days=3)).day <= 7)
+        x = {"tickvals": months.tolist(), "ticktext": list((mondays[months] + pd.Timedelta(days=3)).strftime("%b"))}
+        outlines = []
+        if self.selected and pd.Timestamp(self.selected) in dates:
+            week, weekday = divmod((pd.Timestamp(self.selected) - mondays[0]).days, 7)
+            corners = {"x0": week - 0.5, "x1": week + 0.5, "y0": weekday - 0.5, "y1": weekday + 0.5}
+            outlines.append({"type": "rect", "line": {"color": charts.MODELLED, "width": 4}} | corners)
+        bare = {"showgrid": False, "zeroline": False, "fixedrange": True}
+        return charts.figure(
+            [cells | charts.picks("day", grid(dates.strftime("%Y-%m-%d")).tolist())],
+            height=230,
+            x=x | bare | {"side": "top", "tickangle": 0, "visible": not has_room},
+            y=bare | {"autorange": "reversed"},
+            shapes=outlines,
+        )
+
+
+class UnusualDays(CalendarView):
+    def render(self, subject: Subject) -> Rendered:
+        days, source = self.each_day(subject.dataset)
+        unusual, riders = days[days["is_unusual"]], words.riders(self.target)
+        where, judged = f" at {self.station}" * bool(self.station), days["change"].count()
+        headline = f"No unusual day{where} among {judged:,}" if judged else "Too few weeks to tell an unusual day"
+        if len(unusual):
+            top = notable(unusual).iloc[0]
+            headline = f"{words.plural(len(unusual), 'unusual day')}{where}, led by {words.day(top.name, year=True)}"
+            headline += f" ({top['occasion']})" * bool(top["occasion"]) + words.against(top["change"], "normal")
+        caption = f"{source} A day is unusual if it is far from the nearest ordinary days of its weekday. Missing "
+        caption += "counts and suspect zeros are left out, so an outage is not a fall. Holidays are listed too."
+        if (unusual["occasion"] == "").any():
+            caption += " To name more days, import holidays, events or an incident log."
+        table = _listed(notable(days), riders).drop(columns="Unusual")
+        return Rendered(headline, table.assign(Day=[words.day(day, year=True) for day in table["Day"]]), None, caption)
+
+
+def _listed(days: pd.DataFrame, riders: str) -> pd.DataFrame:
+    columns = {
+        riders.capitalize(): days["riders"].round(),
+        "Against normal, %": (100 * days["change"]).round(1),
+        "Unusual": days["is_unusual"],
+        "Counts missing, %": (100 * days["missing"]).round(1),
+        "What was on": days["occasion"],
+    }
+    return pd.DataFrame(columns).rename_axis("Day").reset_index()
+
+
+def _tip(day: tuple, riders: str) -> str:  # type: ignore[type-arg]
+    when, count, change, missing, _, _, occasion = day
+    lines = [words.day(when, year=True), f"{words.count(count)} {riders}{words.against(change, 'normal')}", occasion]
+    lines.append(f"{words.percent(missing)} of counts missing" * (missing > 0))
+    return "<br>".join(charts.text(line) for line in lines if line)

@@ -1,0 +1,98 @@
+"""How some days differ from others: by time of day, and by station."""
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.flows.common import ranking
+from dashboard.views.ridership import RidershipView
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+from engine.data.arrays import Times, divide
+from engine.data.errors import NotEnoughData
+from engine.explore.comparison import Comparison
+from engine.explore.days import Days
+
+MOST_BARS = 10
+MOST_DATES = 4
+
+
+class ComparisonView(RidershipView):
+    other: Days | None = None
+    """Or None for the comparable days."""
+
+    def comparison(self, subject: Subject) -> tuple[Comparison, str, str]:
+        """With a name for what it is compared with, and the figures' basis."""
+        comparison = Comparison.of(subject.dataset, self.target, self.days, self.other)
+        if self.other:
+            against = _span(comparison.compared_dates)
+        elif len(comparison.dates) == 1:
+            against = f"a normal {pd.Timestamp(comparison.dates[0]):%A}"
+        else:
+            against = "comparable days"
+        return comparison, against, self.ridership(subject)[1]
+
+
+class PeriodChange(ComparisonView):
+    station: str | None = None
+    """Or None for the whole network."""
+
+    def render(self, subject: Subject) -> Rendered:
+        comparison, against, source = self.comparison(subject)
+        table, timeline = comparison.by_time(self.station), subject.dataset.timeline(self.target)
+        riders, compared, change = table.sum()
+        when = _span(comparison.dates)
+        if len(comparison.dates) == 1 and (holiday := subject.dataset.calendar.holidays.get(comparison.dates[0])):
+            when += f" ({holiday})"
+        headline = f"{self.station}, " * bool(self.station) + f"{when}: "
+        headline += words.change(float(divide(change, compared)), f"on {against}", self.riders)
+
+        dates = comparison.compared_dates
+        listed = words.listing(map(words.day, dates)) if len(dates) <= MOST_DATES else _span(dates)
+        caption = f"{source} {words.count(riders)} {self.riders} in a day against {words.count(compared)}, "
+        caption += f"the mean of {words.plural(len(dates), 'day')}: {listed}."
+        figure = None
+        if not timeline.is_daily:
+            slot = int(table["change"].abs().idxmax())
+            caption += f" The gap is widest at {words.clock_range(slot, slot + timeline.interval)}, "
+            caption += f"with {words.more(table['change'][slot])}."
+            lines = [
+                charts.day_line(against[0].upper() + against[1:], table["compared"], charts.REFERENCE, dash="dot"),
+                charts.day_line(_span(comparison.dates), table["riders"], charts.MEASURED),
+            ]
+            unit = f"{self.riders.capitalize()} {words.per(timeline.interval)}"
+            figure = charts.over_day(lines, table.index, unit, 370)
+        caption += " Missing counts are allowed for."
+        times = ["All day"] if timeline.is_daily else list(map(words.clock, table.index))
+        table = table.round(1).set_axis(pd.Index(times, name="time")).rename(columns={"riders": self.riders})
+        return Rendered(headline, table.reset_index(), figure, caption)
+
+
+class StationChanges(ComparisonView):
+    def render(self, subject: Subject) -> Rendered:
+        comparison, against, source = self.comparison(subject)
+        table = comparison.by_station()
+        if table.empty:
+            raise NotEnoughData("No station has counts in both periods. Choose other days.")
+        table["change, %"] = 100 * divide(table["change"], table["compared"])
+        top, unit = table[:MOST_BARS], f"{self.riders} per {self.day}"
+        figure = ranking(
+            charts.labels(top.index),
+            top["change"].to_numpy(),
+            list(np.where(top["change"] > 0, charts.RISE, charts.FALL)),
+            f"more {unit}",
+            [f"{name} ({words.signed(share / 100) or 'new'})" for name, share in top["change, %"].items()],
+            **charts.picks("station", top.index),
+        )
+        riders, compared, *_ = top.iloc[0]
+        headline = f"{top.index[0]} differs most, with {words.count(riders)} against {words.count(compared)}"
+        caption = f"{source} Against {against}, {(table['change'] > 0).sum()} of {words.plural(len(table), 'station')} "
+        caption += f"had more {self.riders}, and {(table['change'] < 0).sum()} had fewer."
+        if left_out := comparison.left_out:
+            caption += f" It leaves out {words.plural(len(left_out), 'station')} without counts on both sides."
+        table = table.round(1).rename(columns={"riders": unit}).rename_axis("station").reset_index()
+        return Rendered(headline if top["change"].any() else "No station differs", table, figure, caption)
+
+
+def _span(dates: Times) -> str:
+    return words.span(dates[0], dates[-1])

@@ -1,0 +1,128 @@
+"""Stations grouped by their daily pattern."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts, film
+from dashboard.views.view import Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.explore.days import Days
+from engine.explore.patterns import COMMUTER_BELOW, ONE_WAY, Evidence, Patterns
+
+HEIGHT = 440
+LOOKS = {
+    "Home": ("#1f8fd6", "circle", "solid"),
+    "Work": (charts.MODELLED, "square", "dash"),
+    "Commuter": (charts.MODELLED, "square", "dash"),
+    "Mixed": (charts.REFERENCE, "diamond", "dot"),
+    "Leisure": ("#c2569c", "star", "dashdot"),
+}
+"""A colour, a marker and a dash."""
+OUTBOUND: dict[Evidence, str] = {
+    "entries and exits": "enter in the morning or leave in the evening",
+    "entries": "enter in the morning, not the evening (there are no exits to go by)",
+    "exits": "leave in the evening, not the morning (there are no entries to go by)",
+}
+
+
+class GroupsView(View):
+    days: Days
+
+    def patterns(self, subject: Subject) -> tuple[Patterns, str]:
+        patterns = Patterns.of(subject.dataset, self.days)
+        return patterns, f"{basis(subject.dataset, 'Grouped')} {words.span(self.days.first, self.days.last)}."
+
+
+class StationGroups(GroupsView):
+    def render(self, subject: Subject) -> Rendered:
+        patterns, caption = self.patterns(subject)
+        table, dataset = patterns.table, subject.dataset
+        sizes = table["group"].value_counts()
+        headline = words.listing(f"{size} {group.lower()}" for group, size in sizes[sizes > 0].items())
+        headline += " station" + "s" * (len(table) > 1)
+        figure = _on_a_map(dataset, table) if dataset.network else _scattered(patterns)
+        listed = {
+            "Group": table["group"].astype(str),
+            "Riders per workday": table["riders"].round(),
+            "Peak riders outbound, %": (100 * table["outbound"]).round(),
+            "Day off against workday, %": (100 * table["days_off"]).round(),
+        }
+        table = pd.DataFrame(listed).dropna(axis=1, how="all").rename_axis("Station").reset_index()
+        return Rendered(headline, table, figure, f"{caption} {_rule(patterns)}")
+
+
+class GroupDays(GroupsView):
+    def render(self, subject: Subject) -> Rendered:
+        patterns, caption = self.patterns(subject)
+        if patterns.evidence == "daily counts":
+            raise NotEnoughData("Daily counts do not show the shape of a day.")
+        shares, interval = 100 * patterns.days(), patterns.workday.panel.timeline.interval
+        riders = "exits" if patterns.evidence == "exits" else "entries"
+        lines = [
+            charts.day_line(str(group), day, LOOKS[str(group)][0], dash=LOOKS[str(group)][2])
+            | {"hovertemplate": "%{y:.1f}%"}
+            for group, day in shares.iterrows()
+        ]
+        peaks = [
+            f"{words.clock(slot)} at {str(group).lower()} stations" for group, slot in shares.idxmax(axis=1).items()
+        ]
+        headline = f"{riders.capitalize()} peak at {words.listing(peaks[:2])}"
+        figure = charts.over_day(lines, shares.columns, f"% of the day's {riders}, {words.per(interval)}", HEIGHT)
+        table = shares.round(2).rename(columns=words.clock).T.rename(columns=str).rename_axis("time").reset_index()
+        return Rendered(headline, table, figure, f"{caption} Each group's average workday.")
+
+
+def _rule(patterns: Patterns) -> str:
+    leisure = "Leisure stations are busier on days off than on workdays"
+    if patterns.evidence == "daily counts":
+        return (
+            f"{leisure}, and commuter stations under {COMMUTER_BELOW:.0%} as busy. Daily counts cannot tell home "
+            "from work."
+        )
+    if patterns.table["days_off"].isna().all():
+        leisure = "With no days off to go by, leisure stations are those that are busiest at midday"
+    return (
+        f"At home stations, {ONE_WAY:.0%} or more of peak riders {OUTBOUND[patterns.evidence]}; at work stations, "
+        f"{1 - ONE_WAY:.0%} or fewer. {leisure}."
+    )
+
+
+def _markers(table: pd.DataFrame, places: pd.Series) -> list[dict[str, Any]]:
+    """`places` has each station as `x + y * 1j`."""
+    table = table[table.index.isin(places.index)]
+    sizes = 6 + (16 if len(table) < 100 else 9) * np.sqrt(table["riders"] / table["riders"].max())
+    return [
+        film.points(places[rows.index].to_numpy())
+        | {"type": "scatter", "mode": "markers", "name": group, "hovertext": list(map(charts.text, rows.index))}
+        | {"hovertemplate": f"%{{hovertext}}<br>{group}<extra></extra>"}
+        | {"marker": {"color": color, "symbol": symbol, "size": sizes[rows.index].to_numpy().round(1), "opacity": 0.9}}
+        | charts.picks("station", rows.index)
+        for group, (color, symbol, _) in LOOKS.items()
+        if len(rows := table[table["group"] == group])
+    ]
+
+
+def _on_a_map(dataset: Dataset, table: pd.DataFrame) -> go.Figure:
+    places = film.in_pixels(dataset)
+    tracks = [trace | {"line": {"color": charts.REFERENCE, "width": 1}} for trace in film.lines(dataset, places)]
+    hidden = {"visible": False}
+    return charts.figure(
+        [*tracks, *_markers(table, places)], height=HEIGHT, x=hidden, y=hidden | {"scaleanchor": "x"}, showlegend=True
+    )
+
+
+def _scattered(patterns: Patterns) -> go.Figure:
+    table, is_daily = patterns.table, patterns.evidence == "daily counts"
+    across = "Riders on a day off, against a workday" if is_daily else "Peak riders who are outbound"
+    return charts.figure(
+        _markers(table, table["days_off" if is_daily else "outbound"] + 1j * table["riders"]),
+        height=HEIGHT,
+        x=charts.title(across) | {"tickformat": ".0%"},
+        y=charts.title("Riders per workday") | {"tickformat": ",", "rangemode": "tozero"},
+        showlegend=True,
+    )

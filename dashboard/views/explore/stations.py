@@ -1,0 +1,175 @@
+"""Which stations are busiest, and one station's profile."""
+
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.explore.calendar import WEEKDAYS
+from dashboard.views.flows.common import ranking
+from dashboard.views.ridership import DAY_WORDS, RidershipView, peak_fact
+from dashboard.views.view import Fact, Rendered, Subject
+from engine.data import words
+from engine.data.arrays import divide
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.panel import State
+from engine.data.timeline import DAY
+from engine.explore.comparison import Comparison, latest_weeks
+from engine.explore.days import PARTS, DayKind, DayPart
+from engine.explore.patterns import Patterns
+from engine.explore.ridership import Ridership
+from engine.explore.unusual import MARKED_MISSING, day_by_day, weekly_mean
+
+MOST_BARS = 15
+GROUP_NOTES = {
+    "Home": "riders set out from here",
+    "Work": "riders come here to work",
+    "Commuter": "quiet on days off",
+    "Mixed": "no one use stands out",
+    "Leisure": "busiest on days off or at midday",
+}
+
+
+class BusiestStations(RidershipView):
+    part: DayPart = "all day"
+
+    def render(self, subject: Subject) -> Rendered:
+        ridership, source = self.ridership(subject)
+        riders, network = ridership.per_part(self.part).dropna(), subject.dataset.network
+        if not riders.any():
+            raise NotEnoughData(f"There are no {self.riders} at that time of day. Choose another.")
+        top, unit = riders[:MOST_BARS], f"{self.riders} per {self.day if self.part == 'all day' else self.part}"
+        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
+        figure = ranking(
+            charts.labels(top.index), top.to_numpy(), colors, unit, top.index, **charts.picks("station", top.index)
+        )
+        headline = f"{top.index[0]} is busiest, with {words.count(top.iloc[0])} {unit}"
+        if self.part != "all day":
+            start, end = PARTS[self.part]
+            hours = [f"from {words.clock(start)}"] * (start > 0) + [f"until {words.clock(end)}"] * (end < DAY)
+            when = f"in the {self.part}" if self.days.kind == "all" else f"on {self.day.replace(' ', '-')} {self.part}s"
+            headline = f"{top.index[0]} is busiest {when}, with {words.count(top.iloc[0])} {self.riders} "
+            headline += " ".join(hours)
+        caption = f"{source} The top {len(top)} of {words.plural(len(riders), 'station')} "
+        caption += f"have {words.percent(top.sum() / riders.sum())} of them."
+        return Rendered(headline, riders.round(1).rename(unit).rename_axis("station").reset_index(), figure, caption)
+
+
+class StationView(RidershipView):
+    station: str
+
+    def on(self, subject: Subject, kind: DayKind, target: Target) -> Ridership | None:
+        """Of that kind of day in the period, if the station has any."""
+        with suppress(NotEnoughData):
+            ridership = Ridership.of(subject.dataset, target, self.days.model_copy(update={"kind": kind}))
+            if np.isfinite(ridership.per_day.get(self.station, np.nan)):
+                return ridership
+        return None
+
+
+class StationProfile(StationView):
+    def render(self, subject: Subject) -> Rendered:
+        ridership, source = self.ridership(subject)
+        stations = ridership.per_day.dropna()
+        if self.station not in stations:
+            raise NotEnoughData(f"{self.station} has no {self.riders} in this period. Choose other days.")
+        riders, rank = stations[self.station], (stations > stations[self.station]).sum() + 1
+        headline = f"{self.station} ranks {rank} of {len(stations)}, with {words.count(riders)} {self.riders} "
+        change = words.signed(ridership.change(self.station))
+        facts = [
+            Fact(
+                f"{self.riders.capitalize()} per {self.day}",
+                words.count(riders),
+                change,
+                change and "on comparable days",
+            )
+        ]
+        with suppress(NotEnoughData):
+            facts.append(peak_fact(ridership, self.riders, self.station))
+        with suppress(NotEnoughData):
+            if group := Patterns.of(subject.dataset, self.days).table["group"].get(self.station):
+                facts.append(Fact("Group", group, note=GROUP_NOTES[group]))
+        missing = ridership.share(State.MISSING, self.station)
+        facts.append(Fact("Counts missing", words.percent(missing), note="of intervals in service"))
+        caption = f"{source} {words.span(ridership.dates[0], ridership.dates[-1])}. "
+        caption += f"It has {words.percent(float(divide(riders, stations.sum())))} of the network's {self.riders}."
+        table = pd.DataFrame(
+            [("Rank", str(rank)), *((fact.label, fact.value) for fact in facts)], columns=["figure", "value"]
+        )
+        return Rendered(f"{headline}per {self.day}", table, None, caption, facts)
+
+
+class StationDay(StationView):
+    """Its average workday and day off, with entries against exits; for daily counts, its average week."""
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset, (ridership, source) = subject.dataset, self.ridership(subject)
+        timeline, kinds = ridership.panel.timeline, dict[DayKind, str]({"workdays": "solid", "days off": "dot"})
+        own = {kind: found for kind in kinds if (found := self.on(subject, kind, self.target))}
+        if not own:
+            raise NotEnoughData(f"{self.station} has no {self.riders} in this period. Choose other days.")
+        totals = [f"{words.count(found.per_day[self.station])} on a {DAY_WORDS[kind]}" for kind, found in own.items()]
+        headline = f"{self.riders.capitalize()} at {self.station}: {words.listing(totals)}"
+        gates: list[Target] = [each for each in ("entries", "exits") if each in dataset.targets]
+        targets = [
+            target
+            for target in (gates if self.target in gates else [self.target])
+            if dataset.timeline(target).interval == timeline.interval
+        ]
+        traces: list[dict[str, Any]] = []
+        table: dict[str, pd.Series] = {}
+        for target, color, width in zip(targets, (charts.MEASURED, charts.MODELLED), (3, 1.5), strict=False):
+            name = words.riders(target).capitalize()
+            if timeline.is_daily and (found := self.on(subject, "all", target)):
+                table[name] = week = found.week_at(self.station).rename(WEEKDAYS.__getitem__)
+                traces.append(
+                    {"type": "bar", "name": name, "x": list(week.index), "y": week.to_numpy()}
+                    | {"marker": {"color": color}, "hovertemplate": "%{y:,.0f}"}
+                )
+            for kind, dash in {} if timeline.is_daily else kinds.items():
+                if found := self.on(subject, kind, target):
+                    label = f"{name}, {DAY_WORDS[kind]}"
+                    table[label] = day = found.day_at(self.station)
+                    traces.append(charts.day_line(label, day, color, dash=dash, width=width))
+        frame, unit = pd.DataFrame(table), f"Riders {words.per(timeline.interval)}"
+        if timeline.is_daily:
+            figure = charts.figure(
+                traces, height=400, x={}, y=charts.title(unit) | {"tickformat": ","}, showlegend=True
+            )
+        else:
+            figure, frame = charts.over_day(traces, frame.index, unit, 400), frame.rename(words.clock)
+        caption = f"{source} The mean of the period's days."
+        return Rendered(headline, frame.round(1).rename_axis("when").reset_index(), figure, caption)
+
+
+class StationTrend(StationView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset, (_, source) = subject.dataset, self.ridership(subject)
+        days = day_by_day(dataset, self.target, self.station)
+        headline = f"Too few weeks to show a trend at {self.station}"
+        caption = f"{source} Every whole day of the dataset."
+        with suppress(NotEnoughData):
+            recent, before = latest_weeks(dataset.whole_days, self.days.last)
+            comparison = Comparison.of(dataset, self.target, recent, before)
+            riders, compared, change = comparison.by_time(self.station).sum()
+            headline = (
+                f"The latest {words.plural(((recent.last - recent.first).days + 1) // 7, 'week')} at {self.station}: "
+            )
+            headline += words.change(float(divide(change, compared)), "before", self.riders)
+            caption += f" {words.span(comparison.dates[0], recent.last)} had {words.count(riders)} {self.riders} per "
+            caption += f"day, and {words.span(before.first, before.last)} had {words.count(compared)}."
+        days = days.assign(**{"mean of 7 days": weekly_mean(days)}).reset_index()
+        unusual, short = days[days["is_unusual"]], days[days["missing"] > MARKED_MISSING]
+        traces = [
+            charts.line("Each day", days["date"], days["riders"], charts.REFERENCE, DAY, width=1),
+            charts.line("Mean of 7 days", days["date"], days["mean of 7 days"], charts.MEASURED, DAY, width=3),
+            charts.dots("Unusual", unusual["date"], unusual["riders"], charts.MODELLED, "diamond"),
+            charts.dots("Counts missing", short["date"], short["riders"].fillna(0), charts.MODELLED, "x"),
+        ]
+        figure = charts.over_time(traces, f"{self.riders.capitalize()} per day", 300) if len(days) > 1 else None
+        table = days[["date", "riders", "mean of 7 days"]].round({"riders": 1, "mean of 7 days": 1})
+        table = table.rename(columns={"riders": self.riders})
+        return Rendered(headline, table.assign(**{"missing, %": (100 * days["missing"]).round(1)}), figure, caption)

@@ -1,0 +1,103 @@
+"""Every day of a dataset beside its normal, and what was on that day."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import divide
+from engine.data.context import event_edges
+from engine.data.dataset import Dataset
+from engine.data.manifest import Target
+from engine.data.quality import is_open
+from engine.explore.normal import distance, normal_of, stands_out
+
+MOST_MISSING = 0.5
+"""A day that lacks more of its counts than this is not judged."""
+MARKED_MISSING = 0.05
+"""One that lacks more than this has a total that is too low to take at face value."""
+WET_DAY_MM = 10
+
+Happening = tuple[str, datetime, datetime]
+"""Its name, start and end."""
+
+
+def day_by_day(
+    dataset: Dataset, target: Target, station: str | None = None, incidents: Iterable[Happening] = ()
+) -> pd.DataFrame:
+    """For the network or a station, a row for each whole day, by date.
+
+    Columns: `riders` as counted; `change`, a share of the normal; the share of counts `missing`, with suspect
+    zeros; `is_unusual`; `is_holiday`; and the `occasion`, which names holidays, events, incidents and heavy rain.
+    """
+    panel = dataset.panel(target)
+    normal, dates = normal_of(panel, dataset.calendar), panel.timeline.days
+    rows = slice(None) if station is None else [panel.names.get_loc(station)]
+    was_open, is_counted = is_open(panel)[rows], np.isfinite(panel.values[rows])
+    in_service = ((is_counted | panel.missing[rows]).sum(axis=2) * was_open).sum(axis=0)
+    missing = 1 - divide(np.isfinite(normal.counts[rows]).sum(axis=(0, 2)), in_service, 1)
+    is_shown = (panel.whole_days | ~panel.whole_days.any()) & was_open.any(axis=0)
+    ratios = divide(*(sums[rows].sum(axis=0) for sums in normal.each_day))
+    ratios[~is_shown | (missing > MOST_MISSING)] = np.nan
+    has_peers = normal.comparable(np.arange(len(dates)))[:, 1] >= 0
+    occasions = _occasions(dataset, target, station, incidents)
+    table = {
+        "riders": np.where(is_counted.any(axis=(0, 2)), panel.daily_totals[rows].sum(axis=0), np.nan),
+        "change": ratios - 1,
+        "missing": missing,
+        "is_unusual": stands_out(distance(ratios)) & has_peers,
+        "is_holiday": dataset.calendar.is_holiday(dates),
+        "occasion": [words.listing(dict.fromkeys(occasions.get(day, ())), 2) for day in dates],
+    }
+    return pd.DataFrame(table, pd.DatetimeIndex(dates, name="date"))[is_shown]
+
+
+def calendar_years(dataset: Dataset) -> list[int]:
+    """Latest first; or none, if all its days fit on one calendar."""
+    dates = pd.DatetimeIndex(dataset.whole_days)
+    return sorted(set(dates.year), reverse=True) if (dates[-1] - dates[0]).days > 366 else []
+
+
+def in_year(days: pd.DataFrame, year: int | None) -> pd.DataFrame:
+    return days[pd.DatetimeIndex(days.index).year == year] if year else days
+
+
+def weekly_mean(days: pd.DataFrame) -> pd.Series:
+    """Riders per day in the seven days around each, where none of them is absent or short of counts."""
+    riders, weekdays = days["riders"].mask(days["missing"] > MARKED_MISSING), pd.DatetimeIndex(days.index).day_of_week
+    return riders.rolling("7D", min_periods=weekdays.nunique(), center=True).mean()
+
+
+def notable(days: pd.DataFrame) -> pd.DataFrame:
+    """The unusual days and holidays among rows of `day_by_day`, furthest from normal first."""
+    days = days[days["is_unusual"] | days["is_holiday"]]
+    return days.iloc[np.argsort(-distance(days["change"].to_numpy() + 1), kind="stable")]
+
+
+def _occasions(
+    dataset: Dataset, target: Target, station: str | None, incidents: Iterable[Happening]
+) -> dict[np.datetime64, list[str]]:
+    timeline = dataset.timeline(target)
+    names = defaultdict(list, {day: [name] for day, name in dataset.calendar.holidays.items()})
+    for name, start, end in (*_events(dataset, station), *incidents):
+        first, last = timeline.service_days(np.array([start, max(start, end - pd.Timedelta(minutes=1))], "M8[m]"))
+        for day in np.arange(first, last + 1):
+            names[day].append(name)
+    if dataset.has("weather") and "rain_mm" in (weather := dataset.table("weather")):
+        rain = weather.groupby(weather["time"].dt.normalize())["rain_mm"].sum()
+        for day, millimetres in rain[rain >= WET_DAY_MM].items():
+            names[np.datetime64(day, "D")].append(f"{millimetres:.0f} mm of rain")
+    return names
+
+
+def _events(dataset: Dataset, station: str | None) -> Iterator[Happening]:
+    if dataset.has("events"):
+        events = dataset.table("events")
+        for name, place, start, end in zip(
+            events["name"], events["station"], *event_edges(events).values(), strict=True
+        ):
+            if station is None or place == station:
+                yield f"{name} at {place}" if pd.notna(place) else name, start.item(), end.item()
