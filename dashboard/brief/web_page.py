@@ -2,13 +2,14 @@
 
 from importlib.resources import files
 
+import plotly.graph_objects as go
 import plotly.io
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from dashboard.brief.tables import excerpt
-from dashboard.story.deck import Deck, Scene
+from dashboard.story.deck import Deck
 
 TEMPLATES = Environment(
     loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -26,13 +27,13 @@ def as_html(deck: Deck, *, presenting: bool = False) -> bytes:
             presenting=presenting,
             style=Markup((here / "brief.css").read_text("utf-8")),
             scripts=map(Markup, scripts),
-            figure_of=_figure_of,
+            as_json=_as_json,
             excerpt=excerpt,
         )
         .encode()
     )
 
 
-def _figure_of(scene: Scene) -> Markup:
+def _as_json(figure: go.Figure) -> Markup:
     """Plotly writes `<` as an escape, so no name can end the script that holds it."""
-    return Markup(plotly.io.to_json(scene.figure, validate=False))
+    return Markup(plotly.io.to_json(figure, validate=False))

@@ -14,6 +14,7 @@ from dashboard.story.shelf import Shelf
 from dashboard.story.sources import sources
 from dashboard.story.story import Pin
 from dashboard.story.topics import Views
+from dashboard.views.desire_lines import emblem
 from dashboard.views.flat_map import flattened
 from dashboard.views.view import Fact, Rendered
 from dashboard.views.whatif.outcome import QueueCurve, StrandedByStation, Summary
@@ -45,10 +46,14 @@ class Scene:
     def of(cls, parts: list[Rendered]) -> "Scene":
         lead, picture = parts[0], parts[-1]
         figure = flattened(picture.figure) if isinstance(picture.figure, pdk.Deck) else picture.figure
-        further = [each for each in re.split(r"(?<=\.) (?=[A-Z])", picture.caption) if each not in lead.caption]
+        further = [each for each in re.split(r"(?<=\.) (?=[A-Z])", picture.caption) if each[:-1] not in lead.caption]
         caption = ABOUT_THE_PAGE.sub("", " ".join([lead.caption, *further]))
         title, tables = picture.headline * (len(parts) > 1), [(part.headline, part.table) for part in parts]
         return cls(lead.headline, lead.facts, figure, title, picture.legend, caption, tables)
+
+    @property
+    def is_map(self) -> bool:
+        return self.figure is not None and self.figure.layout.xaxis.visible is False
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Deck:
     title: str
     subtitle: str
     brand: Brand
+    emblem: go.Figure | None
+    """The network, for the cover."""
     is_simulated: bool
     slides: list[Slide]
     left_out: list[tuple[str, str]]
@@ -88,7 +95,9 @@ def deck(title: str, items: list[Item], here: Occasion, progress: Progress = qui
         raise NotEnoughData(f"No step of '{title}' can be told from this data. Add a step, or choose another story.")
     subtitle = f"{here.version.name}, to {words.day(here.days.last, year=True)}"
     brand, is_simulated = Shelf(here.workspace, here.version.name).brand(), here.dataset.manifest.simulated
-    return Deck(title, subtitle, brand, is_simulated, slides, left_out, sources(here, told, left_out))
+    return Deck(
+        title, subtitle, brand, emblem(here.dataset), is_simulated, slides, left_out, sources(here, told, left_out)
+    )
 
 
 def slide(item: Item, here: Occasion) -> Slide:

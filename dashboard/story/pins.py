@@ -10,7 +10,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from dashboard import views
 from dashboard.story.occasion import Occasion
 from dashboard.views.view import View
 from engine.data.errors import BadRequest
@@ -24,6 +23,7 @@ FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to sho
 @cache
 def kinds() -> dict[str, type[View]]:
     """Every view, by the name that it is stored under."""
+    views = import_module("dashboard.views")
     for module in walk_packages(views.__path__, f"{views.__name__}."):
         import_module(module.name)
     return {kind.__name__: kind for kind in descendants(View) if not isabstract(kind)}

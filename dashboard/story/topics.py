@@ -73,11 +73,12 @@ def _quality(here: Occasion) -> Views:
     target = _target(here)
     verdicts = verdicts_on(here.workspace, here.version, target)
     summary, gaps = GapSummary(target=target, verdicts=verdicts), Gaps.of(here.dataset, target, verdicts)
-    for gap in gaps.table[(gaps.table["cause"] == Cause.OUTAGE) & ~gaps.is_suspect][:1].itertuples():
-        repair = Repair(target=target, verdicts=verdicts)
+    outages = gaps.table.assign(is_suspect=gaps.is_suspect)[gaps.table["cause"] == Cause.OUTAGE]
+    for gap in outages.sort_values("is_suspect", kind="stable")[:1].itertuples():
+        repair = None if gap.is_suspect else Repair(target=target, verdicts=verdicts)
         where = {"station": gap.station, "start": gap.start, "end": gap.end}
         return summary, GapDetail(target=target, verdicts=verdicts, repair=repair, **where)
-    return summary, Coverage(target=target)
+    return (Coverage(target=target),)
 
 
 def _repair(here: Occasion) -> Views:

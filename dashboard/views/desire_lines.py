@@ -1,14 +1,16 @@
-"""The busiest pairs of stations, as curves over the network."""
+"""The network as a plain drawing, and its busiest pairs of stations as curves over it."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from dashboard.views import charts, film
 from dashboard.views.flows.common import FlowsView
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 
 MOST_CURVES = 30
@@ -28,26 +30,13 @@ class DesireLines(FlowsView):
         top = pairs[pairs[["between", "and"]].isin(places.index).all(axis=1)][:MOST_CURVES]
         if top.empty:
             raise NotEnoughData("Nobody travels between the network's stations at these times.")
-        lines = [
-            film.points(places.reindex(stops).dropna().to_numpy())
-            | {"line": {"color": network.colors[line], "width": 2}, "opacity": 0.6, "hoverinfo": "skip"}
-            for line, stops in network.lines.items()
-        ]
+        lines = [line | {"opacity": 0.5} for line in film.lines(subject.dataset, places)]
         curves = [self._curve(places, *pair, top.iloc[0, 2]) for pair in top[::-1].itertuples(index=False)]
         ends = list(dict.fromkeys(top[["between", "and"]].to_numpy().ravel()))
-        dots = film.points(places[ends].to_numpy()) | {"mode": "markers", "hoverinfo": "text"}
-        dots["marker"] = {"size": 7, "color": "white", "line": {"color": charts.INK, "width": 1.2}}
-        dots["hovertext"] = [charts.text(name) for name in ends]
-        x, y = film.around(places.to_numpy().real, 150), film.around(places.to_numpy().imag, 30)
-        figure = charts.figure(
-            [{"type": "scatter", "mode": "lines"} | trace for trace in (*lines, *curves, dots)],
-            height=MAP_SIZE[1] + 70,
-            x={"visible": False, "range": x},
-            y={"visible": False, "range": y, "scaleanchor": "x"},
-            showlegend=False,
-            hovermode="closest",
-            annotations=film.name_tags(places[ends], pd.Series(8.0, ends), ends[:MOST_NAMES], x, y),
-        )
+        dots = _dots(places[ends], size=7) | {"hoverinfo": "text", "hovertext": [charts.text(name) for name in ends]}
+        x, y = film.around(places.to_numpy().real, 90), film.around(places.to_numpy().imag, 30)
+        names = film.name_tags(places[ends], pd.Series(8.0, ends), ends[:MOST_NAMES], x, y)
+        figure = _plan([*lines, *curves, dots], x, y, annotations=names)
         share = words.percent(top[self.unit].sum() / flows.matrix.to_numpy().sum())
         headline = f"The {words.plural(len(top), 'busiest pair')} of stations have {share} of all trips"
         caption += f" A curve's width shows the trips both ways, up to {words.count(top.iloc[0, 2])}."
@@ -59,3 +48,29 @@ class DesireLines(FlowsView):
         line = {"color": charts.MODELLED, "width": max(WIDEST * trips / most, 1)}
         tip = charts.text(f"{one} and {other}") + f"<br>{words.count(trips)} {self.unit}"
         return film.points(path) | {"line": line, "opacity": 0.55, "hovertext": tip, "hoverinfo": "text"}
+
+
+def emblem(dataset: Dataset) -> go.Figure | None:
+    if not (dataset.network and dataset.network.lines):
+        return None
+    places = film.in_pixels(dataset, *MAP_SIZE)
+    x, y = film.around(places.to_numpy().real, 15), film.around(places.to_numpy().imag, 15)
+    lines = [trace | {"line": trace["line"] | {"width": 7}} for trace in film.lines(dataset, places)]
+    return _plan([*lines, _dots(places, size=5)], x, y)
+
+
+def _dots(places: pd.Series, size: float) -> dict[str, Any]:
+    marker = {"size": size, "color": "white", "line": {"color": charts.INK, "width": 1}}
+    return film.points(places.to_numpy()) | {"mode": "markers", "marker": marker}
+
+
+def _plan(traces: list[dict[str, Any]], x: list[float], y: list[float], **layout: Any) -> go.Figure:
+    return charts.figure(
+        [{"type": "scatter", "mode": "lines"} | trace for trace in traces],
+        height=MAP_SIZE[1] + 70,
+        x={"visible": False, "range": x},
+        y={"visible": False, "range": y, "scaleanchor": "x"},
+        showlegend=False,
+        hovermode="closest",
+        **layout,
+    )

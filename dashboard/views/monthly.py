@@ -22,7 +22,7 @@ from engine.runs.specs.forecast import Hindsight
 DAY_NAMES = {"workdays": "weekday", "days off": "weekend day"}
 COLORS = {"this month": charts.MEASURED, "last month": charts.REFERENCE, "last year": "#c9b27c"}
 PATTERNS = {"this month": "", "last month": "", "last year": "/"}
-MOST_BARS = 12
+MOST_BARS = 10
 MOST_MISSING = 0.01
 """A station that lacks more of its counts than this is not named as the one that changed most."""
 
@@ -180,7 +180,7 @@ class ForecastInHindsight(View):
         forecast, actual = days["forecast"].sum(), days["actual"].sum()
         errors = [words.percent(Scores.of(each["actual"], each["forecast"]).wmape) for each in (days, rows)]
         facts = [
-            Fact("Forecast", words.count(round(forecast)), note=riders),
+            Fact("Forecast", words.count(round(forecast)), note=f"{_more(forecast / actual - 1)} than counted"),
             Fact("Counted", words.count(actual), note=riders),
             Fact("Typical error of a day", errors[0], note="over the network"),
             Fact("Of a station's day", errors[1], note="over all stations"),
@@ -189,7 +189,7 @@ class ForecastInHindsight(View):
             charts.line("Counted", days["date"], days["actual"], charts.MEASURED, DAY) | {"mode": "lines+markers"},
             charts.line("Forecast", days["date"], days["forecast"], charts.MODELLED, DAY, dash="dash"),
         ]
-        headline = f"There were {_more(actual / (forecast or np.nan) - 1)} {riders} than the last forecast expected"
+        headline = f"The last forecast was typically within {errors[0]} of a day's {riders}"
         caption = (
             f"{basis(subject.dataset, 'Modelled')} Model: {self.run.model}, given only what was known before "
             f"{words.day(self.run.first, year=True)}. It leaves out missing counts, and stations that opened since."

@@ -14,6 +14,7 @@ from pptx.util import Length, Pt
 from engine.data import words
 
 WIDTH, HEIGHT = 960, 540
+FONT = "Arial"
 INK, SOFT, ACCENT, PANEL = "#17242b", "#4d5c65", "#0b7a85", "#f0f4f6"
 
 Shapes = Any
@@ -50,6 +51,10 @@ def rgb(css: str) -> RGBColor:
     return RGBColor(*channels(css))
 
 
+def faded(css: str, opacity: float) -> str:
+    return "rgba({}, {}, {}, {})".format(*channels(css), opacity)
+
+
 def unmarked(text: object) -> str:
     """The words of a Plotly label."""
     return html.unescape(re.sub(r"<[^>]*>", "", str(text).replace("<br>", " ")))
@@ -65,6 +70,7 @@ def write(frame: Any, text: str, size: float, color: str = INK, *, bold: bool = 
 def append(paragraph: Any, text: str, size: float, color: str = INK, *, bold: bool = False) -> None:
     run = paragraph.add_run()
     run.text, run.font.size, run.font.bold, run.font.color.rgb = text, Pt(size), bold, rgb(color)
+    run.font.name = FONT
 
 
 def frame_in(shapes: Shapes, box: Box, anchor: str = "top") -> Any:

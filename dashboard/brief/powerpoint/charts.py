@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from pptx.chart.data import CategoryChartData, XyChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_MARKER_STYLE, XL_TICK_LABEL_POSITION, XL_TICK_MARK
@@ -11,8 +12,8 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Pt
 
-from dashboard.brief.powerpoint.canvas import INK, Box, Json, Shapes, labels_of, rgb, title_of, unmarked, write
-from dashboard.views.charts import MEASURED
+from dashboard.brief.powerpoint.canvas import FONT, INK, Box, Json, Shapes, labels_of, rgb, title_of, unmarked, write
+from dashboard.views.charts import MEASURED, REFERENCE
 
 MOST_LABELS = 8
 GRID = "#dde3e6"
@@ -21,7 +22,7 @@ LIVE_TEXT = re.compile(r"^(?=[={]|\w+:)(?!\d)")
 
 
 def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
-    traces = [trace for trace in figure["data"] if len(trace.get("x", ()))]
+    traces = [trace for trace in figure["data"] if len(trace.get("x", ())) and trace.get("showlegend", True)]
     x, y = figure["layout"]["xaxis"], figure["layout"]["yaxis"]
     if bars := [trace for trace in traces if trace["type"] == "bar"]:
         frame = _bars(shapes, bars, figure["layout"], box)
@@ -30,6 +31,7 @@ def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
         frame = _lines(shapes, [line for trace in traces for line in _edges(trace)], x, box)
     chart = frame.chart
     chart.has_title, chart.font.size, chart.font.color.rgb = False, Pt(12), rgb(INK)
+    chart.font.name = FONT
     chart.has_legend = len(chart.plots[0].series) > 1
     if chart.has_legend:
         chart.legend.position, chart.legend.include_in_layout = XL_LEGEND_POSITION.TOP, False
@@ -39,6 +41,12 @@ def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
             write(axis.axis_title.text_frame, title, 12, align="center")
     chart.category_axis.tick_label_position = XL_TICK_LABEL_POSITION.LOW
     chart.value_axis.major_gridlines.format.line.color.rgb = rgb(GRID)
+    if (
+        np.nanmin(values := np.array([value for series in chart.plots[0].series for value in series.values], float))
+        >= 0
+    ):
+        chart.value_axis.minimum_scale = 0
+    chart.value_axis.tick_labels.number_format = "#,##0" if np.nanmax(np.abs(values)) >= 10 else "General"
     return frame
 
 
@@ -64,7 +72,7 @@ def _lines(shapes: Shapes, traces: list[Json], x: Json, box: Box) -> Any:
     if isinstance(traces[0]["x"][0], str):
         frame = _by_category(shapes, XL_CHART_TYPE.LINE_MARKERS, traces, "x", "y", x, box)
     else:
-        data = XyChartData(number_format="#,##0")
+        data = XyChartData()
         for trace in traces:
             points = data.add_series(_as_text(unmarked(trace.get("name", ""))))
             for point in pd.DataFrame({axis: trace[axis] for axis in "xy"}).dropna().to_numpy().tolist():
@@ -91,7 +99,7 @@ def _by_category(
     columns = (pd.Series(trace[up], trace[along], float).dropna() for trace in traces)
     table = pd.concat([column[~column.index.duplicated()] for column in columns], axis=1)
     table = table.sort_index() if axis.get("type") == "date" else table
-    data = CategoryChartData(number_format="#,##0" if table.abs().max(axis=None) >= 10 else "0.0#")
+    data = CategoryChartData()
     data.categories = map(_as_text, labels_of(axis, table.index.tolist()))
     for trace, (_, values) in zip(traces, table.items(), strict=True):
         data.add_series(_as_text(unmarked(trace.get("name", ""))), values.astype(object).where(values.notna(), None))
@@ -107,7 +115,7 @@ def _edges(trace: Json) -> list[Json]:
     if trace.get("fill") != "toself":
         return [trace]
     outline = pd.Series(trace["y"], trace["x"], float).dropna().groupby(level=0)
-    look = {"line": {"color": trace["fillcolor"], "width": 1.5}}
+    look = {"line": {"color": REFERENCE, "width": 0.75}}
     return [
         look | {"name": f"{trace.get('name', 'Range')}, {end}", "x": edge.index.tolist(), "y": edge.tolist()}
         for end, edge in (("low", outline.min()), ("high", outline.max()))

@@ -6,7 +6,7 @@ import numpy as np
 from pptx.enum.shapes import MSO_SHAPE
 from pptx.util import Pt
 
-from dashboard.brief.powerpoint.canvas import Box, Json, Shapes, each, frame_in, paint, unmarked, write
+from dashboard.brief.powerpoint.canvas import Box, Json, Shapes, each, faded, frame_in, paint, unmarked, write
 from dashboard.views.charts import REFERENCE, width_in_letters
 
 LABEL_SIZE = 10
@@ -20,7 +20,8 @@ def draw_map(shapes: Shapes, figure: Json, box: Box) -> Any:
         if trace.get("fill") == "toself":
             plan.outline(places, fill=trace["fillcolor"])
         if "lines" in mode:
-            plan.outline(places, line=trace["line"]["color"], width=trace["line"]["width"] * plan.scale)
+            color = faded(trace["line"]["color"], trace.get("opacity", 1))
+            plan.outline(places, line=color, width=trace["line"]["width"] * plan.scale)
         if "markers" in mode:
             plan.markers(places, trace["marker"])
         if "text" in mode:

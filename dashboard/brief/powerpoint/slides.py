@@ -4,9 +4,13 @@ import io
 import json
 from base64 import b64decode
 from collections.abc import Callable
+from dataclasses import replace
+from math import ceil
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
+import plotly.graph_objects as go
 import plotly.io
 from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE
@@ -20,14 +24,15 @@ from dashboard.brief.powerpoint.heatmaps import draw_heatmap
 from dashboard.brief.powerpoint.maps import draw_map
 from dashboard.brief.tables import Excerpt, excerpt
 from dashboard.story.deck import Deck, Scene, Slide
+from dashboard.views.charts import width_in_letters
 from dashboard.views.view import Fact
 
 TITLE_ONLY = 5
 """Among the layouts of python-pptx's blank presentation."""
 PAGE = Box(0, 0, WIDTH, HEIGHT).inset(36, 16, 36, 12)
 TITLE = Box(PAGE.left, 40, PAGE.width, 58)
-FACTS_WIDTH = 170
-LETTERS_PER_LINE, LINES_PER_SLIDE = 150, 25
+FACTS_WIDTH, WORDS_WIDTH = 170, 310
+LETTERS_PER_LINE, LINES_PER_SLIDE = 155, 30
 
 
 def as_powerpoint(deck: Deck) -> bytes:
@@ -43,17 +48,20 @@ def as_powerpoint(deck: Deck) -> bytes:
     def add(title: str, size: int = 24) -> Any:
         page = show.slides.add_slide(layout)
         frame = page.shapes.title.text_frame
-        frame.margin_left, frame.vertical_anchor = 0, MSO_ANCHOR.MIDDLE
-        write(frame, title, size - 4 * (len(title) > 150), bold=True)
+        frame.margin_left, frame.vertical_anchor = 0, MSO_ANCHOR.TOP
+        write(frame, title, size - 4 * (len(title) > 110), bold=True)
         _brand(page.shapes, deck)
         return page
 
-    cover = add(deck.title, 48).shapes
-    _place(cover.title, Box(72, 150, WIDTH - 144, 140))
-    write(frame_in(cover, Box(72, 296, WIDTH - 144, 60)), deck.subtitle, 22, SOFT)
+    cover = add(deck.title, 44).shapes
+    _place(cover.title, Box(60, 130, 440, 170))
+    cover.title.text_frame.vertical_anchor = MSO_ANCHOR.BOTTOM
+    write(frame_in(cover, Box(60, 306, 440, 90)), deck.subtitle, 22, SOFT)
+    if deck.emblem is not None:
+        draw_map(cover, _as_json(deck.emblem), PAGE.inset(left=490, top=50, bottom=30))
     for slide in deck.slides:
         _step(add(slide.scene.headline).shapes, slide)
-    _sources(deck.sources, lambda: frame_in(add("Sources, models and assumptions").shapes, PAGE.inset(top=84)))
+    _sources(deck.sources, lambda: frame_in(add("Sources, models and assumptions").shapes, PAGE.inset(top=60)))
     show.save(file := io.BytesIO())
     return file.getvalue()
 
@@ -73,15 +81,25 @@ def _brand(shapes: Shapes, deck: Deck) -> None:
 
 
 def _step(shapes: Shapes, slide: Slide) -> None:
-    scene, body = slide.scene, PAGE.inset(top=86, bottom=44)
+    """A map wants height, so its words go beside it."""
+    scene, column = slide.scene, PAGE.inset(top=30, right=PAGE.width - WORDS_WIDTH if slide.scene.is_map else 0)
     write(frame_in(shapes, Box(PAGE.left, PAGE.top, 300, 24), "middle"), slide.title, 13, ACCENT, bold=True)
-    write(frame_in(shapes, PAGE.inset(top=PAGE.height - 42), "bottom"), scene.caption, 10, SOFT)
+    write(
+        frame_in(shapes, column.inset(top=column.height - _height(scene.caption, 10, column))), scene.caption, 10, SOFT
+    )
+    size = shapes.title.text_frame.paragraphs[0].runs[0].font.size.pt
+    _place(
+        shapes.title, Box(column.left, column.top, column.width, height := _height(scene.headline, size, column) + 8)
+    )
+    body = column.inset(top=height + 2, bottom=_height(scene.caption, 10, column) + 6)
     if slide.note:
-        height = 22 * (1 + len(slide.note) // 115)
-        write(frame_in(shapes, Box(body.left, body.top, body.width, height)), slide.note, 16)
-        body = body.inset(top=height + 4)
-    if scene.facts:
-        _facts(shapes, scene.facts, Box(body.left, body.top, FACTS_WIDTH, body.height))
+        write(frame_in(shapes, replace(body, height=(height := _height(slide.note, 15, body)))), slide.note, 15)
+        body = body.inset(top=height + 8)
+    if scene.is_map:
+        _facts(shapes, scene.facts, body, across=2)
+        body = PAGE.inset(left=WORDS_WIDTH + 20, top=34)
+    elif scene.facts:
+        _facts(shapes, scene.facts, replace(body, width=FACTS_WIDTH), across=1)
         body = body.inset(left=FACTS_WIDTH + 18)
     if scene.figure is not None:
         _figure(shapes, scene, body)
@@ -89,10 +107,16 @@ def _step(shapes: Shapes, slide: Slide) -> None:
         _table(shapes, excerpt(table), body)
 
 
-def _facts(shapes: Shapes, facts: list[Fact], box: Box) -> None:
-    height = min(box.height / len(facts), 84)
+def _height(text: str, size: float, box: Box) -> float:
+    """About how much the text needs, since only PowerPoint knows its font."""
+    return 1.2 * size * len(wrap(text, int(box.width / (0.55 * size) * len(text) / width_in_letters(text))))
+
+
+def _facts(shapes: Shapes, facts: list[Fact], box: Box, across: int) -> None:
     for at, fact in enumerate(facts):
-        card = shapes.add_shape(MSO_SHAPE.RECTANGLE, *Box(box.left, box.top + at * height, box.width, height - 6).edges)
+        width, height = (box.width + 6) / across, min(box.height / ceil(len(facts) / across), 80)
+        place = Box(box.left + at % across * width, box.top + at // across * height, width - 6, height - 6)
+        card = shapes.add_shape(MSO_SHAPE.RECTANGLE, *place.edges)
         canvas.paint(card, PANEL)
         write(card.text_frame, fact.label, 11, SOFT)
         write(card.text_frame, fact.value, 20 if height > 70 else 15, bold=True)
@@ -109,10 +133,13 @@ def _figure(shapes: Shapes, scene: Scene, box: Box) -> None:
             canvas.append(key, "■ ", 11, color)
             canvas.append(key, f"{name}    ", 11)
         box = box.inset(bottom=18)
-    figure = json.loads(plotly.io.to_json(scene.figure, validate=False), object_hook=_unpacked)
-    draw = draw_heatmap if figure["data"][0]["type"] == "heatmap" else draw_chart
-    drawn = (draw_map if figure["layout"]["xaxis"].get("visible") is False else draw)(shapes, figure, box)
-    drawn.name = scene.figure_title or scene.headline
+    figure = _as_json(scene.figure)
+    draw = draw_map if scene.is_map else draw_heatmap if figure["data"][0]["type"] == "heatmap" else draw_chart
+    draw(shapes, figure, box).name = scene.figure_title or scene.headline
+
+
+def _as_json(figure: go.Figure) -> Json:
+    return json.loads(plotly.io.to_json(figure, validate=False), object_hook=_unpacked)
 
 
 def _unpacked(part: Json) -> Any:
@@ -146,5 +173,5 @@ def _sources(sources: dict[str, list[str]], new_frame: Callable[[], Any]) -> Non
             if is_first:
                 write(frame, heading, 15, ACCENT, bold=True)
                 frame.paragraphs[-1].space_before = Pt(8)
-            write(frame, line, 12)
+            write(frame, line, 11)
             used += needed

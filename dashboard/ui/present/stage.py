@@ -10,7 +10,7 @@ STAGE = """
 export default function ({ data, setTriggerValue }) {
   const stage = Object.assign(document.createElement("iframe"), { title: "Presentation", allow: "fullscreen *" });
   stage.sandbox = "allow-scripts";
-  stage.style = "position: fixed; inset: 0; width: 100%; height: 100%; border: 0; z-index: 2147483647; background: Canvas";
+  stage.style = "position: fixed; inset: 0; width: 100%; height: 100%; border: 0; z-index: 9999999; background: Canvas";
   stage.onload = () => stage.focus();
   stage.srcdoc = new TextDecoder().decode(data);
   document.body.append(stage);
