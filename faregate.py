@@ -1,5 +1,6 @@
 """Faregate from Python: the command line's verbs, on DataFrames. See `docs/python.md`."""
 
+import _faregate_imports  # noqa: F401  It must come first.
 from dashboard.brief.report import report
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.runs.verbs.data import datasets, describe, export, import_data, pack, unpack

@@ -13,12 +13,15 @@ def seal(folder: Path) -> None:
     (folder / CHECKSUMS).write_text(json.dumps(sums, indent=1), encoding="utf-8")
 
 
-def verified(file: Path) -> Path:
-    """Raises ValueError if it has changed since its folder was sealed. Losing the list must not lose the files."""
+def verified(file: Path, *, is_replaceable: bool = False) -> Path:
+    """Raises ValueError if it has changed since its folder was sealed.
+
+    Where the list itself is lost, a file that cannot be made again is trusted.
+    """
     expected = None
     with suppress(FileNotFoundError, ValueError, LookupError, TypeError):
         expected = json.loads(file.with_name(CHECKSUMS).read_bytes())[file.name]
-    if expected not in (None, _checksum(file)):
+    if (is_replaceable or expected is not None) and expected != _checksum(file):
         raise ValueError(f"{file.name} does not match its checksum")
     return file
 

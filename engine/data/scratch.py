@@ -1,5 +1,6 @@
 """Temporary folders that do not outlast a killed process for long, since they may hold card numbers."""
 
+import errno
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,12 @@ from uuid import uuid4
 
 from filelock import FileLock
 
+from engine.data.errors import CannotWrite
+
 PREFIX = ".faregate_"
+FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ROOM = "The disk is full, so this was not saved. Free some room, or empty the cache, and try again."
+NO_TEMPORARY_ROOM = "The disk for temporary files is full. Free some room there, or set TMPDIR to a folder on another."
 
 
 @contextmanager
@@ -25,8 +31,13 @@ def scratch_place(parent: Path | None = None) -> Iterator[Path]:
     """The same, before the folder is made."""
     sweep(parent)
     folder = (parent or Path(gettempdir())) / f"{PREFIX}{uuid4().hex[:12]}"
-    with _claimed(folder, timeout=-1):
-        yield folder
+    try:
+        with _claimed(folder, timeout=-1):
+            yield folder
+    except OSError as error:
+        if error.errno in FULL:
+            raise CannotWrite(NO_ROOM if parent else NO_TEMPORARY_ROOM) from error
+        raise
 
 
 def sweep(parent: Path | None = None) -> None:

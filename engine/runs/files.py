@@ -1,6 +1,5 @@
 """Writing that neither a crash, a power cut nor a full disk can leave half done."""
 
-import errno
 import os
 import sys
 import time
@@ -10,10 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.data.errors import CannotWrite
-from engine.data.scratch import scratch_place
+from engine.data.scratch import FULL, NO_ROOM, scratch_place
 
 PATIENCE_SECONDS = 3
-NO_ROOM = "The disk is full, so this was not saved. Free some room, or empty the cache, and try again."
 
 
 @dataclass(frozen=True)
@@ -66,8 +64,10 @@ def writing() -> Iterator[None]:
     """A write that the system refuses becomes a sentence."""
     try:
         yield
+    except TimeoutError:
+        raise  # A lock is taken.
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if error.errno in FULL:
             raise CannotWrite(NO_ROOM) from error
         raise CannotWrite(
             f"This was not saved: {error.strerror or error}. Check that the workspace's folder can be written to, and "

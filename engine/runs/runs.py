@@ -11,7 +11,7 @@ that one first, unless it is cached.
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -28,8 +28,9 @@ from engine.data.dataset import Dataset
 from engine.data.errors import Cancelled, CannotWrite, FaregateError
 from engine.data.manifest import Record, digest
 from engine.data.model import Progress, Update, quiet, share_of
+from engine.data.scratch import NO_ROOM
 from engine.runs.cache import Cache
-from engine.runs.files import NO_ROOM, move, publish, visible_folders, writing
+from engine.runs.files import move, publish, visible_folders, writing
 from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import Version, Workspace
 
@@ -107,7 +108,7 @@ class Run:
         if not self.cache.exists():
             return None
         try:
-            result = pd.read_parquet(verified(self.cache / "result.parquet"))
+            result = pd.read_parquet(verified(self.cache / "result.parquet", is_replaceable=True))
         except (OSError, ValueError, pa.ArrowException):
             self.workspace.drafts.remove(self.cache)
             return None
@@ -116,7 +117,7 @@ class Run:
 
     def enqueue(self) -> None:
         """Unless it is under way or done."""
-        with writing(), self.workspace.lock("queue"):
+        with self.workspace.lock("queue"):
             if self.status().stage in ("new", "failed"):
                 self.cancel()
                 with self.workspace.drafts.folder() as draft:
@@ -170,16 +171,13 @@ class Run:
     @contextmanager
     def _turn(self, progress: Progress) -> Iterator[None]:
         """Holds the run's lock. While another process has it, that one's progress is passed on."""
-        lock = self.workspace.lock(self.key)
-        while not lock.is_locked:
-            with writing(), suppress(Timeout):
-                lock.acquire(timeout=REPORT_EVERY_SECONDS)
-            if not lock.is_locked:
+        with ExitStack() as stack:
+            while True:
+                with suppress(Timeout):
+                    stack.enter_context(self.workspace.lock(self.key, timeout=REPORT_EVERY_SECONDS))
+                    break
                 progress(Update(self.status().report.fraction, "Waiting for the same run in another process"))
-        try:
             yield
-        finally:
-            lock.release()
 
     def _mark_used(self) -> None:
         """Its model is marked after it, and so is never evicted before it."""

@@ -3,7 +3,8 @@
 import json
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
@@ -23,7 +24,7 @@ from engine.data.tickets import for_tickets
 from engine.od.service import AS_IMPORTED, Service
 from engine.od.traffic import WithSections
 from engine.runs.documents import Documents, R
-from engine.runs.files import Drafts, publish, visible_folders
+from engine.runs.files import Drafts, publish, visible_folders, writing
 
 FORMAT = 1
 DEMO = "demo"
@@ -152,9 +153,13 @@ class Workspace:
     def version_folder(self, version: Version) -> Path:
         return bundled("sample_data/demo") if version.name == DEMO else self._folder(version.name) / str(version.number)
 
-    def lock(self, name: str, timeout: float = -1) -> FileLock:
-        """The system releases it when its holder dies."""
-        return FileLock(self.home / "locks" / f"{name}.lock", timeout=timeout)
+    @contextmanager
+    def lock(self, name: str, timeout: float = -1) -> Iterator[None]:
+        """The system releases it when its holder dies. Raises `Timeout` if it stays taken."""
+        with writing():
+            held = FileLock(self.home / "locks" / f"{name}.lock").acquire(timeout)
+        with held:
+            yield
 
     def _check_format(self) -> None:
         marker = self.home / "workspace.json"
