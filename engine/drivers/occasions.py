@@ -7,13 +7,13 @@ import pandas as pd
 
 from engine.data.arrays import Floats, Mask
 from engine.data.calendar import Calendar
+from engine.data.context import cells_during, event_edges
 from engine.data.timeline import Timeline, minutes
 from engine.drivers.effect import Effect, Factor
 from engine.drivers.estimate import Estimate, slide
 
 EVENT_MARGIN_MINUTES = 120
 """Before an event and after it, while its crowd is on the move."""
-ASSUMED_EVENT_MINUTES = 150
 EVERYWHERE = "The whole network"
 
 
@@ -33,11 +33,10 @@ class Events:
             return events
         table = table[table["station"].isna() | table["station"].isin(stations)]
         margin = minutes(0 if timeline.is_daily else EVENT_MARGIN_MINUTES)
-        ends = table["end"].fillna(table["start"] + minutes(1 if timeline.is_daily else ASSUMED_EVENT_MINUTES))
-        first = timeline.last_cell_ended_by(table["start"].to_numpy() - margin) + 1
-        end = np.searchsorted(timeline.times, ends.to_numpy() + margin)
+        edges = event_edges(table, usual_minutes=1) if timeline.is_daily else event_edges(table)
+        spans = cells_during(timeline, edges["start"] - margin, edges["end"] + margin)
         venues = table["station"].fillna(EVERYWHERE)
-        for venue, crowd, around in zip(venues, table["attendance"].fillna(0), map(slice, first, end), strict=True):
+        for venue, crowd, around in zip(venues, table["attendance"].fillna(0), spans, strict=True):
             if around.start < around.stop:
                 events.cells.setdefault(venue, np.zeros(timeline.shape, bool)).flat[around] = True
                 events.counts[venue] = events.counts.get(venue, 0) + 1

@@ -9,6 +9,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.arrays import Floats, Mask, divide
+from engine.data.context import minutes_between_readings, weather_by_cell
 from engine.data.timeline import DAY, Timeline
 from engine.drivers.effect import Effect, Factor
 from engine.drivers.estimate import Estimate, slide
@@ -32,11 +33,11 @@ class Condition:
 
 def conditions(weather: pd.DataFrame, timeline: Timeline, hot_celsius: float) -> Iterator[Condition]:
     """By the weather's own period or the counts' interval, whichever is longer."""
-    step = weather["time"].diff().median() / pd.Timedelta(minutes=1) if len(weather) > 1 else DAY
+    step = minutes_between_readings(weather)
     span = int(np.clip(step, timeline.interval, DAY))
-    means = weather.drop(columns="time").groupby(weather["time"].dt.floor(f"{span}min")).mean()
-    cells = means.reindex(pd.DatetimeIndex(timeline.times).floor(f"{span}min"), columns=["rain_mm", "temperature_c"])
-    fall, celsius = cells.to_numpy(float).T.reshape(2, *timeline.shape)
+    fall, celsius = (
+        weather_by_cell(weather, column, timeline).reshape(timeline.shape) for column in ("rain_mm", "temperature_c")
+    )
     fall = fall * span / step
     millimetres, is_freezing = f"mm {words.per(span)}", celsius <= SNOW_CELSIUS
     doses = [

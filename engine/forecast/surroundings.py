@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.data.arrays import Floats, Ints, Mask, divide, first_known
+from engine.data.arrays import Floats, Ints, Mask
+from engine.data.context import cells_during, event_edges, weather_by_cell
 from engine.data.dataset import Dataset
 from engine.data.panel import Panel
-from engine.data.timeline import DAY, minutes
+from engine.data.timeline import minutes
 
 PARTS = ("weather", "events", "attributes", "network")
 """The parts of a dataset that are read here, beside the holidays."""
 WEATHER = ("rain", "temperature")
 KM_PER_DEGREE = 111.2
-USUAL_EVENT_MINUTES = 150
 USUAL_ATTENDANCE = 10_000
 
 Edge = tuple[str, int]
@@ -43,23 +43,14 @@ class Surroundings:
 
     @cached_property
     def weather(self) -> dict[str, Floats]:
-        """(D * T,) the mean of the readings in each cell, else the reading whose period the cell begins in."""
+        """(D * T,) each scaled to about one."""
         if not self._dataset.has("weather"):
             return {}
-        table, starts = self._dataset.table("weather"), self._timeline.times
-        times = table["time"].to_numpy().astype("M8[m]")
-        period = np.median(np.diff(times)) if len(times) > 1 else minutes(DAY)
-        first, end = np.searchsorted(times, [starts, starts + minutes(self._timeline.interval)])
-        before = np.searchsorted(times, starts, side="right") - 1
-        is_current = (before >= 0) & (starts - times[before] < period)
+        table, weather = self._dataset.table("weather"), {}
 
         def by_cell(column: str) -> Floats:
-            values = table[column].to_numpy(float)
-            total, known = (np.r_[0, np.nancumsum(part)] for part in (values, np.isfinite(values)))
-            within = divide(total[end] - total[first], known[end] - known[first])
-            return first_known(within, np.where(is_current, values[before], np.nan)).astype(np.float32)
+            return weather_by_cell(table, column, self._timeline).astype(np.float32)
 
-        weather = {}
         if "rain_mm" in table:
             weather["rain"] = np.log1p(by_cell("rain_mm").clip(0))
         if "temperature_c" in table:
@@ -74,14 +65,13 @@ class Surroundings:
     def crowd(self, opens: Edge, closes: Edge) -> Floats:
         """(venues + 1, D * T) the size of the events that are between those edges. The last row is for no venue."""
         events, starts, length = self._dataset.table("events"), self._timeline.times, minutes(self._timeline.interval)
-        events = events.assign(end=events["end"].fillna(events["start"] + minutes(USUAL_EVENT_MINUTES)))
-        first, last = (events[edge].to_numpy().astype("M8[m]") + minutes(offset) for edge, offset in (opens, closes))
+        edges = event_edges(events)
+        first, last = (edges[edge] + minutes(offset) for edge, offset in (opens, closes))
         last = np.maximum(last, first + minutes(1))
         size = np.log1p(events["attendance"].fillna(USUAL_ATTENDANCE).to_numpy(float).clip(0) / USUAL_ATTENDANCE)
         is_at = self._is_at[self._is_at.any(axis=1)]
         crowd = np.zeros((len(is_at) + 1, len(starts)), np.float32)
-        spans = np.searchsorted(starts + length, first, side="right"), np.searchsorted(starts, last)
-        for event, cells in enumerate(map(slice, *spans)):
+        for event, cells in enumerate(cells_during(self._timeline, first, last)):
             overlap = np.minimum(starts[cells] + length, last[event]) - np.maximum(starts[cells], first[event])
             crowd[:-1][is_at[:, event], cells] += size[event] * (overlap / min(length, last[event] - first[event]))
         return crowd
