@@ -44,8 +44,8 @@ class RunningMean:
         """The mean for that day's group, from the first `days_known` days alone, and its weight."""
         source = self.latest[days_known, self.groups[day]]
         is_current = source >= opened
-        mean, weight = self.mean[series, source, slot], self.weight[series, source, slot]
-        return np.where(is_current, mean, np.nan), weight * is_current
+        at = np.ravel_multi_index((series, source.clip(0), slot), self.mean.shape)
+        return np.where(is_current, self.mean.take(at), np.nan), self.weight.take(at) * is_current
 
 
 class TypicalDays:
@@ -100,6 +100,7 @@ class TypicalDays:
         """Typical riders in those cells, from the first `days_known` days alone."""
         where = (series, day, slot, days_known, self.opened[series, days_known])
         on_weekday, weight = self.by_weekday.look_up(*where)
-        on_type = first_known(self.by_type.look_up(*where)[0], self.by_any_day.look_up(*where)[0])
+        if np.isnan(on_type := self.by_type.look_up(*where)[0]).any():
+            on_type = first_known(on_type, self.by_any_day.look_up(*where)[0])
         trust = weight / (weight + WEEKDAY_WEIGHT)
         return first_known(trust * on_weekday + (1 - trust) * on_type, on_type) * self.level[series, days_known]

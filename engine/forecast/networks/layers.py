@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
+os.environ["KERAS_BACKEND"] = "tensorflow"  # Whatever the user has chosen for other work: training is a tf.function.
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its sums depend on how threads are scheduled.
 
@@ -41,8 +42,8 @@ class Layers:
         backward = self.recurrent("LSTM", units, sequence, every_step=every_step, go_backwards=True)
         return self.join(forward, keras.ops.flip(backward, axis=1) if every_step else backward)
 
-    def dense(self, units: int, activation: str, tensor: Any) -> Any:
-        return keras.layers.Dense(units, activation, kernel_initializer=self._kernel())(tensor)
+    def dense(self, units: int, activation: str, tensor: Any, name: str | None = None) -> Any:
+        return keras.layers.Dense(units, activation, kernel_initializer=self._kernel(), name=name)(tensor)
 
     def dropout(self, rate: float, tensor: Any) -> Any:
         return keras.layers.Dropout(rate, seed=next(self._seeds))(tensor)
