@@ -1,4 +1,3 @@
-from dashboard.ui import controls, session
 from dashboard.ui.experiment import experiment_panel
 from dashboard.ui.gaps import gaps_panel
 from dashboard.ui.show import show_tabs
@@ -10,5 +9,4 @@ PANELS = {
     "Does it help forecasts?": experiment_panel,
 }
 
-target = controls.target(session.current().dataset.targets)
-show_tabs(PANELS, lambda panel: panel(target))
+show_tabs(PANELS, lambda panel: panel())

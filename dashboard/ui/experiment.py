@@ -2,24 +2,26 @@
 
 import streamlit as st
 
-from dashboard.ui import session
+from dashboard.ui import controls, session
 from dashboard.ui.show import show
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.experiment import RepairBeforeForecast
-from engine.data import words
-from engine.data.manifest import Target
 from engine.forecast import experiment
+from engine.forecast.tasks import roughly
 from engine.runs.specs.experiment import PAPER_SETTINGS, Experiment
 
 INPUTS = {"counts": "Counts, as published", "ratio": "Ratios to the typical day"}
 
 
-def experiment_panel(target: Target) -> None:
+def experiment_panel() -> None:
     here = session.current()
-    timeline = here.dataset.timeline(target)
-    experiment.check(timeline)
-    answer = st.container()
-    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+    with (bar := st.container(horizontal=True, gap="medium", vertical_alignment="bottom")):
+        target = controls.target(here.dataset.station_targets)
+    experiment.check(timeline := here.dataset.timeline(target))
+    with bar:
+        hours = st.segmented_control(
+            "Hours ahead", experiment.HORIZONS, default=1, required=True, key="hours-ahead", bind="query-params"
+        )
         inputs = st.selectbox(
             "The network reads",
             list(INPUTS),
@@ -29,25 +31,14 @@ def experiment_panel(target: Target) -> None:
             width=250,
         )
         spec = Experiment.create(target=target, settings=PAPER_SETTINGS | {"inputs": inputs})
-        run = here.run(spec)
-        status = run.status()
-        if status.stage == "done":
-            hours = st.segmented_control(
-                "Hours ahead", experiment.HORIZONS, default=1, required=True, key="hours-ahead", bind="query-params"
-            )
-        else:
-            start_button("Run the experiment", run)
-    watch([run], detailed=True)
-    with answer:
-        if status.stage == "done":
-            show(RepairBeforeForecast(run=spec, hours=hours), lead=True)
-            return
+        start_button("Run the experiment", run := here.run(spec))
+    stage = run.status().stage
+    show(RepairBeforeForecast(run=spec if stage == "done" else spec.typical_day_alone(), hours=hours), lead=True)
+    if stage == "new":
         seconds = experiment.seconds(spec.make_model(), len(here.dataset.busiest_first(target)), timeline)
-        st.header("Does repairing the gaps first make forecasts better?", anchor=False)
-        st.write(
-            f"This hides {words.listing(f'{rate:.0%}' for rate in experiment.RATES)} of your {words.riders(target)}, "
-            "at random and in whole station-days. Your dataset does not change. Each time, it trains Joint-IF with and "
-            "without its repair, and "
-            f"forecasts {words.listing(experiment.HORIZONS)} hours ahead. It takes about "
-            f"{words.plural(max(1, round(seconds / 60)), 'minute')}, and goes on if you leave the page."
+        st.info(
+            "Would repairing the gaps first do better? Run the experiment to train a neural network (Joint-IF) with "
+            f"and without repair at each of these losses. It takes {roughly(seconds)}, and goes on if you leave.",
+            icon=":material/lightbulb:",
         )
+    watch([run], detailed=True)

@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.show import download, plain, show
 from dashboard.ui.watch import start_button, watch
-from dashboard.views.gaps import CAUSES, GapDetail, GapList, GapSummary, RepairOutcome
+from dashboard.views.gaps import GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.data.manifest import Target
@@ -20,18 +20,22 @@ from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
 MOST_LISTED = 300
 
 
-def gaps_panel(target: Target) -> None:
+def gaps_panel() -> None:
     here = session.current()
+    target = controls.target(here.dataset.targets)
     verdicts = verdicts_on(here.workspace, here.version, target)
     gaps = Gaps.of(here.dataset, target, verdicts)
     show(GapSummary(target=target, verdicts=verdicts), lead=True)
     if gaps.table.empty:
         return
-    with st.container(border=True):
-        repair = _repair(target, gaps)
-    gap = _choose_gap(target, gaps)
-    detail = {"station": gap["station"], "start": gap["start"], "end": gap["end"]}
-    show(GapDetail(target=target, verdicts=verdicts, repair=None if target == "od" else repair, **detail))
+    gap, picture, repair = _choose_gap(target, gaps), st.container(), None
+    with st.container():
+        if gaps.cells[Cause.OUTAGE].any():
+            with st.container(border=True):
+                repair = _repair(target, gaps)
+    with picture:
+        detail = {"station": gap["station"], "start": gap["start"], "end": gap["end"]}
+        show(GapDetail(target=target, verdicts=verdicts, repair=None if target == "od" else repair, **detail))
     show(GapList(target=target, verdicts=verdicts), with_table=True)
 
 
@@ -86,19 +90,19 @@ def _choose_gap(target: Target, gaps: Gaps) -> pd.Series:
     listed, interval = gaps.outages_first()[:MOST_LISTED], gaps.panel.timeline.interval
     names = [f"{gap.station}, {words.during(gap.start, gap.end, interval)}" for gap in listed.itertuples()]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        gap = listed.iloc[names.index(st.selectbox("Gap", names, key="gap", bind="query-params", width=440))]
+        gap = listed.iloc[names.index(st.selectbox("Gap", names, key="gap", bind="query-params", width=400))]
         verdict = Verdict(target=target, **gap[["station", "start", "end", "cause"]])
         book = verdict_book(session.current().workspace, session.current().version)
-        for cause, name in CAUSES.items():
+        for cause in Cause:
             is_current = cause == gap["cause"]
             st.button(
-                f"{'Confirm' if is_current and not gap['confirmed'] else 'It was a'} {name.lower()}",
+                f"{'Confirm' if is_current and not gap['confirmed'] else 'It was a'} {cause.in_words}",
                 key=f"verdict-{cause}",
                 icon=":material/check:" if is_current and gap["confirmed"] else None,
                 type="primary" if is_current and not gap["confirmed"] else "secondary",
                 disabled=bool(is_current and gap["confirmed"]),
                 on_click=book.save,
-                args=[verdict.title, verdict.model_copy(update={"cause": Cause(cause)})],
+                args=[verdict.title, verdict.model_copy(update={"cause": cause})],
             )
         if gap["confirmed"]:
             st.button("Undo", type="tertiary", on_click=book.delete, args=[verdict.title])

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.ui import session
+from dashboard.ui.confirm import ask_first
 from dashboard.ui.show import plain, render, show
 from dashboard.views.drivers.experts import Consistency, in_words
 from engine.data import words
@@ -59,9 +60,7 @@ def editor(names: tuple[str, ...]) -> None:
                 width=460,
             )
         if name:
-            with st.popover("Remove", icon=":material/delete:"):
-                st.write(plain(f"This removes {name} and their answers, and cannot be undone."))
-                st.button("Remove for good", type="primary", on_click=experts().delete, args=[name])
+            ask_first("Remove", f"This removes {name} and their answers", lambda: experts().delete(name))
     if len(names) < 2:
         st.info("Choose at least two factors to compare.", icon=":material/info:")
     elif name:

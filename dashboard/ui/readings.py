@@ -2,9 +2,10 @@
 
 import re
 
+import pandas as pd
 import streamlit as st
 
-from dashboard.ui.show import plain
+from dashboard.ui.show import download, plain
 from dashboard.views.data import ledger_table
 from engine.data import words
 from engine.data.manifest import Manifest
@@ -30,21 +31,16 @@ def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
         needs_a_look = bool(reading.ledger) and len(readings) <= MOST_OPEN
         with st.expander(label, needs_a_look, key=f"reading-{key}-{at}", icon=":material/draft:"):
             if reading.columns:
-                st.write(
-                    plain(
-                        "Columns: "
-                        + ", ".join(
-                            f"{role.replace('_', ' ')} from “{column}”" for role, column in reading.columns.items()
-                        )
-                    )
-                )
+                roles = (f"{role.replace('_', ' ')} from “{column}”" for role, column in reading.columns.items())
+                st.write(plain(f"Columns: {', '.join(roles)}"))
             for note in reading.notes:
                 st.write(for_page(note))
-            st.dataframe(
-                ledger_table(reading),
-                hide_index=True,
-                column_config={"Rows": st.column_config.NumberColumn(format="localized")},
-            )
+            _table(ledger_table(reading), f"{key}-rows-{at + 1}")
     if same := manifest.choices.get("same_stations"):
         with st.expander(f"{words.plural(len(same), 'name')} matched to another", icon=":material/link:"):
-            st.dataframe({"In the files": list(same), "Stored as": list(same.values())}, hide_index=True)
+            _table(pd.DataFrame({"In the files": list(same), "Stored as": list(same.values())}), f"{key}-names")
+
+
+def _table(table: pd.DataFrame, name: str) -> None:
+    st.dataframe(table, hide_index=True, column_config={"Rows": st.column_config.NumberColumn(format="%,d")})
+    download("Table", lambda: table, name, kind="tertiary")

@@ -6,6 +6,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import session
+from dashboard.ui.confirm import ask_first
+from dashboard.ui.show import download
 from engine.data import words
 from engine.od.routes import Choice
 from engine.od.service import Measure, Service
@@ -44,13 +46,9 @@ def service_panel() -> None:
     runs = sections.table.iloc[sections.along(line, outward=True)]
     table = runs[["from", "to", "minutes", "assumed_minutes"]].set_axis(["From", "To", "minutes", "Assumed"], axis=1)
     _editor(f"runs-{line}", table, [(line, ends) for ends in zip(runs["from"], runs["to"], strict=True)])
-    st.button(
-        "Undo all edits",
-        icon=":material/undo:",
-        disabled=not traffic.service.edits,
-        on_click=save_service,
-        args=[traffic.service.model_copy(update={"edits": ()})],
-    )
+    edits, unedited = traffic.service.edits, traffic.service.model_copy(update={"edits": ()})
+    consequence = f"This drops your {words.plural(len(edits), 'edit')}"
+    ask_first("Drop all edits", consequence, lambda: save_service(unedited), disabled=not edits)
 
 
 def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[str, ...]]]) -> None:
@@ -69,6 +67,7 @@ def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[st
     st.data_editor(
         table, hide_index=True, column_config=NUMBERS, disabled=fixed, key=key, on_change=save, placeholder=""
     )
+    download("Table", lambda: table, f"service-{name.partition('-')[0]}", kind="tertiary")
 
 
 def save_service(service: Service) -> None:

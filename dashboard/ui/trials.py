@@ -6,53 +6,70 @@ from typing import TypeVar
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import show
+from dashboard.ui.show import render, show
 from dashboard.ui.watch import watch
 from dashboard.views import repair as views
 from engine.data.manifest import Target
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario
 from engine.runs import worker
+from engine.runs.runs import Run
 from engine.runs.specs.repair import RepairCurve, RepairTrial
 
 S = TypeVar("S", RepairTrial, RepairCurve)
+STAND_IN = "profile"
+"""Shown under its own name until the chosen model has its result."""
+REPAIR, MODELS, ERRORS, CURVES = PICTURES = "Repair", "Models", "Errors", "Every share"
 
 
-def trials_panel(target: Target) -> None:
-    here, answer = session.current(), st.container()
+def trials_panel() -> None:
+    here = session.current()
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        target = controls.target(here.dataset.targets)
         loss = _loss(target)
-        series = controls.series(target)
+    answer = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        picture = st.segmented_control("Show", PICTURES, default=REPAIR, required=True, key="show", bind="query-params")
+        series = controls.series(target) if picture == REPAIR else ()
         model = controls.model(IMPUTERS, "imputer")
         with st.popover("Settings", icon=":material/tune:"):
             settings = controls.settings(model, IMPUTERS[model])
             seed = st.number_input(
                 "Seed", 0, 10**6, key="seed", bind="query-params", help="Another hides other counts."
             )
-    scenario = loss.model_copy(update={"seed": seed})
+    progress, scenario = st.container(), loss.model_copy(update={"seed": seed})
     trials = {
         name: RepairTrial.create(
             target=target, model=name, settings=settings if name == model else {}, scenario=scenario
         )
         for name in reversed(list(IMPUTERS))  # The slowest is listed first, and should be queued last.
     }
-    ready = _ready(list(trials.values()), "trials")
-    shown = trials[model] if trials[model] in ready else trials["profile"]
-    left, right = st.columns([7, 13], gap="medium")
-    with left:
-        show(views.HiddenCounts(target=target, scenario=scenario, days=here.days))
-    with right:
-        show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
-    with answer:  # After the pictures, which need only one model.
-        show(views.BestRepair(runs=ready), lead=True)
-    show(views.RepairLeaderboard(runs=ready), with_table=True)
-    if (panel := st.expander("Error by time and by station", key="errors", on_change="rerun")).open:
-        for column, view in zip(panel.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
+    ready, waiting = _queue(list(trials.values()), "trials")
+    shown = trials[model] if trials[model] in ready else trials[STAND_IN]
+    if picture != MODELS and any(run.status().is_active for run in waiting):
+        # The other quick models wait too, so that the slider answers at once.
+        ready = tuple(spec for spec in ready if spec == shown or not IMPUTERS[spec.model].is_quick)
+    with answer:
+        render(best := views.BestRepair(runs=ready))
+        show(best, lead=True)
+    if picture == REPAIR:
+        left, right = st.columns([7, 13], gap="medium")
+        with left:
+            show(views.HiddenCounts(target=target, scenario=scenario, days=here.days))
+        with right:
+            show(views.TruthAgainstRepair(run=shown, series=series, days=here.days))
+    elif picture == MODELS:
+        show(views.RepairLeaderboard(runs=ready), with_table=True)
+    elif picture == ERRORS:
+        for column, view in zip(st.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
             with column:
                 show(view(run=shown))
-    if (panel := st.expander("Error against the share lost", key="curves", on_change="rerun")).open:
-        with panel:
-            show(views.ErrorByRate(runs=_ready([trial.at_every_rate() for trial in trials.values()], "curves")))
+    else:
+        curves, slow = _queue([trial.at_every_rate() for trial in trials.values()], "curves")
+        show(views.ErrorByRate(runs=curves))
+        waiting += slow
+    with progress:
+        watch(waiting)
 
 
 def _loss(target: Target) -> Scenario:
@@ -77,8 +94,8 @@ def _loss(target: Target) -> Scenario:
     return Scenario(shape=shape, rate=rate / 100, stations=tuple(where), hours=hours)
 
 
-def _ready(specs: Sequence[S], purpose: str) -> tuple[S, ...]:
-    """Those that can be shown now. The rest are queued, in place of any that this visitor has moved on from."""
+def _queue(specs: Sequence[S], purpose: str) -> tuple[tuple[S, ...], list[Run]]:
+    """Those that can be shown now, and the runs of the rest, which replace any that this visitor has moved on from."""
     slow = {spec.model: session.current().run(spec) for spec in specs if not IMPUTERS[spec.model].is_quick}
     for earlier in st.session_state.get(f"queued-{purpose}", []):
         if earlier.key not in {run.key for run in slow.values()}:
@@ -87,6 +104,5 @@ def _ready(specs: Sequence[S], purpose: str) -> tuple[S, ...]:
     stages = {model: run.status().stage for model, run in slow.items()}
     if new := [slow[model] for model, stage in stages.items() if stage == "new"]:
         worker.submit(*new)
-    with st.container():
-        watch(list(slow.values()))
-    return tuple(spec for spec in specs if stages.get(spec.model, "done") == "done")
+    ready = tuple(spec for spec in specs if stages.get(spec.model, "done") == "done")
+    return ready, [run for model, run in slow.items() if stages[model] != "done"]

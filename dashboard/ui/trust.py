@@ -1,14 +1,17 @@
 """The Forecast page's tabs. Only the open one is drawn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import CHART_CONFIG, show
+from dashboard.ui.show import show
 from dashboard.ui.watch import watch
-from dashboard.views import forecast_trust as trust
 from dashboard.views.forecast import CapacityFlags, ForecastMap, Place
+from dashboard.views.forecast_errors import ErrorMap, ErrorsByHour, ErrorsByStep, WorstDays
+from dashboard.views.forecast_models import ForecastLeaderboard, Influence, LossCurve
+from dashboard.views.forecast_trust import BacktestChart, Review
 from engine.data import words
 from engine.data.timeline import Timeline
 from engine.forecast.horizons import spaced_steps, step_in_words
@@ -29,6 +32,20 @@ class Tabs:
     forecast: Forecast
     backtest: Backtest
     place: Place
+
+    def offered(self) -> dict[str, Callable[[], None]]:
+        """Those that have something to show."""
+        tabs = {
+            "Past forecasts": self.against_counts,
+            "Map": self.map if self.forecast.target != "sections" else None,
+            "Capacity": self.capacity,
+            "Errors": self.errors,
+            "Worst days": self.worst_days,
+            "Models": self.models,
+            "Inputs": self.inputs if session.current().result(self.backtest).attrs["influence"] else None,
+            "Training": self.training if self._losses else None,
+        }
+        return {name: tab for name, tab in tabs.items() if tab}
 
     def map(self) -> None:
         hours = hours_by_day(session.current().result(self.forecast), self._timeline)
@@ -81,34 +98,34 @@ class Tabs:
                 "Made this long before", steps, format_func=names.__getitem__, key="step", bind="query-params"
             )
         with picture:
-            show(trust.BacktestChart(run=self.backtest, place=self.place, step=step))
+            show(BacktestChart(run=self.backtest, place=self.place, step=step))
 
     def errors(self) -> None:
-        views: list[trust.Review] = []
+        views: list[Review] = []
         if not self._timeline.is_daily:
-            views.append(trust.ErrorsByHour(run=self.backtest, level=self.place.level))
+            views.append(ErrorsByHour(run=self.backtest, level=self.place.level))
         if self.backtest.horizon > 1:
-            views.append(trust.ErrorsByStep(run=self.backtest, level=self.place.level))
+            views.append(ErrorsByStep(run=self.backtest, level=self.place.level))
         for column, view in zip(st.columns(len(views), gap="medium") if views else [], views, strict=True):
             with column:
                 show(view)
-        stations = trust.ErrorMap(run=self.backtest, selected=self._station)
+        stations = ErrorMap(run=self.backtest, selected=self._station)
         show(stations, pick_station=controls.station_picker(self.backtest.target))
 
     def worst_days(self) -> None:
-        show(trust.WorstDays(run=self.backtest, level=self.place.level), with_table=True)
+        show(WorstDays(run=self.backtest, level=self.place.level), with_table=True)
 
     def inputs(self) -> None:
-        show(trust.Influence(run=self.backtest))
-        losses = session.current().run(self.backtest).status().report.losses
-        if losses and (training := st.expander("Loss curve", key="loss-curve", on_change="rerun")).open:
-            training.plotly_chart(trust.loss_curve(losses), config=CHART_CONFIG)
+        show(Influence(run=self.backtest))
+
+    def training(self) -> None:
+        show(LossCurve(losses=self._losses))
 
     def models(self) -> None:
         here = session.current()
         rivals = rival_backtests(here.run(self.backtest))
         ready = [spec for spec, run in rivals if spec.make_model().is_quick or run.status().stage == "done"]
-        show(trust.ForecastLeaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
+        show(ForecastLeaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
         watch([run for _, run in rivals], detailed=True)
         taken = {spec.model for spec, run in rivals if spec in ready or run.status().is_active} | {self.backtest.model}
         waits = {
@@ -117,7 +134,13 @@ class Tabs:
             if name not in taken
         }
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = st.multiselect("Try other models on the same days", list(waits), format_func=waits.__getitem__)
+            chosen = st.multiselect(
+                "Try other models on the same days",
+                list(waits),
+                format_func=waits.__getitem__,
+                key="rivals",
+                bind="query-params",
+            )
             runs = [here.run(self.backtest.by_model(name)) for name in chosen]
             st.button("Test them", icon=":material/playlist_add:", disabled=not runs, on_click=worker.submit, args=runs)
 
@@ -126,16 +149,10 @@ class Tabs:
         return session.current().dataset.timeline(self.forecast.target)
 
     @property
+    def _losses(self) -> tuple[tuple[float, float], ...]:
+        return session.current().run(self.backtest).status().report.losses
+
+    @property
     def _station(self) -> str | None:
-        return self.place.series[0] if self.place.level == "station" else None
-
-
-TABS = {
-    "Past forecasts": Tabs.against_counts,
-    "Map": Tabs.map,
-    "Capacity": Tabs.capacity,
-    "Errors": Tabs.errors,
-    "Worst days": Tabs.worst_days,
-    "Inputs": Tabs.inputs,
-    "Models": Tabs.models,
-}
+        is_at_a_station = self.place.level == "station" and self.forecast.target != "sections"
+        return self.place.series[0] if is_at_a_station else None

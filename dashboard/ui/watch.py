@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from dashboard.ui.show import CHART_CONFIG, plain
-from dashboard.views.forecast_trust import loss_curve
+from dashboard.views.forecast_models import loss_curve
 from engine.runs import worker
 from engine.runs.runs import Run, Status
 

@@ -8,9 +8,12 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.manifest import Reading, Target
-from engine.explore import checks
+from engine.repair.checks import findings
+from engine.repair.coverage import absent_days, coverage
+from engine.repair.gaps import Verdict
 
 OTHER_PARTS = {"travel_times": "travel times", "tickets": "fares by ticket", "attributes": "station attributes"}
 
@@ -41,7 +44,11 @@ def contents(dataset: Dataset) -> Rendered:
 
 def _total(dataset: Dataset, target: Target) -> Fact:
     how = "inferred" if target == "od" and dataset.manifest.od_inferred else "counted"
-    note = f"{how} {words.per(dataset.timeline(target).interval)}" if dataset.has(target) else "summed from OD"
+    note = (
+        f"{how} {words.per(dataset.timeline(target).interval).replace('per', 'every')}"
+        if dataset.has(target)
+        else "summed from OD"
+    )
     return Fact(f"{words.riders(target).capitalize()} in all", words.count(dataset.total(target)), note=note)
 
 
@@ -58,27 +65,27 @@ def ledger_table(reading: Reading) -> pd.DataFrame:
 
 
 class DataFindings(View):
+    verdicts: tuple[Verdict, ...] = ()
+
     def render(self, subject: Subject) -> Rendered:
-        found = checks.findings(subject.dataset)
-        kinds = words.listing(
-            (f"{kind.lower()} ({count})" for kind, count in Counter(finding.kind for finding in found).most_common()), 7
+        found = findings(subject.dataset, self.verdicts)
+        kinds = Counter(finding.kind for finding in found).most_common()
+        table = pd.DataFrame(
+            [(finding.kind.capitalize(), finding.text) for finding in found], columns=["Kind", "What was found"]
         )
-        table = pd.DataFrame({"Finding": [f"{finding.kind}: {finding.text}" for finding in found]})
-        headline = f"Worth a look: {kinds}" if found else "Nothing looks wrong with the counts"
-        caption = (
-            f"{basis(subject.dataset)} Those that concern the most riders come first, up to 100 of a kind. No count "
-            "has been changed."
-        )
-        return Rendered(headline, table, None, caption)
+        headline = f"Worth a look: {words.listing((words.plural(count, kind) for kind, count in kinds), 7)}"
+        caption = f"{basis(subject.dataset)} Those that concern the most riders come first. No count has been changed."
+        return Rendered(headline if found else "Nothing looks wrong with the counts", table, None, caption)
 
 
 class Coverage(View):
     target: Target
+    verdicts: tuple[Verdict, ...] = ()
 
     def render(self, subject: Subject) -> Rendered:
-        shares = 100 * checks.coverage(subject.dataset, self.target)
+        shares = 100 * coverage(subject.dataset, self.target, self.verdicts)
         dates, values = list(shares.columns.strftime("%Y-%m-%d")), shares.to_numpy()
-        colors = [[0, "#b2182b"], [0.97, "#f4a582"], [1, charts.MEASURED]]
+        colors = [[0, "#b2182b"], [0.96, "#ef8a62"], [1, "rgba(21, 147, 160, 0.25)"]]
         cells = charts.heatmap(
             values,
             dates,
@@ -95,13 +102,19 @@ class Coverage(View):
             y=charts.station_axis(len(shares), autorange="reversed"),
             shapes=charts.line_stripes(subject.dataset.network, shares.index),
         )
-        incomplete, in_service = int((values < 100).sum()), int(np.isfinite(values).sum())
-        headline = f"{incomplete:,} of {words.plural(in_service, 'station-day')} lack some {words.riders(self.target)}"
-        caption = f"{basis(subject.dataset)} A blank cell is a closed station or an absent day."
-        table = shares.set_axis(dates, axis=1).round(1).rename_axis("station").reset_index()
-        return Rendered(
-            headline if incomplete else f"Every station-day has all its {words.riders(self.target)}",
-            table,
-            figure,
-            caption,
+        caption = (
+            f"{basis(subject.dataset)} A faint cell is complete, and a strong one had a gate outage, repaired or not. "
+            "A blank is a closed station or an absent day."
         )
+        table = shares.set_axis(dates, axis=1).round(1).rename_axis("station").reset_index()
+        return Rendered(self._headline(subject.dataset, values), table, figure, caption)
+
+    def _headline(self, dataset: Dataset, shares: Floats) -> str:
+        riders, clauses = words.riders(self.target), []
+        if absent := absent_days(dataset.panel(self.target)):
+            longest = max(absent, key=len)
+            when = "the longest run is " * (len(absent) > 1) + words.span(longest[0], longest[-1])
+            clauses.append(f"for {words.plural(sum(map(len, absent)), 'whole day')} ({when})")
+        if incomplete := int((shares < 100).sum()):
+            clauses.append(f"on {incomplete:,} of {words.plural(int(np.isfinite(shares).sum()), 'station-day')}")
+        return f"{riders.capitalize()} are missing {', and '.join(clauses)}" if clauses else f"No {riders} are missing"

@@ -11,7 +11,7 @@ from engine.data import words
 from engine.forecast.experiment import RATES, REPAIRED, TEST_SHARE, TYPICAL, UNREPAIRED
 from engine.runs.specs.experiment import Experiment
 
-LOSSES = {"random": "Single hours lost at random (RM)", "station-day": "Whole station-days lost (NM)"}
+LOSSES = {"random": "Single hours lost at random", "station-day": "Whole station-days lost"}
 LINES = {
     REPAIRED: {"color": charts.MODELLED},
     UNREPAIRED: {"color": charts.MEASURED, "dash": "dash"},
@@ -29,27 +29,36 @@ class RepairBeforeForecast(View):
         scores = subject.result(self.run)
         ahead = scores[scores["hours"] == self.hours]
         errors = ahead.groupby("method")["wmape"].mean()
-        repaired, unrepaired = f"{errors[REPAIRED]:.1%}", f"{errors[UNREPAIRED]:.1%}"
-        if abs(errors[REPAIRED] - errors[UNREPAIRED]) <= LEAST_CHANGE * errors[UNREPAIRED]:
-            verdict = f"makes little difference: typical error {repaired} with it, {unrepaired} without"
-        else:
-            direction = "lowers" if errors[REPAIRED] < errors[UNREPAIRED] else "raises"
-            verdict = f"{direction} the typical error from {unrepaired} to {repaired}"
-        headline = f"{words.plural(self.hours, 'hour')} ahead, repairing first {verdict}"
         worst = ahead[ahead["rate"] == max(RATES)].groupby("method")["wmape"].mean()
+        headline = f"{words.plural(self.hours, 'hour')} ahead, {_verdict(ahead)}"
         facts = [
             Fact(method, f"{errors[method]:.1%}", note=f"{worst[method]:.1%} with {max(RATES):.0%} lost")
             for method in LINES
+            if len(errors) > 1
         ]
         caption = (
             f"{basis(subject.dataset, 'Modelled')} Hourly {words.riders(self.run.target)} were lost on purpose, and "
             f"forecasts for the last {TEST_SHARE:.0%} of the days were scored on "
-            f"{words.plural(int(scores['cells'].iloc[0]), 'true count')}. The figures above the chart are means over "
-            "its points. The typical day is an average of earlier days, for comparison."
-            + " The weather is as recorded."
-            * subject.dataset.has("weather")
+            f"{words.plural(int(scores['cells'].iloc[0]), 'true count')}. The typical day is an average of earlier "
+            "days, which skips the gaps."
         )
+        if facts:
+            caption += " The figures above the chart are means over its points."
+            caption += " The weather is as recorded." * subject.dataset.has("weather")
         return Rendered(headline, _table(scores), _figure(ahead), caption, facts)
+
+
+def _verdict(scores: pd.DataFrame) -> str:
+    errors = scores.groupby("method")["wmape"].mean()
+    if REPAIRED not in errors:
+        by_rate = scores.groupby("rate")["wmape"].mean()
+        least, most = (f"{by_rate[rate]:.1%} with {rate:.0%}" for rate in (min(RATES), max(RATES)))
+        return f"a forecast by the typical day is off by {least} of counts lost, and by {most} lost"
+    repaired, unrepaired = f"{errors[REPAIRED]:.1%}", f"{errors[UNREPAIRED]:.1%}"
+    if abs(errors[REPAIRED] - errors[UNREPAIRED]) <= LEAST_CHANGE * errors[UNREPAIRED]:
+        return f"repairing first makes little difference: typical error {repaired} with it, {unrepaired} without"
+    direction = "lowers" if errors[REPAIRED] < errors[UNREPAIRED] else "raises"
+    return f"repairing first {direction} the typical error from {unrepaired} to {repaired}"
 
 
 def _table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -70,8 +79,8 @@ def _figure(scores: pd.DataFrame) -> go.Figure:
     """A panel for each kind of loss, side by side on one scale."""
     traces, axes = [], []
     for at, (shape, loss) in enumerate(LOSSES.items()):
-        for method, line in LINES.items():
-            rows = scores[(scores["shape"] == shape) & (scores["method"] == method)]
+        for method, rows in scores[scores["shape"] == shape].groupby("method", sort=False):
+            line = LINES[str(method)]
             trace: dict[str, Any] = {"type": "scatter", "mode": "lines+markers", "name": method, "line": line}
             trace |= {"x": rows["rate"].to_numpy(), "y": rows["wmape"].to_numpy(), "hovertemplate": "%{y:.1%}"}
             traces.append(trace | {"xaxis": "x2" if at else "x", "legendgroup": method, "showlegend": not at})

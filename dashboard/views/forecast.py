@@ -1,6 +1,7 @@
 """How many will come, where and when, and whether that is too many."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,6 +56,8 @@ class Place(Record):
 class ForecastChart(View):
     run: Forecast
     place: Place
+    step: int | None = None
+    """The interval to headline, counted from the end of the data; or None for the peak."""
 
     def render(self, subject: Subject) -> Rendered:
         dataset, riders = subject.dataset, words.riders(self.run.target)
@@ -75,11 +78,14 @@ class ForecastChart(View):
             traces.insert(
                 1, charts.line("A week before", ahead["time"], last_week, charts.REFERENCE, interval, **style)
             )
-        peak = ahead.loc[ahead["forecast"].idxmax()]
+        asked = ahead[ahead["step"] == self.step]
+        point = asked if len(asked) else ahead.nlargest(1, "forecast")
+        traces.append(_marked(point))
+        time, forecast, lower, upper = point.iloc[0][["time", "forecast", "lower", "upper"]]
+        until = "" if timeline.is_daily else f"–{time + pd.Timedelta(minutes=interval):%H:%M}"
         headline = (
-            f"{self.place.name}: {'a peak of ' * (len(ahead) > 1)}{words.count(peak['forecast'])} {riders} on "
-            f"{words.moment(peak['time'], interval)}, likely {words.count(peak['lower'])} to "
-            f"{words.count(peak['upper'])}"
+            f"{self.place.name}: {'a peak of ' * (asked.empty and len(ahead) > 1)}{words.count(forecast)} {riders} on "
+            f"{words.moment(time, interval)}{until}, likely {words.count(lower)} to {words.count(upper)}"
         )
         caption = f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}"
         caption += f", as trained on {self.run.trained_on}." if self.run.trained_on else "."
@@ -196,6 +202,17 @@ def bars(values: pd.Series, tips: list[str], unit: str) -> go.Figure:
     }
     y = {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 8}
     return charts.figure([trace], height=24 * len(values) + 80, x=charts.title(unit) | {"tickformat": ","}, y=y)
+
+
+def _marked(point: pd.DataFrame) -> dict[str, Any]:
+    """The forecast that the headline gives."""
+    dot = charts.dots("Forecast", point["time"], point["forecast"], charts.MODELLED)
+    return dot | {
+        "marker": dot["marker"] | {"size": 12},
+        "showlegend": False,
+        "hoverinfo": "skip",
+        "hovertemplate": None,
+    }
 
 
 def _dashed(points: int) -> dict[str, str | float]:

@@ -8,11 +8,11 @@ from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.manifest import Target
+from engine.repair.coverage import absent_days
 from engine.repair.gaps import Gaps, Verdict
 from engine.repair.reasons import Cause
 from engine.runs.specs.repair import Repair
 
-CAUSES = {Cause.OUTAGE: "Gate outage", Cause.CLOSURE: "Closure", Cause.DIP: "Real dip"}
 SHOWS = {"missing": "no counts", "zero": "zeros", "low": "low counts"}
 
 
@@ -28,20 +28,19 @@ class GapSummary(GapsView):
     def render(self, subject: Subject) -> Rendered:
         gaps, riders = self.gaps(subject), words.riders(self.target)
         table, panel = gaps.table, gaps.panel
-        lost = (table["expected"] - table["recorded"]).clip(0).groupby(table["cause"]).sum().reindex(CAUSES).fillna(0)
-        counts = table["cause"].value_counts().reindex(CAUSES, fill_value=0)
+        counts = {cause: int((table["cause"] == cause).sum()) for cause in Cause}
+        lost = {cause: f"{words.count(round(gaps.riders_lost(cause)))} {riders}" for cause in Cause}
         facts = [
-            Fact(
-                f"{name}s", f"{counts[cause]:,}", note=f"{words.count(round(lost[cause]))} {riders}" * bool(lost[cause])
-            )
-            for cause, name in CAUSES.items()
+            Fact(f"{cause.in_words.capitalize()}s", f"{counts[cause]:,}", note=lost[cause] if counts[cause] else None)
+            for cause in Cause
         ]
         facts.append(Fact("For you to confirm", f"{gaps.is_suspect.sum():,}", note="outages with zeros or low counts"))
         headline = f"No gate outages in {words.plural(int(panel.observed.sum()), 'count')} of {riders}"
         if counts[Cause.OUTAGE]:
-            uncounted = f"about {words.count(round(lost[Cause.OUTAGE]))} {riders} uncounted"
-            headline = f"{words.plural(counts[Cause.OUTAGE], 'gate outage')} left {uncounted}"
+            headline = f"{words.plural(counts[Cause.OUTAGE], 'gate outage')} left about {lost[Cause.OUTAGE]} uncounted"
         caption = f"{basis(subject.dataset)} Only outages are repaired: at a closure or a dip, the riders did not come."
+        if absent := sum(map(len, absent_days(panel))):
+            caption += f" The data lacks {words.plural(absent, 'whole day')}, which no repair fills."
         if len(silent := panel.names[~panel.observed.any(axis=(1, 2))]):
             caption += f" No count at all, so nothing to repair from: {words.listing(silent)}."
         return Rendered(headline, table, None, caption, facts if len(table) else [])
@@ -59,7 +58,7 @@ class GapList(GapsView):
                 "Shows as": table["shows"].map(SHOWS).str.capitalize(),
                 "Recorded": table["recorded"].round(),
                 "Expected": table["expected"],
-                "Cause": table["cause"].map(CAUSES),
+                "Cause": table["cause"].map({cause: cause.in_words.capitalize() for cause in Cause}),
                 "Why": table["reason"].mask(table["confirmed"], "You said so."),
             }
         )
@@ -96,7 +95,7 @@ class GapDetail(GapsView):
         half = pd.Timedelta(minutes=interval / 2)
         edges = {"x0": str(self.start - half), "x1": str(self.end - half), "yref": "paper", "y0": 0, "y1": 1}
         figure.layout.shapes = [
-            {"type": "rect", "fillcolor": charts.REFERENCE, "opacity": 0.15, "line_width": 0} | edges
+            {"type": "rect", "fillcolor": charts.REFERENCE, "opacity": 0.15, "line": {"width": 0}} | edges
         ]
         headline = f"{self.station} has {SHOWS[gap['shows']]} {words.during(self.start, self.end, interval)}"
         caption = (

@@ -61,9 +61,10 @@ class BestRepair(RepairLeaderboard):
         model, error = table.iloc[0, :2]
         headline = (
             f"With {scenario.rate:.0%} of counts lost {LOSSES[scenario.shape]}, "
-            f"{model} typically gets within {words.percent(error / 100)} of the truth"
+            f"the {model} model typically gets within {words.percent(error / 100)} of the truth"
         )
         caption = f"{basis(subject.dataset, 'Repaired')} Known counts are hidden on purpose, repaired, and compared."
+        caption += f" It is the best of {len(table)} models." * (len(table) > 1)
         return Rendered(headline, table, None, caption)
 
 
@@ -93,7 +94,7 @@ class HiddenCounts(View):
             shapes=charts.line_stripes(dataset.network, shares.index),
         )
         table = shares.round().set_axis(times, axis=1).rename_axis("station").reset_index()
-        caption = f"{basis(dataset)} Orange counts are hidden from the models. This shows the chosen period."
+        caption = f"{basis(dataset)} The marked counts of the chosen period are hidden from the models."
         return Rendered(f"{words.plural(int(hidden.sum()), 'count')} hidden", table, figure, caption)
 
 
@@ -169,8 +170,8 @@ class ErrorByRate(View):
         ]
         x = charts.title("Share of counts lost") | {"tickformat": ".0%", "tickvals": errors.index.to_numpy()}
         y = charts.title("Typical error") | {"type": "log", "tickformat": ".0%", "hoverformat": ".1%"}
-        best = errors.iloc[-1].idxmin()
-        headline = f"Even with {errors.index[-1]:.0%} lost, {best} is within {words.percent(errors[best].iloc[-1])}"
+        best, error = errors.iloc[-1].idxmin(), words.percent(errors.iloc[-1].min())
+        headline = f"Even with {errors.index[-1]:.0%} lost, the {best} model is within {error}"
         table = (100 * errors).round(1).add_suffix(", typical error %").reset_index()
         caption = f"{basis(subject.dataset, 'Repaired')} Counts are lost {LOSSES[self.runs[0].scenario.shape]}."
         return Rendered(headline, table, charts.figure(traces, height=380, x=x, y=y, hovermode="x unified"), caption)

@@ -20,7 +20,7 @@ from engine.drivers.history import hourly_counts
 from engine.forecast import surroundings
 from engine.forecast.baselines import Profile
 from engine.forecast.cases import Cases, History
-from engine.forecast.forecaster import Forecaster, part_of
+from engine.forecast.forecaster import Forecaster, Learned, part_of
 from engine.forecast.networks.joint_if import JointIF
 from engine.forecast.networks.network import LOADING_SECONDS
 from engine.forecast.training import riders_by, train
@@ -36,10 +36,13 @@ LEAST_DAYS = 10
 MOST_SCORED = 20_000
 
 
-def experiment(dataset: Dataset, target: Target, model: JointIF, *, seed: int, progress: Progress) -> pd.DataFrame:
+def experiment(
+    dataset: Dataset, target: Target, model: JointIF | Profile, *, seed: int, progress: Progress
+) -> pd.DataFrame:
     """A row of `Scores` for each `shape`, `rate`, `method` and `hours` ahead, all on the same true hourly counts.
 
-    Counts are lost on the training and the test days alike.
+    Counts are lost on the training and the test days alike. The model is Joint-IF, or the typical day
+    to score that alone.
     """
     check(dataset.timeline(target))
     truth = _by_the_hour(dataset.panel(target))
@@ -48,24 +51,26 @@ def experiment(dataset: Dataset, target: Target, model: JointIF, *, seed: int, p
     actual = counts.reshape(len(counts), -1)[series, cells]
     # A gate that loses one count loses the others too, so they must not stand in for it.
     dataset = dataset.only([target, "holidays", *surroundings.PARTS])
-    methods: dict[str, Forecaster] = {
-        REPAIRED: model.model_copy(update={"repair": True}),
-        UNREPAIRED: model.model_copy(update={"repair": False}),
-        TYPICAL: Profile(),
-    }
+    methods: dict[str, Forecaster] = {TYPICAL: Profile()}
+    if isinstance(model, JointIF):
+        methods = {
+            name: model.model_copy(update={"repair": name == REPAIRED}) for name in (REPAIRED, UNREPAIRED)
+        } | methods
     rows, losses = [], list(product(SHAPES, RATES))
     for done, (shape, rate) in enumerate(losses):
         history = History.of(dataset, target, truth.hide(Scenario(shape=shape, rate=rate, seed=seed).mask(truth)))
         for at, (method, forecaster) in enumerate(methods.items()):
             stage = Update((done + at / 2) / len(losses), f"{rate:.0%} lost ({shape}), {method.lower()}")
-            learned = train(
-                forecaster,
-                history,
-                origin=first_cell - max(HORIZONS) + 1,
-                horizon=max(HORIZONS),
-                seed=seed,
-                progress=lambda _, stage=stage: progress(stage),  # type: ignore[misc]
-            )
+            learned: Learned = {}
+            if method != TYPICAL:
+                learned = train(
+                    forecaster,
+                    history,
+                    origin=first_cell - max(HORIZONS) + 1,
+                    horizon=max(HORIZONS),
+                    seed=seed,
+                    progress=lambda _, stage=stage: progress(stage),  # type: ignore[misc]
+                )
             predict = forecaster.predictor(part_of(learned, "model"))
             for hours in HORIZONS:
                 forecast = riders_by(predict, Cases(history, series, cells, np.full(len(cells), hours)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -46,18 +47,24 @@ class Damage:
             gaps.cells[Cause.CLOSURE][rows],
         )
 
+    @cached_property
     def sound(self) -> Panel:
         """With only the counts that can be learned from, or scored against."""
         was_open = True if self.target == "od" else is_open(self.panel)[:, :, None]
         return self.panel.hide(self.panel.observed & (self.suspect | self.closed | ~np.array(was_open)))
 
+    @property
+    def uncounted(self) -> Mask:
+        """Riders came, and the gates did not count them all."""
+        return (self.panel.missing | self.suspect) & ~self.closed
+
     def hidden_by(self, scenario: Scenario) -> Mask:
-        return scenario.mask(self.sound(), (self.panel.missing | self.suspect) & ~self.closed)
+        return scenario.mask(self.sound, self.uncounted)
 
     def evidence(self, gaps: Mask) -> Evidence:
         """A series with no count at all is not wanted: there is nothing to say how busy it is."""
         dataset, panel = self.dataset, self.panel
-        counts = np.where(gaps, np.nan, self.sound().measured()).astype(np.float32)
+        counts = np.where(gaps, np.nan, self.sound.measured()).astype(np.float32)
         if np.isnan(counts).all():
             raise NotEnoughData("There is no count left to learn from. Import more data, or hide less of it.")
         wanted = gaps & np.isfinite(counts).any(axis=(1, 2), keepdims=True)
@@ -67,7 +74,7 @@ class Damage:
         if dataset.network and self.target != "od":
             evidence = replace(evidence, adjacency=dataset.network.adjacency(panel.names))
         if dataset.has(RELATED[self.target]):
-            other = Damage.of(dataset, RELATED[self.target]).sound()
+            other = Damage.of(dataset, RELATED[self.target]).sound
             related = on_grid_of(stations, other, other.measured(), dataset.manifest.day_start)
             rows = stations.names.get_indexer(panel.series.iloc[:, 0])
             evidence = replace(evidence, related=related, related_rows=rows)

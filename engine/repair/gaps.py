@@ -18,6 +18,9 @@ from engine.repair.expected import Expected
 from engine.repair.lows import low_stretches
 from engine.repair.reasons import Cause, Stretches, explain
 
+PARTS = ("entries", "exits", "network", "holidays", "incidents")
+"""The parts of a dataset that gaps are judged by, beside the count itself."""
+
 
 class Verdict(Record):
     """The user's word on some hours at a station. It holds for any version of the dataset, whatever is found there."""
@@ -45,7 +48,7 @@ class Gaps:
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> "Gaps":
-        read = dataset.only([target, "entries", "exits", "network", "holidays", "incidents"])
+        read = dataset.only([target, *PARTS])
         search = _Search(read.fingerprint, target, read)
         verdicts = tuple(verdict for verdict in verdicts if verdict.target == target)
         return replace(_find(search), verdicts=verdicts) if verdicts else _find(search)
@@ -61,6 +64,10 @@ class Gaps:
     def is_suspect(self) -> pd.Series:
         """For each row of `table`: an outage whose recorded counts stand until someone confirms it."""
         return (self.table["cause"] == Cause.OUTAGE) & (self.table["shows"] != "missing") & ~self.table["confirmed"]
+
+    def riders_lost(self, cause: Cause) -> float:
+        gaps = self.table[self.table["cause"] == cause]
+        return float((gaps["expected"] - gaps["recorded"]).clip(0).sum())
 
     def outages_first(self) -> pd.DataFrame:
         """`table` in an order that verdicts do not change."""

@@ -44,6 +44,10 @@ class Cause(StrEnum):
     DIP = "dip"
     """Fewer came, and the count is right."""
 
+    @property
+    def in_words(self) -> str:
+        return {"outage": "gate outage", "dip": "real dip"}.get(self, self.value)
+
 
 @dataclass(frozen=True, eq=False)
 class Stretches:

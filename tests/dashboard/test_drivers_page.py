@@ -4,17 +4,13 @@ import pytest
 import faregate
 from engine.drivers.ahp import Expert
 from tests.dashboard.test_pages import DATASETS, open_page, press, text_of
-from tests.helpers import ROOT, SAMPLES
+from tests.helpers import SAMPLES
 
 TABS = ["Weather and occasions", "Hours", "Stations", "Experts and data"]
 
 
 def open_tab(tab, **query):
-    app = open_page("Runs", **query)
-    app.query_params["about"] = tab
-    app.switch_page(str(ROOT / "dashboard" / "pages" / "drivers.py")).run()
-    assert not app.exception
-    return app
+    return open_page("Drivers", about=tab, **query)
 
 
 def add_expert(app, name):

@@ -139,5 +139,6 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
     page.keyboard.press("Enter", delay=200)
     expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
     browser.settle(page)
-    page.get_by_role("button", name="Undo all edits").click()
+    page.get_by_role("button", name="Drop all edits").click()
+    page.get_by_role("button", name="Drop all edits for good").click()
     expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")

@@ -2,7 +2,6 @@ import pandas as pd
 import pytest
 
 import faregate
-from dashboard.ui.trust import TABS
 from engine.runs import worker
 from engine.runs.runs import list_runs
 from tests.dashboard.test_pages import open_page, press, text_of
@@ -29,13 +28,14 @@ def forecast_page(**query):
 
 def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(metro, workspace):
     app = forecast_page()
-    assert "takes about" in text_of(app.info)
-    assert "profile was typically within" in text_of(app.subheader)
+    assert "takes about" in text_of(app.markdown)
+    assert "profile model was typically within" in text_of(app.subheader)
     press(app, "Train")
     assert "Waiting its turn" in app.progress[0].text
     worker.drain(workspace)
-    assert "boosted was typically within" in text_of(app.run().subheader)
+    assert "boosted model was typically within" in text_of(app.run().subheader)
     assert f"{faregate.forecast('metro', model='boosted', horizon=16)['forecast'].max():,.0f}" in text_of(app.header)
+    assert "Inputs" in [tab.label for tab in app.tabs]
     before = len(list_runs(workspace, "cache"))
     press(open_page("Runs"), "Delete this result")
     assert len(list_runs(workspace, "cache")) == before - 1
@@ -53,8 +53,9 @@ def test_every_tab_answers_or_says_what_is_lacking_at_every_level(kind):
     faregate.import_data(*DATASETS[kind](), name="metro")
     app = forecast_page(forecaster="profile")
     for level in range(len(app.selectbox(key="for").options)):
-        app.selectbox(key="for").select_index(level)
-        for at, name in enumerate(TABS):
+        assert not app.selectbox(key="for").select_index(level).run().exception
+        assert app.tabs or len(app.info) == 1
+        for at, name in enumerate([tab.label for tab in app.tabs]):
             app.session_state["about"] = name
             assert not app.run().exception
             assert app.tabs[at].subheader or app.tabs[at].info
@@ -91,6 +92,23 @@ def test_transfers_are_mapped_by_hour_as_measured_and_as_forecast():
     assert expected in text_of(app.subheader)
     app.session_state["show"] = "Forecast"
     assert "should have the most bus transfers on Sat 11 Jul, 08:00–09:00" in text_of(app.run().subheader)
+
+
+def test_a_section_is_forecast_as_python_forecasts_it_and_every_tab_has_a_result():
+    app = open_page("Forecast", count="Section loads")
+    line, start, end = app.selectbox(key="section").value
+    ahead = faregate.forecast("demo", "sections", model="profile", horizon="tomorrow")
+    peak = ahead["forecast"][ahead["line"].eq(line) & ahead["from"].eq(start) & ahead["to"].eq(end)].max()
+    assert f"a peak of {peak:,.0f} riders" in text_of(app.header)
+    for at, name in enumerate([tab.label for tab in app.tabs]):
+        app.session_state["about"] = name
+        assert app.run().tabs[at].subheader and not app.info and not app.exception
+
+
+def test_too_few_days_are_said_once_and_no_model_is_offered():
+    faregate.import_data(commuters(days=1), name="metro")
+    app = forecast_page()
+    assert len(app.info) == 1 and "Train" not in [button.label for button in app.button]
 
 
 def test_a_model_trained_on_an_earlier_version_is_offered_for_the_next(metro, workspace):

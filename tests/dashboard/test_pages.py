@@ -24,9 +24,7 @@ DATASETS = {
 def open_page(page, **query):
     app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
     app.query_params.update(query)
-    app.run()
-    if page != "Overview":
-        app.switch_page(str(ROOT / "dashboard" / "pages" / f"{page.lower()}.py")).run()
+    app.switch_page(str(ROOT / "dashboard" / "pages" / f"{page.lower()}.py")).run()
     assert not app.exception
     return app
 
@@ -107,11 +105,11 @@ def test_a_bad_upload_is_explained_and_offers_nothing_to_store():
 
 def test_a_dataset_can_be_renamed_and_deleted():
     faregate.import_data(commuters(), name="metro")
-    app = open_page("Data", dataset="metro")
+    app = open_page("Data", dataset="metro", about="Files and versions")
     app.text_input(key="new-name-metro").set_value("tube")
     press(app, "Rename")
     assert faregate.datasets() == ["demo", "tube"]
-    press(app, "Delete it for good")
+    press(app, "Delete for good")
     assert faregate.datasets() == ["demo"]
 
 

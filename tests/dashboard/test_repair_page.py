@@ -28,17 +28,30 @@ def test_an_outage_is_confirmed_repaired_saved_and_marked_on_the_overview(worksp
 
 def test_moving_on_from_a_rate_cancels_its_slow_models(workspace):
     app = open_page("Repair", about=TRIALS)
-    assert "With 30% of counts lost at random, profile" in text_of(app.header)
+    assert "With 30% of counts lost at random, the profile model" in text_of(app.header)
     app.slider(key="rate").set_value(50).run()
     assert [run.request.spec.scenario.rate for run in list_runs(workspace, "jobs")] == [0.5] * 3
 
 
-def test_every_way_of_losing_counts_gives_an_answer_with_its_breakdowns():
+def test_every_way_of_losing_counts_gives_an_answer():
     app = open_page("Repair", about=TRIALS)
     for shape, phrase in LOSSES.items():
-        app.session_state["errors"], app.session_state["curves"] = True, shape == "line"
         app.selectbox(key="loss").set_value(shape).run()
         assert not app.exception
         assert phrase in text_of(app.header)
-        assert "By station" in text_of(app.subheader)
-        assert ("Even with 90% lost" in text_of(app.subheader)) == (shape == "line")
+        assert "counts hidden" in text_of(app.subheader)
+
+
+@pytest.mark.parametrize(
+    ("picture", "words"), [("Models", "3 models on"), ("Errors", "By station"), ("Every share", "Even with 90% lost")]
+)
+def test_a_link_opens_each_picture_of_a_trial_before_the_slow_models_are_done(picture, words):
+    assert words in text_of(open_page("Repair", about=TRIALS, show=picture).subheader)
+
+
+def test_no_repair_is_offered_where_there_was_no_outage():
+    frame = commuters()
+    frame.loc[frame["station"].eq("D") & frame["time"].dt.day.between(9, 17), ["entries", "exits"]] = 0
+    faregate.import_data(frame, name="metro")
+    labels = [button.label for button in open_page("Repair", dataset="metro").button]
+    assert "Confirm closure" in labels and "Repair" not in labels

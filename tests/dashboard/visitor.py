@@ -23,7 +23,7 @@ class Visitor:
         self.acted()
 
     def go_to(self, page):
-        self.click(self.page.get_by_test_id("stSidebar").get_by_role("link", name=page))
+        self.click(self.page.get_by_test_id("stSidebar").get_by_role("link", name=page, exact=True))
 
     def open_tab(self, name):
         self.click(self.page.get_by_role("tab", name=name))

@@ -30,7 +30,7 @@ WHEN: dict[str, str] = {
     Factor.SNOW: "in snow",
     Factor.HEAT: "in heat",
     Factor.HOLIDAYS: "on holidays",
-    Factor.EVENTS: "at events",
+    Factor.EVENTS: "near events",
 }
 MOST_ROWS = 20
 _effects = lru_cache(maxsize=2)(Effects.of)
@@ -113,7 +113,7 @@ class WeatherEffects(EffectsView):
             if first.estimate.is_clear
             else f"{first.name} has no clear effect"
         )
-        caption = f"{basis(subject.dataset, 'Modelled')} Against dry times up to {hot}. Grey may be no effect."
+        caption = f"{basis(subject.dataset, 'Modelled')} Against dry times up to {hot}. A hollow dot may be no effect."
         caption += f" Rain is in {first.unit}, on {words.plural(first.days, 'day')}." * (first.name != Factor.HEAT)
         caption += f" At {SNOW_CELSIUS} °C or below it counts as snow." * (Factor.SNOW in names)
         caption += f" Heat takes temperatures both above and below {hot}." * (Factor.HEAT not in names)

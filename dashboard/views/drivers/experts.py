@@ -8,6 +8,7 @@ from dashboard.views import charts
 from dashboard.views.drivers.effects import EffectsView
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.drivers.ahp import ACCEPTABLE_RATIO, Expert, Judgement, joint_weights
 from engine.drivers.ranking import riders_moved
@@ -26,11 +27,11 @@ class Ranking(EffectsView):
     factors: tuple[str, ...] = ()
     experts: dict[str, Expert] = {}  # noqa: RUF012
 
-    def moved(self, subject: Subject) -> dict[str, float]:
-        return riders_moved(subject.dataset, self.target, self.effects(subject.dataset))
+    def moved(self, dataset: Dataset) -> dict[str, float]:
+        return riders_moved(dataset, self.target, self.effects(dataset))
 
     def render(self, subject: Subject) -> Rendered:
-        moved = pd.Series(self.moved(subject), dtype=float)
+        moved = pd.Series(self.moved(subject.dataset), dtype=float)
         answers = {name: expert.compare(self.factors) for name, expert in self.experts.items()}
         answers = {name: each for name, each in answers.items() if not each.unlinked}
         weights = joint_weights(answers.values())

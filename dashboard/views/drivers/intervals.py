@@ -38,7 +38,7 @@ def columns(estimates: Sequence[Estimate]) -> pd.DataFrame:
 
 
 def chart(names: Sequence[str], ranges: np.ndarray, tips: Sequence[str], unit: str, tickformat: str) -> go.Figure:
-    """Each row of `ranges` is a value and the two ends of its interval. One that may be nil is grey."""
+    """Each row of `ranges` is a value and the two ends of its interval. One that may be nil is hollow."""
     value, low, high = ranges.T
     rows, is_clear = np.arange(len(names)), low * high > 0
     traces = [
@@ -47,7 +47,7 @@ def chart(names: Sequence[str], ranges: np.ndarray, tips: Sequence[str], unit: s
             "mode": "markers",
             "x": value[chosen],
             "y": rows[chosen],
-            "marker": {"color": color, "size": 10},
+            "marker": {"color": color, "size": 10, "symbol": symbol},
             "error_x": {
                 "array": (high - value)[chosen],
                 "arrayminus": (value - low)[chosen],
@@ -57,7 +57,10 @@ def chart(names: Sequence[str], ranges: np.ndarray, tips: Sequence[str], unit: s
             "text": [charts.text(f"{names[row]}: {tips[row]}") for row in rows[chosen]],
             "hovertemplate": "%{text}<extra></extra>",
         }
-        for chosen, color in ((is_clear, charts.MODELLED), (~is_clear, charts.REFERENCE))
+        for chosen, color, symbol in (
+            (is_clear, charts.MODELLED, "circle"),
+            (~is_clear, charts.REFERENCE, "circle-open"),
+        )
     ]
     ends = np.array([np.nanmin(ranges, initial=0), np.nanmax(ranges, initial=0)])
     x = {

@@ -18,7 +18,7 @@ PAPER_SETTINGS = {"inputs": "counts", "window": 12, "epochs": 20}
 
 class Experiment(Spec):
     task: Literal["experiment"] = "experiment"
-    model: Literal["joint-if"] = "joint-if"
+    model: Literal["joint-if", "profile"] = "joint-if"
     settings: dict[str, Any] = Field(default_factory=PAPER_SETTINGS.copy)
 
     registry = FORECASTERS
@@ -26,6 +26,10 @@ class Experiment(Spec):
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         return experiment(dataset, self.target, self.make_model(), seed=self.seed, progress=progress)
+
+    def typical_day_alone(self) -> "Experiment":
+        """The part of it that needs no training."""
+        return self.model_copy(update={"model": "profile", "settings": {}})
 
     def describe(self) -> str:
         return "Forecasts with and without repair"

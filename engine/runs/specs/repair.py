@@ -7,7 +7,7 @@ import pandas as pd
 from engine.data.dataset import Dataset
 from engine.data.model import Progress
 from engine.repair import tasks
-from engine.repair.gaps import Verdict
+from engine.repair.gaps import PARTS, Verdict
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario
 from engine.runs.specs.spec import Spec
@@ -15,7 +15,7 @@ from engine.runs.specs.spec import Spec
 
 class Repairing(Spec):
     registry = IMPUTERS
-    also_reads: ClassVar[tuple[str, ...]] = ("network", "entries", "exits", "incidents")
+    also_reads: ClassVar[tuple[str, ...]] = PARTS
 
 
 class Repair(Repairing):

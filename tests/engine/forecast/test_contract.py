@@ -16,7 +16,11 @@ QUICK = {"epochs": 2, "window": 4, "most_series": 2}
 MOMENT = pd.Timestamp("2026-03-16 12:00")
 
 
-@pytest.fixture(scope="module", params=[name for name, kind in FORECASTERS.items() if not kind.needs])
+def names():
+    return [name for name, kind in FORECASTERS.items() if not kind.needs]
+
+
+@pytest.fixture(scope="module", params=names())
 def model(request):
     """Of module scope, so that one model's tests run together, and a network is traced once."""
     settings = {name: value for name, value in QUICK.items() if name in FORECASTERS[request.param].model_fields}

@@ -8,6 +8,7 @@ from engine.data.model import quiet
 from engine.runs import worker
 from engine.runs.runs import list_runs
 from engine.runs.specs import experiment as specs
+from tests.dashboard.test_pages import press, text_of
 from tests.helpers import commuters, read
 
 
@@ -18,7 +19,7 @@ def panel():
 
     session.choose()
     with explained():
-        experiment_panel("entries")
+        experiment_panel()
 
 
 def open_panel(frame):
@@ -34,8 +35,12 @@ def test_one_button_scores_every_loss_and_horizon_against_the_same_true_hours(wo
     monkeypatch.setitem(specs.PAPER_SETTINGS, "epochs", 1)
     hourly = commuters(days=20, noise=False)
     app = open_panel(pd.concat([hourly, hourly.assign(time=hourly["time"] + pd.Timedelta(minutes=30))]))
-    assert "It takes about" in app.markdown[0].value
-    app.button[0].click().run()
+    assert "It takes about" in app.info[0].value
+    at_once = (
+        specs.Experiment(target="entries").typical_day_alone().compute(workspace.open(workspace.find("city")), quiet)
+    )
+    assert f"{at_once.query('hours == 1 and rate == 0.7')['wmape'].mean():.1%} with 70% lost" in text_of(app.header)
+    press(app, "Run the experiment")
     worker.drain(workspace)
     assert "1 hour ahead, repairing first" in app.run().header[0].value
 
@@ -44,6 +49,7 @@ def test_one_button_scores_every_loss_and_horizon_against_the_same_true_hours(wo
     assert scores["cells"].tolist() == [6 * 16 * 4] * 96
     # With no noise, the typical day is exact for as long as it has seen each hour of each kind of day.
     assert scores.loc[("Typical day", "random", 0.1), "wmape"].max() < 0.02
+    assert scores.loc["Typical day", "mae"].tolist() == at_once["mae"].tolist()
     assert (scores.loc["With repair", "mae"] != scores.loc["Without repair", "mae"]).all()
 
 

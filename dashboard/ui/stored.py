@@ -1,0 +1,39 @@
+"""A stored dataset's versions, and ways to rename or delete it."""
+
+import streamlit as st
+
+from dashboard.ui import session
+from dashboard.ui.confirm import ask_first
+from dashboard.ui.show import plain
+from engine.data import words
+from engine.data.errors import FaregateError
+from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
+
+
+def dataset_buttons() -> None:
+    here = session.current()
+    if (name := here.version.name) == DEMO:
+        return
+    versions = here.workspace.versions(name)
+    counted = words.plural(len(versions), "version")
+    with st.popover(counted, icon=":material/history:"):
+        for version in reversed(versions):
+            manifest = here.workspace.manifest(version)
+            files = words.listing(dict.fromkeys(reading.file for reading in reversed(manifest.readings)), 2)
+            st.write(plain(f"Version {version.number}, stored {words.day(manifest.created, year=True)}, from {files}"))
+    with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
+        st.text_input("New name", name, MAX_NAME_LENGTH, key=f"new-name-{name}")
+        st.form_submit_button("Rename", on_click=_rename, args=[name])
+    ask_first("Delete", f"This deletes {name} with its {counted}", lambda: _delete(name))
+
+
+def _rename(name: str) -> None:
+    try:
+        session.switch_to(session.current().workspace.rename(name, st.session_state[f"new-name-{name}"]))
+    except FaregateError as error:
+        st.toast(plain(str(error)), icon=":material/error:")
+
+
+def _delete(name: str) -> None:
+    session.current().workspace.delete(name)
+    session.switch_to(DEMO)

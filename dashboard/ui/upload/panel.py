@@ -1,0 +1,164 @@
+"""The way from uploaded files to a stored dataset."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from dashboard.ui import session
+from dashboard.ui.readings import for_page, show_readings
+from dashboard.ui.show import plain, show_facts
+from dashboard.ui.upload import columns, questions
+from dashboard.ui.upload.names import DoubtfulNames
+from dashboard.views.data import contents
+from engine.data.bundled import bundled
+from engine.data.dataset import Dataset
+from engine.data.errors import Ambiguous, FaregateError
+from engine.data.model import Update
+from engine.ingest.options import ImportOptions
+from engine.ingest.preview import Preview, previews
+from engine.ingest.sources import Upload
+from engine.runs.importing import memory, prepare_import
+from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Workspace
+
+FORMATS = (
+    "CSV, Parquet, xlsx, zip or gz, as your system exports them. A network may also be GTFS, GeoJSON or a zipped "
+    "shapefile."
+)
+
+
+@dataclass
+class Pending:
+    """What is known so far about files that are not stored yet. It outlasts the page's redraws."""
+
+    file_ids: list[str]
+    questions: dict[str, Ambiguous] = field(default_factory=dict)
+    names: DoubtfulNames = field(default_factory=DoubtfulNames)
+    corrections: columns.Corrections = field(default_factory=dict)
+    previews: list[Preview] = field(default_factory=list)
+    encoding: str | None = None
+    """That the previews were read in."""
+    outcome: tuple[object, Dataset | FaregateError] | None = None
+    """The latest request, and what came of it."""
+
+
+def upload_panel(workspace: Workspace) -> bool:
+    """Whether files are waiting to be stored."""
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        files = st.file_uploader(
+            "Load counts, OD or raw taps, with a network, weather or events if you have them",
+            accept_multiple_files=True,
+            key=f"files-{st.session_state.setdefault('uploads', 0)}",
+            help=FORMATS,
+        )
+        _templates()
+    pending, file_ids = st.session_state.pop("import", None), [file.file_id for file in files]
+    if files:
+        st.session_state["import"] = pending if pending and pending.file_ids == file_ids else Pending(file_ids)
+        _review(workspace, files, st.session_state["import"])
+    return bool(files)
+
+
+def _review(workspace: Workspace, files: Sequence[UploadedFile], pending: Pending) -> None:
+    name, add = _destination(workspace, files)
+    verdict, is_unsure_of_columns = st.container(), False
+    given = questions.answers_to(pending.questions) | {"same_stations": pending.names.ask()}
+    given |= questions.other_options(pending.questions) | columns.as_options(pending.corrections)
+    sources = [Upload(file.name, file) for file in files]
+    try:
+        options = ImportOptions.create(**given)
+        if not pending.previews or pending.encoding != options.encoding:
+            pending.previews, pending.encoding = previews(sources, options, memory(workspace, name)), options.encoding
+        dataset = _read(workspace, name, sources, options, add, pending, verdict)
+    except Ambiguous as question:
+        is_unsure_of_columns = question.option == "columns"
+        if not is_unsure_of_columns and question.option not in pending.questions:
+            pending.questions[question.option] = question
+            st.rerun()
+        verdict.warning(plain(question.without_remedy), icon=":material/help:")
+    except FaregateError as error:
+        verdict.error(for_page(f"{error} Nothing was stored."), icon=":material/error:")
+    else:
+        if pending.names.take_from(dataset):
+            st.rerun()
+        with verdict:
+            summary = contents(dataset)
+            st.subheader(plain(f"Ready to store: {summary.headline}"), anchor=False)
+            show_facts(summary.facts)
+        st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
+        earlier = workspace.manifest(workspace.find(name)).readings if add else ()
+        show_readings(dataset.manifest, key="new", skip=len(earlier))
+    for preview in pending.previews:
+        columns.offer_correction(preview, pending.corrections, is_open=is_unsure_of_columns)
+
+
+def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> tuple[str, bool]:
+    suggestion = files[0].name.split(".")[0][:MAX_NAME_LENGTH]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        stored = [name for name in workspace.names() if name != DEMO]
+        if stored and (
+            name := st.selectbox("Add to", stored, None, placeholder="A new dataset", key="add-to", width=300)
+        ):
+            return name, True
+        name = " ".join(st.text_input("Name", suggestion, MAX_NAME_LENGTH, key="name", width=300).split())
+        if name == DEMO or name not in workspace.names():
+            return name, False
+        ways = ["Add to it", "Start it afresh"]
+        help_text = "Either way this makes a new version, and the old one stays."
+        return name, st.radio("This name exists", ways, horizontal=True, help=help_text) == ways[0]
+
+
+def _read(
+    workspace: Workspace,
+    name: str,
+    sources: list[Upload],
+    options: ImportOptions,
+    add: bool,
+    pending: Pending,
+    where: DeltaGenerator,
+) -> Dataset:
+    """Again only if the request has changed: a month of taps takes a while."""
+    request = (name if name in workspace.names() or name in (DEMO, "") else None, options, add)
+    if pending.outcome is None or pending.outcome[0] != request:
+        bar = where.empty()
+
+        def progress(update: Update) -> None:
+            bar.progress(update.fraction, plain(update.message))
+
+        try:
+            outcome: Dataset | FaregateError = prepare_import(
+                workspace, name, sources, options, add=add, progress=progress
+            )
+        except FaregateError as error:
+            outcome = error.with_traceback(None)  # Its frames hold the rows.
+        bar.empty()
+        pending.outcome = request, outcome
+    if isinstance(outcome := pending.outcome[1], FaregateError):
+        raise outcome
+    return outcome
+
+
+def _store(workspace: Workspace, name: str, dataset: Dataset) -> None:
+    try:
+        version = workspace.store(name, dataset)
+    except (FaregateError, OSError) as error:
+        st.toast(plain(f"Nothing was stored: {error}"), icon=":material/error:", duration="infinite")
+        return
+    if context := get_script_run_ctx():  # Streamlit would keep the uploads in memory until the tab closes.
+        context.uploaded_file_mgr.remove_session_files(context.session_id)
+    st.session_state["uploads"] += 1
+    session.switch_to(version.name)
+    st.toast(plain(f"Stored {version}."), icon=":material/check:")
+
+
+def _templates() -> None:
+    with st.popover("Templates", icon=":material/description:"):
+        st.caption("Small, simulated examples. Your own files need not look like them.")
+        for path in sorted(bundled("sample_data/uploads").iterdir()):
+            label = path.stem.removeprefix("simulated-").replace("-", " ").capitalize().replace("Od", "OD")
+            st.download_button(
+                label, path.read_bytes, path.name, on_click="ignore", type="tertiary", icon=":material/download:"
+            )

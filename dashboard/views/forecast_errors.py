@@ -1,0 +1,114 @@
+"""Where and when a forecaster went wrong on days that it had not seen."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from dashboard.views import charts
+from dashboard.views.forecast import by_station
+from dashboard.views.forecast_trust import Review, two_lines
+from dashboard.views.view import Rendered, Subject
+from engine.data import words
+from engine.forecast import review
+from engine.forecast.horizons import step_in_words
+from engine.forecast.hourly import hour_of
+from engine.forecast.totals import Level
+
+WORST_DAYS = 10
+QUIET_SHARE = 0.1
+"""An hour or a station with less than this share of the average's riders is too quiet to headline or set a scale."""
+
+
+class ErrorMap(Review):
+    selected: str | None = None
+
+    def render(self, subject: Subject) -> Rendered:
+        rows = self.rows(subject)
+        errors = (
+            review.errors_by(rows, rows.get("from", rows.iloc[:, 1]))
+            .sort_values("error", ascending=False)
+            .rename(index=str)
+        )
+        busy = _busy(errors)
+        tips = {
+            station: f"Typical error {words.percent(error)}\nLast week's counts: {words.percent(last_week)}"
+            for station, error, last_week in errors[["error", "last_week_error"]].itertuples()
+        }
+        largest = 100 * busy.max()
+        values = (100 * errors["error"]).clip(upper=largest)[[*busy.index, *errors.index.difference(busy.index)]]
+        figure, note = by_station(
+            subject.dataset, values, tips, "Typical error in percent", largest=largest, selected=self.selected
+        )
+        network = subject.dataset.network
+        table, caption = _in_words(errors, "Station"), f"{self.scope(subject)} {note}"
+        return Rendered(_from_to(busy), table, figure, caption, legend=network.colors if network else {})
+
+
+class ErrorsByHour(Review):
+    level: Level
+
+    def render(self, subject: Subject) -> Rendered:
+        rows, timeline = self.rows(subject, self.level), self.timeline(subject)
+        errors = review.errors_by(rows, hour_of(review.minutes_of_day(rows, timeline), timeline))
+        errors = errors.rename(index=words.clock)
+        busy = _busy(errors)
+        figure = _error_lines(errors.loc[busy.index], self.run.model, "Hour")
+        caption = self.scope(subject, self.level) + " Hours with hardly any riders are left off." * (
+            len(busy) < len(errors)
+        )
+        return Rendered(_from_to(busy), _in_words(errors, "Hour"), figure, caption)
+
+
+class ErrorsByStep(Review):
+    level: Level
+
+    def render(self, subject: Subject) -> Rendered:
+        rows, timeline = self.rows(subject, self.level), self.timeline(subject)
+        errors = review.errors_by(rows, rows["step"]).rename(index=lambda step: step_in_words(step, timeline))
+        near, far = (f"{words.percent(errors['error'].iloc[at])} at {errors.index[at]}" for at in (0, -1))
+        figure = _error_lines(errors, self.run.model, "Time in service ahead")
+        headline = f"Typical error is {near} ahead, and {far}"
+        return Rendered(headline, _in_words(errors, "Ahead"), figure, self.scope(subject, self.level))
+
+
+class WorstDays(Review):
+    level: Level
+
+    def render(self, subject: Subject) -> Rendered:
+        rows, timeline = self.rows(subject, self.level), self.timeline(subject)
+        errors = review.errors_by(rows, review.service_days(rows, timeline)).nlargest(WORST_DAYS, "error")
+        table = _in_words(errors.rename(index=lambda day: words.day(day, year=True)), "Day")
+        notes = review.what_happened(subject.dataset, errors.index.to_numpy().astype("M8[D]"))
+        if any(notes):
+            table["On that day"] = notes
+        worst = errors.iloc[0]
+        surplus = worst["actual"] / (worst["forecast"] or np.nan) - 1
+        headline = (
+            f"The worst day was {table['Day'].iloc[0]}: typical error {words.percent(worst['error'])}, with "
+            f"{words.percent(abs(surplus))} {'fewer' if surplus < 0 else 'more'} {self.riders} than forecast"
+        )
+        return Rendered(headline, table, None, self.scope(subject, self.level))
+
+
+def _error_lines(errors: pd.DataFrame, model: str, across: str) -> go.Figure:
+    curves = 100 * errors[["error", "last_week_error"]].set_axis([model, "Last week's counts"], axis=1)
+    x = charts.title(across) | {"type": "category", "nticks": 6, "tickangle": 0}
+    return two_lines(curves, (charts.MODELLED, charts.REFERENCE), x, "Typical error, %", rangemode="tozero")
+
+
+def _busy(errors: pd.DataFrame) -> pd.Series:
+    return errors["error"][errors["actual"] >= QUIET_SHARE * errors["actual"].mean()]
+
+
+def _from_to(errors: pd.Series) -> str:
+    low, high = (f"{words.percent(errors[at])} at {at}" for at in (errors.idxmin(), errors.idxmax()))
+    return f"Typical error runs from {low} to {high}" if len(errors) > 1 else f"Typical error is {low}"
+
+
+def _in_words(errors: pd.DataFrame, name: str) -> pd.DataFrame:
+    columns = {
+        "Typical error, %": 100 * errors["error"],
+        "Last week's counts' error, %": 100 * errors["last_week_error"],
+        "Forecast above actual, %": 100 * (errors["forecast"] / errors["actual"] - 1),
+    }
+    return pd.DataFrame(columns).round(1).rename_axis(name).reset_index()

@@ -1,0 +1,129 @@
+"""What looks wrong, or worth knowing, in a dataset's counts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import stretches
+from engine.data.dataset import Dataset
+from engine.data.manifest import Target
+from engine.data.panel import Panel
+from engine.data.quality import is_open, usual_counts
+from engine.data.timeline import minutes
+from engine.repair.coverage import absent_days
+from engine.repair.gaps import Gaps, Verdict
+from engine.repair.reasons import Cause
+
+STUCK_INTERVALS, STUCK_AT_LEAST = 6, 15
+"""This many equal counts in a row, each of at least so many riders, do not happen by chance."""
+SPIKE_FACTOR, SPIKE_RIDERS = 4, 200
+NETWORK_IMBALANCE, STATION_IMBALANCE = 0.05, 0.35
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    """A noun, such as "spike"."""
+    station: str
+    text: str
+    riders: float
+    """How many it concerns, to rank it by."""
+
+
+def findings(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[Finding]:
+    """Those that concern the most riders come first."""
+    found = list(_imbalances(dataset))
+    for target in dataset.station_targets:
+        panel = dataset.panel(target)
+        found += [*_gaps(Gaps.of(dataset, target, verdicts), target), *_stuck(panel, target), *_spikes(dataset, target)]
+    first = dataset.panel(dataset.station_targets[0])
+    return sorted([*found, *_openings(first), *_absences(first)], key=lambda finding: -finding.riders)
+
+
+def _when(panel: Panel, start: int, end: int) -> str:
+    times, interval = panel.timeline.times, panel.timeline.interval
+    return words.during(times[start], times[end - 1] + minutes(interval), interval)
+
+
+def _gaps(gaps: Gaps, target: Target) -> Iterator[Finding]:
+    for gap in gaps.table.to_dict("records"):
+        text = (
+            f"{gap['station']} has {words.count(gap['recorded'])} {words.riders(target)} "
+            f"{words.during(gap['start'], gap['end'], gaps.panel.timeline.interval)}, when about "
+            f"{words.count(gap['expected'])} are expected."
+        )
+        yield Finding(Cause(gap["cause"]).in_words, gap["station"], text, gap["expected"] - gap["recorded"])
+
+
+def _stuck(panel: Panel, target: Target) -> Iterator[Finding]:
+    counts = panel.measured().reshape(len(panel.names), -1)
+    repeats = (np.diff(counts, axis=1) == 0) & (counts[:, 1:] >= STUCK_AT_LEAST)
+    for row, start, end in zip(*stretches(repeats), strict=True):
+        if end - start + 1 >= STUCK_INTERVALS:
+            name, value = panel.names[row], counts[row, start]
+            text = (
+                f"{name} reports exactly {words.count(value)} {words.riders(target)} {end - start + 1} times in a "
+                f"row, {_when(panel, start, end + 1)}."
+            )
+            yield Finding("stuck value", name, text, value * (end - start + 1))
+
+
+def _spikes(dataset: Dataset, target: Target) -> Iterator[Finding]:
+    panel = dataset.panel(target)
+    both = panel.measured(), usual_counts(panel, dataset.calendar)
+    counts, usual = (np.nan_to_num(array).reshape(len(array), -1) for array in both)
+    for row, start, end in zip(*stretches(counts > SPIKE_FACTOR * usual + SPIKE_RIDERS), strict=True):
+        name, seen, expected = panel.names[row], counts[row, start:end].sum(), usual[row, start:end].sum()
+        text = (
+            f"{name} has {words.count(seen)} {words.riders(target)} {_when(panel, start, end)}, when about "
+            f"{words.count(round(expected))} are usual."
+        )
+        yield Finding("spike", name, text, seen - expected)
+
+
+def _openings(panel: Panel) -> Iterator[Finding]:
+    in_service = is_open(panel) & (panel.observed | panel.missing).any(axis=2)
+    first = in_service.argmax(axis=1)
+    for day in map(int, np.unique(first[first > panel.whole_days.argmax()])):
+        names = panel.names[first == day]
+        text = (
+            f"{words.listing(names, 3)} opened on {words.day(panel.timeline.days[day], year=True)}; earlier days "
+            "count as closed."
+        )
+        yield Finding("opening", ", ".join(names), text, panel.daily_totals[first == day, day].sum())
+
+
+def _absences(panel: Panel) -> Iterator[Finding]:
+    for days in absent_days(panel):
+        text = f"There is no data for {words.span(days[0], days[-1])}. That is not read as zero."
+        yield Finding("absent period", "", text, panel.daily_totals.sum(axis=0).mean() * len(days))
+
+
+def _imbalances(dataset: Dataset) -> Iterator[Finding]:
+    if not (dataset.has("entries") and dataset.has("exits")):
+        return
+    entries, exits = (_complete_days(dataset.panel(target)) for target in ("entries", "exits"))
+    entries, exits = entries.align(exits, "inner")
+    entries, exits = entries.where(exits.notna()), exits.where(entries.notna())
+    for date, entered, left in zip(entries.columns, entries.sum(), exits.sum(), strict=True):
+        if abs(entered - left) > NETWORK_IMBALANCE * max(entered, left) + 100:
+            text = (
+                f"On {words.day(date, year=True)} the network has {words.count(entered)} entries but "
+                f"{words.count(left)} exits."
+            )
+            yield Finding("imbalance", "", text, abs(entered - left))
+    for name, entered, left in zip(entries.index, entries.sum(axis=1), exits.sum(axis=1), strict=True):
+        if abs(entered - left) > STATION_IMBALANCE * max(entered, left) + 100:
+            text = (
+                f"{name} has {words.count(entered)} entries but {words.count(left)} exits. Some of its gates may not "
+                "be reporting."
+            )
+            yield Finding("imbalance", name, text, abs(entered - left))
+
+
+def _complete_days(panel: Panel) -> pd.DataFrame:
+    totals = np.where(panel.missing.any(axis=2) | ~panel.whole_days, np.nan, panel.daily_totals)
+    return pd.DataFrame(totals, panel.names, panel.timeline.days)
