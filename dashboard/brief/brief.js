@@ -44,7 +44,15 @@ async function draw(plot) {
   await Plotly.newPlot(plot, { ...figure, layout: { ...layout, template, width, height }, config });
 }
 
+/** Long names and captions beside a map get smaller, until all the words fit. */
+function fitWords(scene) {
+  const facts = scene.querySelector("dl");
+  const isOver = () => [scene, facts].some((part) => part && part.scrollHeight > part.clientHeight + 1);
+  for (let fit = 0.95; fit > 0.5 && isOver(); fit -= 0.05) scene.style.setProperty("--fit", fit);
+}
+
 async function drawVisible() {
+  document.querySelectorAll(".presenting .current .tall:not([hidden])").forEach(fitWords);
   for (const plot of document.querySelectorAll(".plot")) if (plot.offsetParent) await draw(plot);
 }
 

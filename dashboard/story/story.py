@@ -13,12 +13,13 @@ from engine.data.manifest import Record
 from engine.explore.days import Days
 
 MOST_STEPS = 60
-LONGEST_CAPTION = 300
+LONGEST_CAPTION, LONGEST_HEADING = 300, 50
 
 
 class _Step(Record):
     caption: str = Field("", max_length=LONGEST_CAPTION)
-    """In the user's own words."""
+    heading: str = Field("", max_length=LONGEST_HEADING)
+    """In place of its usual title."""
 
 
 class Told(_Step):
@@ -28,7 +29,7 @@ class Told(_Step):
 
     @property
     def title(self) -> str:
-        return TOPICS[self.topic].title if self.topic in TOPICS else self.topic
+        return self.heading or (TOPICS[self.topic].title if self.topic in TOPICS else self.topic)
 
     def views(self, here: Occasion) -> Views:
         if self.topic not in TOPICS:
@@ -54,7 +55,7 @@ class Pin(_Step):
 
     @property
     def title(self) -> str:
-        return pins.title_of(self.view)
+        return self.heading or pins.title_of(self.view)
 
     def views(self, here: Occasion) -> Views:
         view = pins.restored(self.view, self.fields)

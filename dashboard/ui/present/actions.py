@@ -10,6 +10,7 @@ from dashboard.story.outline import Item
 from dashboard.ui import session
 from dashboard.ui.present.stage import stage
 from dashboard.ui.show import plain
+from engine.data.model import Update
 from engine.runs import worker
 from engine.runs.runs import Run
 
@@ -37,12 +38,18 @@ def prepare_button(waiting: list[Run]) -> None:
 
 def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
     """Returns whether Present was pressed."""
-    here, kind = session.current(), "primary" if is_ready else "secondary"
-    is_pressed = st.button("Present", type=kind, icon=":material/co_present:", disabled=not is_ready)  # type: ignore[arg-type]
+    here = session.current()
+    is_pressed = st.button(
+        "Present", type="primary" if is_ready else "secondary", icon=":material/co_present:", disabled=not is_ready
+    )
+
+    def content(ending: str) -> bytes:
+        return as_bytes(deck(title, items, here), ending)
+
     for label, (ending, about) in FILES.items():
         st.download_button(
             label,
-            partial(lambda ending: as_bytes(deck(title, items, here), ending), ending),
+            partial(content, ending),
             f"{'simulated-' * here.dataset.manifest.simulated}brief-{here.days.last}{ending}",
             help=about,
             on_click="ignore",
@@ -55,8 +62,12 @@ def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
 def drawn(title: str, items: list[Item]) -> Deck:
     """Its views stay in the cache, so drawing it again is quick."""
     bar = st.empty()
+
+    def show(update: Update) -> None:
+        bar.progress(update.fraction, plain(update.message))
+
     try:
-        return deck(title, items, session.current(), lambda at: bar.progress(at.fraction, plain(at.message)) and None)
+        return deck(title, items, session.current(), show)
     finally:
         bar.empty()
 

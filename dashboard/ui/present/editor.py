@@ -1,12 +1,13 @@
 """Controls that change a story. Every change is saved at once."""
 
 from collections.abc import Callable
+from typing import Any
 
 import streamlit as st
 
 from dashboard.story.brand import LONGEST_NAME, logo_from
 from dashboard.story.shelf import Shelf
-from dashboard.story.story import BUILT_IN, DEFAULT, LONGEST_CAPTION, Pin, Story, Told
+from dashboard.story.story import BUILT_IN, DEFAULT, LONGEST_CAPTION, LONGEST_HEADING, Pin, Story, Told
 from dashboard.story.topics import TOPICS
 from dashboard.ui.show import plain, toasted
 from engine.data.errors import BadRequest
@@ -23,30 +24,28 @@ class Editor:
     def step(self, at: int) -> None:
         step, last = self.story.steps[at], len(self.story.steps) - 1
         key = digest([self._shelf.dataset, self._title, at, step.model_dump_json()])
+
+        def saving(field: str) -> dict[str, Any]:
+            change = self._edit(lambda story: story.changing(at, **{field: st.session_state[f"{field}-{key}"]}), at)
+            return {"key": f"{field}-{key}", "on_change": change}
+
+        def moving(to: int) -> dict[str, Any]:
+            return {"disabled": not 0 <= to <= last, "on_click": self._edit(lambda story: story.moving(at, to), to)}
+
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.text_input(
-                "Your caption",
-                step.caption,
-                LONGEST_CAPTION,
-                key=f"caption-{key}",
-                placeholder="What should the audience take from this?",
-                on_change=self._edit(lambda story: story.changing(at, caption=st.session_state[f"caption-{key}"]), at),
-            )
-            for label, icon, to in (("Earlier", "arrow_upward", at - 1), ("Later", "arrow_downward", at + 1)):
-                move = self._edit(lambda story, to=to: story.moving(at, to), to)  # type: ignore[misc]
-                st.button(label, icon=f":material/{icon}:", disabled=not 0 <= to <= last, on_click=move)
-            with st.popover("Remove", icon=":material/delete:", key=f"remove-{key}"):
-                st.write(plain(f"This takes “{step.title}” and its caption out of the story."))
-                remove = self._edit(lambda story: story.without(at), max(min(at, last - 1), 0))
-                st.button("Remove the step", type="primary", on_click=remove)
-        if isinstance(step, Pin):
-            st.toggle(
-                "Move with the period",
-                step.follows,
-                key=f"follows-{key}",
-                help="Otherwise it stays on the days that it was pinned with, even on next month’s data.",
-                on_change=self._edit(lambda story: story.changing(at, follows=not step.follows), at),
-            )
+            prompt = "What should the audience take from this?"
+            st.text_input("Your caption", step.caption, LONGEST_CAPTION, placeholder=prompt, **saving("caption"))
+            st.button("Earlier", icon=":material/arrow_upward:", **moving(at - 1))
+            st.button("Later", icon=":material/arrow_downward:", **moving(at + 1))
+            with st.popover("More", key=f"more-{key}"), st.container(width=340):
+                st.text_input("Title of the step", step.title, LONGEST_HEADING, **saving("heading"))
+                if isinstance(step, Pin):
+                    about = "Otherwise it stays on the days that it was pinned with, even on next month’s data."
+                    st.toggle("Move with the period", step.follows, help=about, **saving("follows"))
+                with st.expander("Remove", icon=":material/delete:"):
+                    st.write("This takes the step and its caption out of the story.")
+                    remove = self._edit(lambda story: story.without(at), max(min(at, last - 1), 0))
+                    st.button("Remove the step", type="primary", on_click=remove)
 
     def add_topic(self) -> None:
         told = {step.topic for step in self.story.steps if isinstance(step, Told)}
@@ -86,8 +85,9 @@ class Editor:
                 key=name,
                 on_change=lambda: self._shelf.save_brand(agency=st.session_state[name]),
             )
-            options = {"key": logo, "max_upload_size": LOGO_MEGABYTES}
-            st.file_uploader("Logo", ["png", "jpg"], on_change=self._set_logo, args=[logo], **options)  # type: ignore[call-overload]
+            st.file_uploader(
+                "Logo", ["png", "jpg"], key=logo, on_change=self._set_logo, args=[logo], max_upload_size=LOGO_MEGABYTES
+            )
             if brand.logo:
                 st.image(brand.logo_png, width=round(min(48 * brand.logo_shape, 340)) or 1, alt="The agency’s logo")
                 st.button("Remove the logo", on_click=self._shelf.save_brand, kwargs={"logo": ""})
