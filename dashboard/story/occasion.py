@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ class Occasion:
     version: Version
     days: Days
 
-    @property
+    @cached_property
     def dataset(self) -> Dataset:
         return self.workspace.open(self.version)
 

@@ -56,7 +56,8 @@ def _editor(name: str, table: pd.DataFrame, places: Sequence[tuple[str, tuple[st
     key = f"service-{name}-{st.session_state.get('service-saves', 0)}"  # A new key forgets what was typed.
 
     def save() -> None:
-        service = traffic_of(session.current().dataset).service
+        here = session.current()
+        service = traffic_of(here.workspace.open(here.version)).service  # Another visitor may have edited it since.
         for row, values in st.session_state[key]["edited_rows"].items():
             line, stations = places[row]
             for measure, value in values.items():
