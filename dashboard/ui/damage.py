@@ -6,6 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from dashboard.ui import session
+from dashboard.ui.confirm import ask_first
 from dashboard.ui.show import plain
 from engine.data.errors import Damaged, FaregateError
 from engine.runs.documents import discard, notice, set_aside
@@ -31,9 +32,7 @@ def damage_explained() -> Iterator[None]:
     except Damaged as error:
         st.error(plain(str(error)), icon=":material/error:")
         if (name := st.session_state["dataset"]) != DEMO:
-            with st.popover("Delete this dataset", icon=":material/delete:"):
-                st.write(plain(f"This deletes {name} with all its versions, damaged or not, and cannot be undone."))
-                st.button("Delete all of it", type="primary", on_click=_delete, args=[name])
+            ask_first("Delete this dataset", f"This deletes every version of {name}", lambda: _delete(name))
 
 
 def explain_failed_click(error: Exception) -> bool:

@@ -1,10 +1,11 @@
-"""A stored dataset's versions, and ways to rename or delete it."""
+"""A stored dataset's versions, and ways to share, rename or delete it."""
 
 import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
-from dashboard.ui.show import plain
+from dashboard.ui.packs import pack_panel
+from dashboard.ui.show import explained, plain
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
@@ -12,11 +13,12 @@ from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
 
 def dataset_buttons() -> None:
     here = session.current()
+    pack_panel()
     if (name := here.version.name) == DEMO:
         return
     versions = here.workspace.versions(name)
     counted = words.plural(len(versions), "version")
-    with st.popover(counted, icon=":material/history:"):
+    with st.popover(counted, icon=":material/history:"), explained():
         for version in reversed(versions):
             manifest = here.workspace.manifest(version)
             files = words.listing(dict.fromkeys(reading.file for reading in reversed(manifest.readings)), 2)
