@@ -87,7 +87,9 @@ def _save(spec: Repair) -> None:
 
 def _choose_gap(target: Target, gaps: Gaps) -> pd.Series:
     """With buttons to confirm or overrule its cause."""
-    listed, interval = gaps.outages_first()[:MOST_LISTED], gaps.panel.timeline.interval
+    listed, interval = gaps.outages_first(), gaps.panel.timeline.interval
+    # A link from a station's profile puts that station's gaps first.
+    listed = listed.iloc[(listed["station"] != st.query_params.get("of")).argsort(kind="stable")][:MOST_LISTED]
     names = [f"{gap.station}, {words.during(gap.start, gap.end, interval)}" for gap in listed.itertuples()]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         gap = listed.iloc[names.index(st.selectbox("Gap", names, key="gap", bind="query-params", width=400))]
