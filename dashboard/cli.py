@@ -1,9 +1,12 @@
 """The `faregate` command."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
 from dashboard.commands import data, forecast, od, repair, report, scenario
-from dashboard.terminal import Commands
+from dashboard.terminal import Commands, warnings_at_the_end
 
 
 @click.group(
@@ -13,18 +16,30 @@ from dashboard.terminal import Commands
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.option("--port", type=click.IntRange(1, 65535), help="The dashboard's port.  [default: 8501]")
-@click.option("--no-browser", is_flag=True, help="Do not open a browser tab.")
+@click.option("--no-browser", "open_browser", flag_value=False, default=True, help="Do not open a browser tab.")
+@click.option(
+    "--base-map",
+    type=click.Choice(["on", "off"]),
+    default="on",
+    envvar="FAREGATE_BASE_MAP",
+    show_default=True,
+    help="Street maps, which browsers fetch from CARTO. Nothing else is fetched from outside.",
+)
+@click.option("--address", default="127.0.0.1", show_default=True, help="Where to listen. Any other needs --sign-in.")
+@click.option("--sign-in", "sign_in_file", type=Path, metavar="FILE", help="An OIDC provider and the allowed users.")
 @click.version_option(package_name="faregate")
 @click.pass_context
-def main(context: click.Context, port: int | None, no_browser: bool) -> None:
+def main(context: click.Context, **options: Any) -> None:
     """With no command, opens the dashboard.
 
     NAME is a dataset (NAME@2 for an earlier version), and TARGET is entries, exits, od or transfers.
     """
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand:
+        context.with_resource(warnings_at_the_end())
+    else:
         from dashboard.server import serve
 
-        serve(port, open_browser=not no_browser)
+        serve(**options)
 
 
 @main.command()

@@ -1,29 +1,80 @@
 """Starts the dashboard, with the bundled theme and settings, from any folder."""
 
+import os
 import threading
 import tomllib
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
+import click
 import streamlit as st
+from starlette.middleware import Middleware
 from threadpoolctl import threadpool_limits
 
+from dashboard.access.door import Door
+from dashboard.access.gate import Gate
+from dashboard.access.sign_in import LOOPBACK, SignIn
 from engine.data.bundled import bundled
+from engine.data.errors import BadRequest
+
+# Whatever is not given here, Streamlit takes from the user's own files and variables, which were meant for other apps.
+LOCKED: dict[str, Any] = {
+    "browser.gatherUsageStats": False,
+    "client.allowedOrigins": [],
+    "global.developmentMode": False,
+    "global.e2eTest": False,
+    "logger.hideWelcomeMessage": True,  # To write it, Streamlit may ask the internet for this machine's address.
+    "secrets.files": [],
+    "server.allowedHosts": [],  # The door checks them.
+    "server.baseUrlPath": "",
+    "server.enableAgentApi": False,
+    "server.enableCORS": True,
+    "server.enableStaticServing": False,
+    "server.enableXsrfProtection": True,
+    "server.headless": True,
+    "server.scriptHealthCheckEnabled": False,
+    "server.trustedUserHeaders": {},
+}
 
 
-def serve(port: int | None, *, open_browser: bool) -> None:
-    settings = dict(_flattened(tomllib.loads(bundled("streamlit.toml").read_text("utf-8"))))
-    if port:
-        settings["server.port"] = port
-    if not open_browser:
-        settings["server.headless"] = True
+def serve(*, port: int | None, address: str, sign_in_file: Path | None, base_map: str, open_browser: bool) -> None:
+    sign_in = SignIn.read(sign_in_file) if sign_in_file else None
+    if address not in LOOPBACK and not sign_in:
+        raise BadRequest(
+            f"Anyone who can reach '{address}' would see your data. Add --sign-in FILE, with an OIDC provider and "
+            "the allowed users, as docs/deployment.md shows."
+        )
+    os.environ["FAREGATE_BASE_MAP"] = base_map
+    gate, origin = (Gate(sign_in), sign_in.origin) if sign_in else (None, None)
+
+    @asynccontextmanager
+    async def announced(_: st.App) -> AsyncIterator[None]:
+        host = f"[{address}]" if ":" in address else address
+        url = origin or f"http://{host}:{st.get_option('server.port')}"
+        click.echo(f"Faregate is at {url}. Ctrl-C stops it.")
+        if open_browser and not sign_in:
+            click.launch(url)
+        yield
+
+    settings = dict(_flattened(tomllib.loads(bundled("streamlit.toml").read_text("utf-8")))) | LOCKED
+    settings |= {"server.address": address, "server.corsAllowedOrigins": [origin] if origin else []}
+    settings |= {"server.port": port} if port else {}
+    settings |= {"client.showErrorDetails": "type"} if sign_in else {}
     # The engine loads while the server starts and the browser fetches its scripts.
     threading.Thread(target=_warm_up, daemon=True).start()
-    st.App(_page).run(config=settings)
+    st.App(
+        partial(gate.guard, _pages) if gate else _pages,
+        secrets=sign_in.as_streamlit_secrets() if sign_in else None,
+        middleware=[Middleware(Door, public_origin=origin, gate=gate, has_base_map=base_map == "on")],
+        lifespan=announced,
+    ).run(config=settings)
 
 
-def _page() -> None:
+def _pages() -> None:
     import_module("dashboard.app").main()
 
 

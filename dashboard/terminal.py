@@ -20,20 +20,31 @@ class Commands(click.Group):
     """Ends a user's mistake with a sentence, never a traceback."""
 
     def invoke(self, context: click.Context) -> Any:
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", FaregateWarning)
-            try:
-                return super().invoke(context)
-            except FaregateError as error:
-                raise click.ClickException(str(error)) from None
-            except OSError as error:
-                where = f"{error.filename}: " if error.filename else ""
-                remedy = "Check that the file can be opened and that the disk has room."
-                raise click.ClickException(f"{where}{error.strerror or error}. {remedy}") from None
-            finally:
-                for warning in caught:
-                    if warning.category is FaregateWarning:
-                        click.echo(f"Warning: {warning.message}", err=True)
+        try:
+            return super().invoke(context)
+        except FaregateError as error:
+            raise click.ClickException(str(error)) from None
+        except MemoryError:
+            raise click.ClickException(
+                "The machine ran out of memory. Use a shorter period, or a longer interval."
+            ) from None
+        except OSError as error:
+            where = f"{error.filename}: " if error.filename else ""
+            remedy = "Check that the file can be opened and that the disk has room."
+            raise click.ClickException(f"{where}{error.strerror or error}. {remedy}") from None
+
+
+@contextmanager
+def warnings_at_the_end() -> Iterator[None]:
+    """Faregate's own, where no progress bar overwrites them. The libraries' are of no use to a planner."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", FaregateWarning)
+        try:
+            yield
+        finally:
+            for warning in caught:
+                if warning.category is FaregateWarning:
+                    click.echo(f"Warning: {warning.message}", err=True)
 
 
 @contextmanager
