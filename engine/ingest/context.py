@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.ingest.counts import station_names
 from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.networks import COORDINATES, read_measures
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import WHEN, Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
+from engine.ingest.stations import station_names
 from engine.ingest.table import Table, first_line
 from engine.ingest.times import read_clocks, read_times
 from engine.ingest.vocabulary import DATE, HOUR, STATION, TIME

@@ -13,8 +13,10 @@ from engine.data.scratch import scratch_folder
 from engine.ingest.assembly import assemble, findings_of
 from engine.ingest.context import read_context
 from engine.ingest.counts import read_counts
+from engine.ingest.date_parts import with_parts_joined
 from engine.ingest.findings import Findings
-from engine.ingest.gtfs import is_gtfs, read_gtfs
+from engine.ingest.gtfs.feed import is_gtfs
+from engine.ingest.gtfs.network import read_gtfs
 from engine.ingest.kinds import ROLES, is_cover_page, kind_of
 from engine.ingest.layout import find_layout
 from engine.ingest.memory import Memory
@@ -72,10 +74,12 @@ def opened(
         files = []
         for number, (source, said) in enumerate(given, start=1):
             if isinstance(source, pd.DataFrame):
-                files.append(Opened(f"DataFrame {number}", [frame_table(source, f"DataFrame {number}")], said))
+                name = f"DataFrame {number}"
+                tables = [frame_table(source, name)]
             else:
                 file = as_file(source, scratch)
-                files.append(Opened(file.name, open_tables(file, scratch, options.encoding), said))
+                name, tables = file.name, open_tables(file, scratch, options.encoding)
+            files.append(Opened(name, [with_parts_joined(table) for table in tables], said))
         yield files
 
 

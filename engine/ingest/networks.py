@@ -7,11 +7,11 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.network import NAMED_COLORS
-from engine.ingest.counts import station_names
 from engine.ingest.ledger import Ledger, open_ledger, open_list
 from engine.ingest.numbers import read_numbers
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import Holds, Role, containing, propose, require
+from engine.ingest.stations import station_names
 from engine.ingest.table import Table, first_line
 from engine.ingest.vocabulary import STATION
 

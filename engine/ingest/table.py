@@ -97,6 +97,10 @@ def _below_titles(rows: Sequence[Sequence[str]]) -> int | None:
     return full[1] if is_title and rows[full[0]] != rows[full[1]] else full[0]
 
 
+def titles_in(rows: list[list[str]]) -> list[str]:
+    return [title for row in rows if (title := " ".join(row).strip())]
+
+
 def column_names(header: Sequence[object]) -> list[str]:
     """Every name distinct and not empty."""
     seen: Counter[str] = Counter()
@@ -112,6 +116,15 @@ def as_text(frame: pd.DataFrame, names: Sequence[str], first_line: int) -> pd.Da
     """Cells of any type as a table's cells."""
     columns = {name: _text_column(frame.iloc[:, at]) for at, name in enumerate(names)}
     return pd.DataFrame(columns, index=pd.RangeIndex(first_line, first_line + len(frame)))
+
+
+def as_cells(rows: pa.Table, unique: str | None, first_line: int) -> pd.DataFrame:
+    """Like `as_text`, but column `unique` stays plain text: its values seldom repeat."""
+    coded = [name for name in rows.column_names if name != unique]
+    cells = as_text(rows.select(coded).to_pandas(use_threads=False), coded, first_line)
+    if unique:
+        cells[unique] = pd.Series(pd.array(rows[unique].cast(pa.string()).fill_null(""), "str"), cells.index)
+    return cells
 
 
 def _text_column(column: pd.Series) -> pd.Categorical:

@@ -24,7 +24,8 @@ All are in DuckDB's dialect. None may relate one card to another, except to add 
 
 SHARD_COUNT = 32
 TAPS_AT_ONCE = 1_000_000
-MEMORY_LIMIT = "2GB"
+# Left to itself, DuckDB downloads an extension whenever a query names one of its functions.
+DUCKDB_SETTINGS = {"memory_limit": "2GB", "allocator_flush_threshold": "8MB", "autoinstall_known_extensions": "false"}
 HASHED = pa.schema({"card": pa.int64(), "tap": pa.int64(), "fare": pa.int32(), "line": pa.int64()})
 AMOUNTS = {"taps": "CAST(sum(taps) AS BIGINT)", "fare": "CAST(sum(fare) AS BIGINT)", "line": "min(line)"}
 
@@ -34,8 +35,7 @@ def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Ite
     """Reads all the batches. Cards go no further than here: from now on each is a hash with a throwaway salt."""
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
-        settings = {"temp_directory": str(scratch), "memory_limit": MEMORY_LIMIT, "allocator_flush_threshold": "8MB"}
-        database = stack.enter_context(duckdb.connect(config=dict(settings)))
+        database = stack.enter_context(duckdb.connect(config={"temp_directory": str(scratch), **DUCKDB_SETTINGS}))
         database.execute("SET enable_progress_bar = false")
         hashed = _hashed(batches, database)
         if options.engine == "spark":
@@ -127,6 +127,7 @@ def _spark(master: str) -> Iterator[Any]:
         settings = {
             **settings,
             "spark.driver.host": "127.0.0.1",
+            "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.memory": "4g",
             "spark.sql.shuffle.partitions": "16",
         }

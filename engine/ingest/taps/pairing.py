@@ -12,8 +12,9 @@ import pyarrow as pa
 from engine.data.model import Progress, Update
 from engine.data.timeline import DAY
 from engine.ingest.options import ImportOptions
+from engine.ingest.taps.actions import Action
 from engine.ingest.taps.engines import tap_engine
-from engine.ingest.taps.staging import Action, Stager
+from engine.ingest.taps.staging import Stager
 
 TAP_INTERVAL = 15
 DOUBLE_TAP_SECONDS = 60

@@ -11,14 +11,17 @@ from engine.data.model import Progress
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import Timeline
-from engine.ingest.counts import Counts, station_names
+from engine.ingest.counts import Counts
 from engine.ingest.findings import Findings
 from engine.ingest.intervals import check_span, stray_dates
 from engine.ingest.ledger import EXAMPLES, Ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.stations import station_names
 from engine.ingest.table import Table
+from engine.ingest.taps.actions import Action
+from engine.ingest.taps.fares import FARE_UNITS
 from engine.ingest.taps.pairing import Outcome, Tallies, pair_taps
-from engine.ingest.taps.staging import FARE_UNITS, LINES_PER_TABLE, Action, Stager
+from engine.ingest.taps.staging import LINES_PER_TABLE, Stager
 
 NO_TICKET = "Not given"
 USES = {

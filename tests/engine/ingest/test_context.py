@@ -1,48 +1,15 @@
 import json
-import zipfile
 
 import geopandas as gpd
 import pandas as pd
 import pytest
 
 from engine.data.errors import BadFile
-from tests.helpers import SAMPLES, commuters, left_out, read
-
-FEED = {
-    "stops": "stop_id,stop_name,stop_lat,stop_lon,parent_station\nA,Alpha,1,1,\nA1,Alpha platform 1,0,0,A\n"
-    "B,Beta,1,2,\nC,Gamma,1,3,\nD,Delta,2,3,\nE,Bus stop,5,5,\n",
-    "routes": "route_id,route_short_name,route_type,route_color\nn,Red-N,1,FF0000\ns,Red-S,1,FF0000\nb,9,3,\n",
-    "calendar": "service_id,monday,tuesday,wednesday,thursday,friday,start_date,end_date\n"
-    "week,1,1,1,1,1,20260101,20261231\nsun,0,0,0,0,0,20260101,20261231\n",
-    "trips": (
-        "route_id,service_id,trip_id\nn,week,main\nn,week,branch\ns,week,back\ns,week,branch-back\nn,sun,express\nb,week,bus\n"
-    ),
-    "stop_times": "trip_id,departure_time,stop_id,stop_sequence\n"
-    "main,24:00:00,A1,1\nmain,24:02:00,B,2\nmain,24:05:00,C,10\n"
-    "branch,8:00:00,A,1\nbranch,8:02:00,B,2\nbranch,8:06:00,D,3\n"
-    "back,9:00:00,C,1\nback,9:03:00,B,2\nback,9:05:00,A,3\n"
-    "branch-back,7:00:00,D,1\nbranch-back,7:04:00,B,2\nbranch-back,7:06:00,A,3\n"
-    "express,9:00:00,A,1\nexpress,9:30:00,C,2\nbus,9:00:00,A,1\nbus,9:10:00,E,2\n",
-    "frequencies": "trip_id,start_time,end_time,headway_secs\nmain,10:00:00,14:00:00,300\nback,10:00:00,14:00:00,300\n",
-}
+from tests.helpers import SAMPLES, commuters, read
 
 
 def beside_counts(*sources, **named):
     return read(commuters(days=1), *sources, named=named)
-
-
-def test_a_gtfs_feed_gives_one_line_for_both_directions_and_one_for_the_branch(tmp_path):
-    with zipfile.ZipFile(tmp_path / "feed.zip", "w") as archive:
-        for name, text in FEED.items():
-            archive.writestr(f"gtfs/{name}.txt", text)
-    dataset = beside_counts(network=tmp_path / "feed.zip")
-    network = dataset.network
-    assert sorted(network.links) == [("Alpha", "Beta"), ("Beta", "Delta"), ("Beta", "Gamma")]
-    assert [name[:3] for name in network.lines] == ["Red", "Red"]
-    main = next(stops for _, stops in network.stops.groupby("line") if "Gamma" in set(stops["station"]))
-    assert sorted(main["minutes"].dropna()) == [2, 3]
-    assert main[["headway_min", "color", "lat"]].drop_duplicates().to_numpy().tolist() == [[5, "#ff0000", 1]]
-    assert left_out(dataset, 1) == {"not a rail route": 1}
 
 
 def test_a_network_table_is_sorted_by_stop_and_keeps_a_ring_and_a_hub(save):

@@ -1,4 +1,5 @@
 import gzip
+import re
 import zipfile
 
 import numpy as np
@@ -8,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from engine.data.errors import Ambiguous, BadFile, BadRequest, TooLarge
-from engine.ingest import sources
+from engine.ingest.formats import limits
 from tests.helpers import cells, commuters, left_out, read
 
 CLEAN = """time,station,entries
@@ -17,6 +18,7 @@ CLEAN = """time,station,entries
 2026-03-13 13:00,007,35
 2026-03-13 13:00,NA,
 """
+ROWS = CLEAN.partition("\n")[2]
 EXPECTED = {
     ("2026-03-13 08:00", "007"): 1200,
     ("2026-03-13 08:00", "NA"): 0,
@@ -40,8 +42,13 @@ AS_SAVED = {
     "trailing separator": CLEAN.replace("\n", ",\n").replace("entries,", "entries"),
     "total row": CLEAN + "Total,,1235\n",
     "copied row": CLEAN + "2026-03-13 08:00,007,1200\n",
-    "hour ranges": "Date,Period,Stop,Ridership\n"
-    + CLEAN.partition("\n")[2].replace(" 08:00", ",08:00-09:00").replace(" 13:00", ",1-2 pm"),
+    "hour ranges": "Date,Period,Stop,Ridership\n" + ROWS.replace(" 08:00", ",08:00-09:00").replace(" 13:00", ",1-2 pm"),
+    "date in parts": "Year,Month,Day,Hour,station,entries\n" + re.sub(r"2026-03-13 0?(\d+):00", r"2026,3,13,\1", ROWS),
+    "time in parts": "dd,mon,yr,hour,minute,station,entries\n"
+    + re.sub(r"2026-03-13 0?(\d+):00", r"13,Mar,26,\1,0", ROWS)
+    + "Total,,,,,,1235\n",
+    "date in parts, hours across": "年,月,日,station,8,13\n2026,3,13,007,1200,35\n2026,3,13,NA,0,\n",
+    "parts beside the date": "year,month,day,time,station,entries\n" + ROWS.replace("2026-", "1999,1,1,2026-"),
     "hours across": "date,station,08:00,13:00,Total\n2026-03-13,007,1200,35,1235\n2026-03-13,NA,0,,0\n",
     "dates across": "station,hour,2026-03-13\n007,8,1200\n007,13,35\nNA,8,0\nNA,13,\n",
     "stations across": "time,007,NA,Total\n2026-03-13 08:00,1200,0,1200\n2026-03-13 13:00,35,,35\n",
@@ -153,7 +160,7 @@ def test_a_matrix_whose_header_is_in_capitals_has_each_station_once(read_text):
 def test_gzip_is_unpacked_up_to_the_limit(tmp_path, monkeypatch):
     (path := tmp_path / "counts.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
     assert cells(read(path)) == EXPECTED
-    monkeypatch.setattr(sources, "MAX_UNPACKED_BYTES", 50)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 50)
     with pytest.raises(TooLarge, match="unpacks to over"):
         read(path)
 
@@ -279,7 +286,7 @@ def test_an_archive_built_to_fill_the_disk_is_refused_unopened(tmp_path):
     ):
         for _ in range(300):
             member.write(bytes(10**6))
-    with pytest.raises(TooLarge, match=r"unpacks to 0\.3 GB"):
+    with pytest.raises(TooLarge, match=r"unpacks to 0\.30 GB"):
         read(tmp_path / "a.zip")
 
 

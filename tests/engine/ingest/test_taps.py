@@ -10,7 +10,7 @@ from engine.data.errors import Ambiguous, BadFile
 from engine.data.tickets import for_tickets
 from engine.demo.riders import simulate
 from engine.demo.taps import as_taps
-from engine.ingest import streams
+from engine.ingest.formats import blocks
 from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
 from engine.ingest.preview import previews
@@ -75,7 +75,7 @@ def test_taps_as_people_save_them_give_the_same_trips(read_text, change):
 def test_simulated_taps_give_back_the_simulated_trips_whatever_the_chunks_shards_and_files(
     trips, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(streams, "CHUNK_BYTES", 50_000)
+    monkeypatch.setattr(blocks, "CHUNK_BYTES", 50_000)
     monkeypatch.setattr(engines, "TAPS_AT_ONCE", 5000)
     shuffled = as_taps(trips).sample(frac=1, random_state=0)
     shuffled[::2].to_csv(tmp_path / "a.csv", index=False, encoding="utf-16")

@@ -1,4 +1,4 @@
-"""Large CSV and Parquet files, a chunk of rows at a time."""
+"""Text files that need not fit in memory, a block of rows at a time."""
 
 import codecs
 import csv
@@ -15,24 +15,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-import pyarrow.parquet as pq
 
-from engine.ingest.table import Dialect, as_text
+from engine.ingest.table import Dialect, as_cells
 
 THREADS = min(os.cpu_count() or 1, 4)
 MOST_LINES_IN_A_CELL = 100
 CHUNK_BYTES = 6_000_000
-CHUNK_ROWS = 500_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
-
-
-def parquet_chunks(path: Path, names: list[str], columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
-    stored = dict(zip(names, pq.read_schema(path).names, strict=True))
-    with pq.ParquetFile(path, read_dictionary=[stored[name] for name in columns if name != unique]) as parquet:
-        line = 1
-        for batch in parquet.iter_batches(CHUNK_ROWS, columns=[stored[name] for name in columns]):
-            yield _as_cells(pa.table([batch[stored[name]] for name in columns], list(columns)), unique, line)
-            line += len(batch)
 
 
 def text_chunks(
@@ -51,17 +40,27 @@ def text_chunks(
 
     def cells(block: bytes) -> pd.DataFrame:
         try:
-            return _as_cells(parse(block), unique, 0)
+            parsed = parse(block)
         except pa.ArrowInvalid:
-            return _as_cells(
-                parse(_evened(block, dialect.separator, len(names), names.index(unique) if unique else 0)), unique, 0
-            )
+            parsed = parse(_evened(block, dialect.separator, len(names), names.index(unique) if unique else 0))
+        rows = as_cells(parsed, unique, 0)
+        if b'"' in block:
+            check_quotes(rows, dialect.separator, len(names))
+        return rows
 
     line = dialect.header_line + 1
     for rows in _map_ahead(cells, _blocks(path, dialect)):
         rows.index += line
         line += len(rows)
         yield rows
+
+
+def check_quotes(cells: pd.DataFrame, separator: str, width: int) -> None:
+    """Two stray quotation marks turn the rows between them into one cell, and their riders would be lost."""
+    for _, column in cells.items():
+        texts = column.cat.categories if column.dtype == "category" else column
+        if any(text.count(separator) >= width - 1 for text in texts[texts.str.contains("[\r\n]")]):
+            raise csv.Error
 
 
 def _map_ahead(work: Callable[[bytes], pd.DataFrame], blocks: Iterator[bytes]) -> Iterator[pd.DataFrame]:
@@ -106,11 +105,3 @@ def _evened(block: bytes, separator: str, width: int, card: int) -> bytes:
     evened = io.StringIO()
     csv.writer(evened, delimiter=separator).writerows(map(even, rows))
     return evened.getvalue().encode()
-
-
-def _as_cells(rows: pa.Table, unique: str | None, first_line: int) -> pd.DataFrame:
-    coded = [name for name in rows.column_names if name != unique]
-    cells = as_text(rows.select(coded).to_pandas(use_threads=False), coded, first_line)
-    if unique:
-        cells[unique] = pd.Series(pd.array(rows[unique].cast(pa.string()).fill_null(""), "str"), cells.index)
-    return cells

@@ -1,0 +1,82 @@
+"""CSV and other delimited text: its encoding, its separator and its header."""
+
+import csv
+from collections import Counter
+from functools import partial
+from itertools import islice
+
+import chardet
+import pandas as pd
+
+from engine.data.errors import BadFile
+from engine.ingest.formats import limits
+from engine.ingest.formats.blocks import check_quotes, text_chunks
+from engine.ingest.formats.file import File, guarded, reading, too_many_cells
+from engine.ingest.table import SAMPLE_ROWS, Dialect, Table, as_text, find_header, first_line, titles_in
+
+ENDINGS = (".csv", ".tsv", ".txt", ".dat", "")
+SEPARATORS = ",;\t|"
+# What spreadsheets save. A few station names are too little text to choose among every encoding.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+ENCODING_SAMPLE_BYTES = 20_000_000
+
+
+def open_text(file: File, encoding: str | None) -> Table:
+    encoding = encoding or _encoding_of(file)
+    with file.path.open(encoding=encoding, newline="") as text:
+        lines = list(islice(iter(lambda: text.readline(200_000), ""), 200))
+    separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
+    top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    if (found := find_header(top)) is None:
+        raise BadFile(file.name, "it has no header with columns. Separate them by commas, semicolons or tabs.")
+    header, names = found
+    limits.check_width(file.name, len(names))
+    # Some exports end every row of data, but not the header, with a separator.
+    width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[header:])
+
+    def load(row_count: int | None = None) -> pd.DataFrame:
+        if row_count is None:
+            limits.check_limit(file.name, file.size, limits.MAX_LOADED_TEXT_BYTES, "bytes")
+        # The header is read as a row, so that a longer row is an error and never becomes an index.
+        with reading(file.name):
+            rows = pd.read_csv(
+                file.path,
+                sep=separator,
+                encoding=encoding,
+                compression=None,
+                skiprows=header,
+                nrows=row_count,
+                header=None,
+                names=range(width),
+                dtype="category",
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+            cells = as_text(rows.iloc[1:], [*names, ""][:width], first_line=header + 2)
+            check_quotes(cells, separator, len(names))
+        if width > len(names) and (overflows := cells.pop("") != "").any():
+            raise too_many_cells(file.name, f"line {first_line(overflows)}")
+        return cells
+
+    captions = (file.stem, *titles_in(top[:header]))
+    dialect = Dialect(encoding, separator, header + 1)
+    stream = guarded(file, partial(text_chunks, file.path, dialect, [*names, ""][:width]))
+    ends_lines_usually = lines[0].endswith("\n")
+    return Table(file.name, load(SAMPLE_ROWS), load, captions, dialect, stream if ends_lines_usually else None)
+
+
+def _encoding_of(file: File) -> str:
+    with file.path.open("rb") as binary:
+        start = binary.read(ENCODING_SAMPLE_BYTES)
+    found = chardet.detect(start, max_bytes=len(start), include_encodings=ENCODINGS)["encoding"]
+    if found is None:
+        raise BadFile(file.name, "it is not a text file, though its ending says so. Export it again as CSV.")
+    return "utf-8" if found == "ascii" else found
+
+
+def _evenness(lines: list[str], separator: str) -> tuple[int, bool, int]:
+    """How many lines split into one same number of cells. A comma loses a tie: it may be a decimal mark."""
+    widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if len(row) > 1)
+    width, count = widths.most_common(1)[0] if widths else (0, 0)
+    return count, separator != ",", width

@@ -1,0 +1,60 @@
+"""From the patterns of a feed's trips to lines: one for both directions, and one for each branch."""
+
+import os
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """Stations in the order in which some of a route's trips call at them."""
+
+    route: str
+    stations: tuple[str, ...]
+    trips: pd.Index
+
+
+def patterns_of(calls: pd.DataFrame, trips: pd.DataFrame) -> list[Pattern]:
+    sequences = calls.groupby("trip_id")["station"].agg(tuple)
+    groups = sequences.groupby([trips["route_id"], sequences])
+    return [Pattern(route, stations, group.index) for (route, stations), group in groups if len(stations) > 1]
+
+
+def by_line(patterns: list[Pattern], routes: pd.DataFrame) -> list[list[Pattern]]:
+    """Routes are one line's two directions if one mostly runs the other's sections backwards."""
+    sections = {route: set[tuple[str, str]]() for route in routes.index}
+    for pattern in patterns:
+        sections[pattern.route].update(pairwise(pattern.stations))
+    groups: list[list[str]] = []
+    for route in (route for route in routes.index if sections[route]):
+        backwards = {(end, start) for start, end in sections[route]}
+        is_one_way = len(backwards & sections[route]) < len(backwards) / 2
+        overlaps = [
+            len(backwards & sections[group[0]]) / len(backwards | sections[group[0]]) * (len(group) == 1)
+            for group in groups
+        ]
+        if is_one_way and max(overlaps, default=0) > 0.7:
+            groups[int(np.argmax(overlaps))].append(route)
+        else:
+            groups.append([route])
+    return [[pattern for route in group for pattern in patterns if pattern.route == route] for group in groups]
+
+
+def branches_of(patterns: list[Pattern]) -> list[tuple[str, ...]]:
+    """The longest pattern, and each other that reaches a further station. Short turns and expresses do not."""
+    branches: list[tuple[str, ...]] = []
+    for pattern in sorted(patterns, key=lambda pattern: (-len(pattern.stations), -len(pattern.trips))):
+        if not set(pattern.stations) <= {station for branch in branches for station in branch}:
+            branches.append(pattern.stations)
+    return branches
+
+
+def line_name(routes: pd.DataFrame) -> str:
+    """`Yellow` from `Yellow-N` and `Yellow-S`."""
+    names = [route.route_short_name or route.route_long_name or route.Index for route in routes.itertuples()]
+    shared = os.path.commonprefix(names)  # noqa: RUF071 (these are not paths)
+    return names[0] if shared in names else re.sub(r"[\W_]*[^\W_]*$", "", shared) or names[0]

@@ -1,0 +1,25 @@
+"""Station names, as every reader takes them."""
+
+import unicodedata
+
+import pandas as pd
+
+from engine.data.errors import TooLarge
+from engine.data.output import FORMULA_START
+from engine.ingest.table import Table
+
+MAX_STATIONS = 3000
+
+
+def station_names(table: Table, column: pd.Series) -> pd.Series:
+    """As written, less doubled spaces and the apostrophe with which our own CSV files disarm a formula."""
+    column = column.cat.remove_unused_categories()
+    if len(column.cat.categories) > MAX_STATIONS:
+        raise TooLarge(
+            f"{table.name}: column '{column.name}' names {len(column.cat.categories):,} stations, and the "
+            f"limit is {MAX_STATIONS:,}. If it is not the station column, name that with --map station=COLUMN."
+        )
+    tidy = (" ".join(name.replace("\0", "").split()) for name in column.cat.categories)
+    names = pd.Index([unicodedata.normalize("NFC", name) for name in tidy], dtype="str")
+    codes, distinct = pd.factorize(names.str.replace("^'" + FORMULA_START[1:], "", regex=True))
+    return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name)

@@ -1,0 +1,32 @@
+"""Fares, whatever their currency and sign."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Ints
+from engine.ingest.ledger import Ledger
+from engine.ingest.numbers import is_blank, likeliest_decimal_mark, parse_number
+from engine.ingest.table import convert, texts_in
+
+FARE_UNITS = 1000
+"""Fares are held in thousandths, so that every engine's sums are exact."""
+
+
+def read_fares(ledger: Ledger, rows: pd.DataFrame, decimal: str | None) -> Ints:
+    """A fare that cannot be read does not stop its tap from being counted."""
+    if not (column := ledger.columns.get("fare")):
+        return np.zeros(len(rows), np.int32)
+    mark = decimal or likeliest_decimal_mark(map(_amount, texts_in(ledger.table.sample[column])))
+    fares = convert(rows[column], lambda fare: 0 if is_blank(fare) else parse_number(_amount(fare), mark), "float64", 0)
+    is_read = fares.to_numpy() < 2**31 // FARE_UNITS
+    note = f"Some fares in column '{column}' are not amounts, and add nothing to the revenue."
+    if not is_read.all() and note not in ledger.notes:
+        ledger.notes.append(note)
+    return (np.where(is_read, fares, 0) * FARE_UNITS).round().astype(np.int32)
+
+
+def _amount(fare: str) -> str:
+    """Less its currency, and the sign of a debit."""
+    return re.sub(r"^\D+|\D+$", "", "0" + fare if fare[:1] in ".," else fare)
