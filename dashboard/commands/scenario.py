@@ -1,4 +1,4 @@
-"""Simulating a scenario."""
+"""Simulating a scenario, and learning from faults."""
 
 import json
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from dashboard.commands.common import pair_option, write_result
 from dashboard.terminal import progress_bar
 
 
@@ -23,6 +24,7 @@ from dashboard.terminal import progress_bar
 @click.option(
     "--load-factor", type=float, metavar="SHARE", help="Add the headways and fleets that keep loads within it."
 )
+@click.option("--lstm", is_flag=True, help="Add the transfer-learning LSTM's section flows and stranded riders.")
 def scenario(name: str, file: Path, **request: Any) -> None:
     """Simulate a scenario file, and print its outcome as JSON."""
     import faregate
@@ -32,4 +34,15 @@ def scenario(name: str, file: Path, **request: Any) -> None:
     click.echo(json.dumps(outcome, indent=2, ensure_ascii=False))
 
 
-COMMANDS = [scenario]
+@click.command()
+@click.argument("name")
+@click.argument("table", type=click.Choice(["scores", "by-level", "by-band"]), default="scores")
+@click.option("--out", required=True, type=Path, metavar="FILE", help="Ends in .csv, .parquet or .xlsx.")
+@pair_option("--set", "settings", "SETTING=VALUE", "One of learn_from, faults, most_hours, form and steps.")
+@click.option("--seed", default=0, help="The same seed gives the same result.")
+def transfer(name: str, table: str, out: Path, **request: Any) -> None:
+    """Train the transfer-learning LSTM, and test it and its controls on unseen faults."""
+    write_result("transfer", out, name, table, **request)
+
+
+COMMANDS = [scenario, transfer]

@@ -4,6 +4,7 @@ from dashboard.ui import session
 from dashboard.ui.show import explained, plain, render, show, show_facts, show_tabs
 from dashboard.ui.whatif import answers, draft
 from dashboard.ui.whatif.editor import WHOLE, Editor
+from dashboard.ui.whatif.learning import is_done
 from dashboard.ui.whatif.shelf import shelf
 from dashboard.views.whatif.outcome import Summary
 from dashboard.views.whatif.timetable import LineLoads
@@ -16,6 +17,7 @@ WITH_A_FAULT = {
     "Weakest sections": answers.weakest_sections,
     "How sure": answers.how_sure,
     "Trains needed": answers.trains_needed,
+    "LSTM": answers.lstm,
     "Compare": answers.compare,
 }
 
@@ -48,5 +50,5 @@ with panel:
 edited.keep(scenario := edited.scenario)
 with body, explained():
     forecast = forecast_for(session.current().dataset, scenario)
-    if not forecast or answers.is_done(forecast, "Forecast this day", "Its trips have to be forecast first."):
+    if not forecast or is_done(forecast, "Forecast this day", "Its trips have to be forecast first."):
         answer()

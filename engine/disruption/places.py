@@ -9,6 +9,7 @@ from engine.data import words
 from engine.data.arrays import Ints, Mask
 from engine.data.errors import BadRequest
 from engine.disruption.scenario import Fault, Stretch
+from engine.disruption.scenario_file import quoted
 from engine.od.sections import Sections
 
 
@@ -16,7 +17,7 @@ def check_name(name: str, known: Collection[str], kind: str) -> str:
     if name not in known:
         near = get_close_matches(name, known, 1)
         remedy = f"Did you mean '{near[0]}'?" if near else f"Choose from {words.listing(known, 8)}."
-        raise BadRequest(f"The network has no {kind} called '{name}'. {remedy}")
+        raise BadRequest(f"The network has no {kind} called {quoted(name)}. {remedy}")
     return name
 
 

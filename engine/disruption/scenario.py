@@ -3,13 +3,24 @@
 import datetime as dt
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, ConfigDict, Field, field_serializer, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from engine.data.manifest import Record
 from engine.data.timeline import DAY
 
 CLOSED = 9
 LEVELS = range(CLOSED + 1)
+MOST_TABLES = 50
+"""Of each kind."""
+MOST_STOPS = 100
 
 DaySource = Literal["measured", "typical", "forecast"]
 
@@ -32,6 +43,14 @@ class Table(Record):
     """One table of the file. A name may be written as a number, as in `line = 2`."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, validate_by_name=True, serialize_by_alias=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _is_no_number_in_disguise(cls, value: Any, about: ValidationInfo) -> Any:
+        """Python would take `true` for 1."""
+        if isinstance(value, bool) and cls.model_fields[str(about.field_name)].annotation is not bool:
+            raise ValueError("it should not be true or false")
+        return value
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -129,7 +148,7 @@ class ShortTurn(Stretch):
 class BusBridge(Table):
     """Buses that shuttle both ways until the last fault ends. Trains turn short to meet them."""
 
-    stops: tuple[str, ...] = ()
+    stops: tuple[str, ...] = Field((), max_length=MOST_STOPS)
     """In order. Without them, the stations of the first fault."""
     fleet: int = Field(ge=0, le=10_000)
     headway_min: float = Field(0.5, ge=0.1, le=120)
@@ -162,22 +181,22 @@ class EntryLimit(Table):
 
 class Scenario(Table):
     name: str | None = None
-    date: dt.date | None = None
+    date: dt.date | None = Field(None, ge=dt.date(1900, 1, 1), lt=dt.date(2200, 1, 1))
     """A service day. Without it, the latest whole workday."""
     day: DaySource = "measured"
     demand_scale: float = Field(1, gt=0, le=100)
-    capacity_scale: float = Field(1, gt=0, le=100)
+    capacity_scale: float = Field(1, ge=0.01, le=100)
     """Of every train's size."""
     value_of_time: Amount = 10
     """Of one rider's hour, in any currency."""
     riders: Riders = Riders()
-    fault: tuple[Fault, ...] = ()
-    event: tuple[Event, ...] = ()
-    service: tuple[Timetable, ...] = ()
-    short_turn: tuple[ShortTurn, ...] = ()
-    bus_bridge: tuple[BusBridge, ...] = ()
-    extra_trains: tuple[ExtraTrains, ...] = ()
-    entry_limit: tuple[EntryLimit, ...] = ()
+    fault: tuple[Fault, ...] = Field((), max_length=MOST_TABLES)
+    event: tuple[Event, ...] = Field((), max_length=MOST_TABLES)
+    service: tuple[Timetable, ...] = Field((), max_length=MOST_TABLES)
+    short_turn: tuple[ShortTurn, ...] = Field((), max_length=MOST_TABLES)
+    bus_bridge: tuple[BusBridge, ...] = Field((), max_length=MOST_TABLES)
+    extra_trains: tuple[ExtraTrains, ...] = Field((), max_length=MOST_TABLES)
+    entry_limit: tuple[EntryLimit, ...] = Field((), max_length=MOST_TABLES)
 
     @property
     def is_aided(self) -> bool:

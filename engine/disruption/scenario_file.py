@@ -2,15 +2,19 @@
 
 import datetime as dt
 import json
+import reprlib
 import tomllib
 from collections.abc import Iterator
 from typing import Any, get_args
 
 from pydantic import ValidationError
 
+from engine.data import words
 from engine.data.errors import BadFile
 from engine.disruption.scenario import Scenario, Table
 
+MOST_BYTES = 30_000
+LONGEST_QUOTE = 60
 HOW_TO_WRITE = {
     "time": "write a clock time, such as 08:00:00",
     "date": "write a date, such as 2026-03-03",
@@ -19,6 +23,8 @@ HOW_TO_WRITE = {
 
 
 def read_scenario(content: bytes, file: str) -> Scenario:
+    if len(content) > MOST_BYTES:
+        raise BadFile(file, f"a scenario may be up to {words.size(MOST_BYTES)}. Check that this is the right file.")
     try:
         return Scenario.model_validate(tomllib.loads(content.decode("utf-8-sig")))
     except UnicodeDecodeError:
@@ -28,6 +34,8 @@ def read_scenario(content: bytes, file: str) -> Scenario:
         raise BadFile(file, f"this is not TOML: {error}. {remedy}") from None
     except ValidationError as error:
         raise BadFile(file, complaint(error)) from None
+    except (RecursionError, ValueError):
+        raise BadFile(file, "a value has far too many brackets or digits. Write each one plainly.") from None
 
 
 def as_toml(scenario: Scenario) -> str:
@@ -51,16 +59,24 @@ def complaint(error: ValidationError) -> str:
     where = f"{table} {path[1] + 1}" if table and isinstance(path[1], int) else table or "the scenario"
     reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
     if kind == "extra_forbidden":
-        return f"{where} has no setting called '{key}'. Choose from {', '.join(_keys(table))}."
+        return f"{where} has no setting called {quoted(key)}. Choose from {', '.join(_keys(table))}."
     if kind == "missing":
         return f"{where} lacks '{key}'. Add a line that begins `{key} =`."
+    if kind == "too_long":
+        return f"there are too many of '{key}'. Give up to {first['ctx']['max_length']}."
     if kind == "tuple_type":
         return (
             f"'{key}' should be a list. Write {f'[[{key}]] above each one' if table is None else 'it in [brackets]'}."
         )
     if isinstance(first["input"], dict):
         return f"{where} cannot be read: {reason}."
-    return f"in {where}, '{key}' cannot be '{first['input']}': {HOW_TO_WRITE.get(kind.split('_')[0], reason)}."
+    return f"in {where}, '{key}' cannot be {quoted(first['input'])}: {HOW_TO_WRITE.get(kind.split('_')[0], reason)}."
+
+
+def quoted(value: object) -> str:
+    """Something that the user wrote, short and on one line."""
+    text = " ".join((reprlib.repr(value) if isinstance(value, list) else str(value)).split())
+    return f"'{text[:LONGEST_QUOTE]}{'…' * (len(text) > LONGEST_QUOTE)}'"
 
 
 def _keys(table: str | None) -> list[str]:
@@ -74,6 +90,6 @@ def _pairs(table: dict[str, Any]) -> Iterator[str]:
         if isinstance(value, dt.date | dt.time):
             yield f"{key} = {value.isoformat()}"
         elif isinstance(value, float):
-            yield f"{key} = {value:.10g}"
+            yield f"{key} = {value!r}".removesuffix(".0")
         else:
-            yield f"{key} = {json.dumps(value, ensure_ascii=False)}"
+            yield f"{key} = {json.dumps(value, ensure_ascii=False)}".replace("\x7f", r"\u007f")

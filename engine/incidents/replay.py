@@ -1,5 +1,7 @@
 """An incident as a scenario, and the simulator's answer beside what happened."""
 
+import datetime as dt
+
 import numpy as np
 import pandas as pd
 
@@ -14,20 +16,25 @@ from engine.incidents.log import Incident
 
 
 def scenario_of(incident: Incident, dataset: Dataset) -> Scenario:
-    """On a typical day, since the day itself shows the incident. A long one is replayed for its first day."""
+    """On a typical day, since the day itself shows the incident."""
     if incident.level is None:
         raise NotEnoughData("To replay this incident, give it a level in the log: the capacity lost, from 0 to 9.")
+    date, fault = fault_of(incident, dataset.manifest.day_start)
+    return Scenario(date=date, day="typical", fault=(fault,))
+
+
+def fault_of(incident: Incident, day_start: int) -> tuple[dt.date, Fault]:
+    """Its first service day, and its part of that day. With no level, it is at level 0."""
     is_stretch = incident.from_ and incident.to and incident.from_ != incident.to
-    place = (
-        {"from": incident.from_, "to": incident.to} if is_stretch else {"station": incident.station or incident.from_}
-    )
+    station = incident.station or incident.from_ or incident.to
+    place = {"from": incident.from_, "to": incident.to} if is_stretch else {"station": station}
     if not (incident.line or any(place.values())):
         raise NotEnoughData("To replay this incident, give it a line or a station in the log.")
-    since_day_start = incident.start - pd.Timedelta(minutes=dataset.manifest.day_start)
+    since_day_start = incident.start - dt.timedelta(minutes=day_start)
     rest_of_day = DAY - since_day_start.hour * 60 - since_day_start.minute
-    length = int(np.clip((incident.end - incident.start) // pd.Timedelta(minutes=1), 1, rest_of_day))
-    timing = {"start": incident.start.time(), "minutes": length, "level": round(incident.level)}
-    return Scenario(date=since_day_start.date(), day="typical", fault=(Fault(line=incident.line, **place, **timing),))
+    length = int(np.clip((incident.end - incident.start) // dt.timedelta(minutes=1), 1, rest_of_day))
+    timing = {"start": incident.start.time(), "minutes": length, "level": round(incident.level or 0)}
+    return since_day_start.date(), Fault(line=incident.line, **place, **timing)
 
 
 def exits_beside(result: Result, exits: Impact) -> pd.DataFrame:

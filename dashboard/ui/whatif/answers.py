@@ -3,9 +3,9 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import CHART_CONFIG, download, plain, render, show
-from dashboard.ui.watch import start_button, watch
+from dashboard.ui.show import CHART_CONFIG, offer, plain, render, show
 from dashboard.ui.whatif.draft import Draft
+from dashboard.ui.whatif.learning import beside_the_simulator, is_done
 from dashboard.ui.whatif.shelf import saved
 from dashboard.views.view import View
 from dashboard.views.whatif.compare import Comparison
@@ -15,7 +15,6 @@ from dashboard.views.whatif.plan import FaultMap
 from dashboard.views.whatif.remedies import FewestBuses, HarmMap, Remedies, WeakestSections
 from dashboard.views.whatif.timetable import LineLoads, NeededHeadways
 from engine.od.traffic import traffic_of
-from engine.runs.specs.every import AnySpec
 from engine.runs.specs.ranking import Ranking
 
 LEVELS_UNASKED_UP_TO = 150
@@ -87,25 +86,16 @@ def compare(draft: Draft) -> None:
     show(Comparison(scenarios=this | {name: others[name] for name in chosen}), with_table=True)
 
 
-def is_done(spec: AnySpec, label: str, why: str) -> bool:
-    """Or else it offers to start the run, and watches it."""
-    run = session.current().run(spec)
-    status = run.status()
-    if status.stage != "done":
-        with st.container(horizontal=True, vertical_alignment="center"):
-            start_button(label, run)
-            st.caption(why)
-        watch([run], detailed=True)
-    return status.stage == "done"
+def lstm(draft: Draft) -> None:
+    beside_the_simulator(draft.scenario)
 
 
 def _clickable(view: View, name: str, draft: Draft) -> None:
     """A plan on which a click moves the first fault."""
 
     def move() -> None:
-        for ends in [point["customdata"] for point in st.session_state[name].selection.points if "customdata" in point][
-            :1
-        ]:
+        clicked = [point["customdata"] for point in st.session_state[name].selection.points if "customdata" in point]
+        for ends in clicked[:1]:
             place = {"from_": ends[0], "to": ends[1]} if len(ends) == 2 else {"station": ends[0], "both_ways": True}
             first, *others = draft.scenario.fault
             draft.change(fault=(first.but(**dict.fromkeys(["line", "from_", "to", "station"]) | place), *others))
@@ -117,4 +107,4 @@ def _clickable(view: View, name: str, draft: Draft) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="top", wrap=False):
         st.caption(plain(rendered.caption))
-        download("Table", lambda: rendered.table, name, kind="tertiary")
+        offer(view)

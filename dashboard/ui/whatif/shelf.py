@@ -1,11 +1,12 @@
 """Saving, opening, linking to and exporting scenarios."""
 
+from functools import partial
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import plain
+from dashboard.ui.confirm import ask_first
 from dashboard.ui.whatif.draft import Draft, refuse
 from dashboard.ui.whatif.editor import HALF
 from engine.data.errors import FaregateError
@@ -30,11 +31,11 @@ def shelf(draft: Draft) -> None:
             key = draft.key("name")
             st.text_input("Name", draft.scenario.name or "", MAX_NAME_LENGTH, key=key, width=300, required=True)
             st.form_submit_button("Save", type="primary", on_click=_save, args=[draft, key])
-        for name, scenario in saved().all().items():
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(plain(name), width="stretch")
-                st.button("Open", key=f"open-{name}", on_click=draft.open, args=[scenario])
-                st.button("Delete", key=f"delete-{name}", type="tertiary", on_click=saved().delete, args=[name])
+        if scenarios := saved().all():
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                name = st.selectbox("Saved", list(scenarios), key="saved-scenario", width=220)
+                st.button("Open", on_click=draft.open, args=[scenarios[name]])
+                ask_first("Delete", f"This deletes {name}", partial(saved().delete, name))
         st.caption("This link opens the scenario as it is now.")
         st.code(f"{st.context.url}?{urlencode(st.query_params.to_dict())}", None, width=440)
         st.download_button(

@@ -12,12 +12,14 @@ from dashboard.views import charts
 from dashboard.views.view import Subject, View
 from engine.data import words
 from engine.data.arrays import Floats
+from engine.data.dataset import Dataset
 from engine.data.timeline import minutes
 from engine.disruption.result import Result
 from engine.disruption.scenario import CLOSED, Fault, Scenario
 from engine.disruption.simulator import Simulator
 from engine.od.traffic import traffic_of
-from engine.runs.simulating import simulator_for
+from engine.runs.simulating import forecast_for, simulator_for
+from engine.runs.specs.every import AnySpec
 
 STRANDED = "#d1335b"
 STRANDED_FILL = "rgba(209, 51, 91, 0.18)"
@@ -41,6 +43,10 @@ FIGURE_NAMES = {
 
 class ScenarioView(View):
     scenario: Scenario
+
+    def needs(self, dataset: Dataset) -> list[AnySpec]:
+        forecast = forecast_for(dataset, self.scenario)
+        return [*([forecast] if forecast else []), *super().needs(dataset)]
 
     def simulator(self, subject: Subject) -> Simulator:
         return simulator_for(subject.dataset, self.scenario, subject.result)

@@ -9,13 +9,19 @@ from dashboard.views import charts
 from dashboard.views.view import Rendered, Subject, View
 from dashboard.views.whatif import common
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.network import PALETTE
 from engine.disruption import studies
 from engine.disruption.scenario import Scenario
+from engine.runs.simulating import forecast_for
+from engine.runs.specs.every import AnySpec
 
 
 class Comparison(View):
     scenarios: dict[str, Scenario]
+
+    def needs(self, dataset: Dataset) -> list[AnySpec]:
+        return [spec for scenario in self.scenarios.values() if (spec := forecast_for(dataset, scenario))]
 
     def render(self, subject: Subject) -> Rendered:
         results = {name: common.result_of(subject, scenario) for name, scenario in self.scenarios.items()}

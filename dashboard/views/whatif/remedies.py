@@ -9,9 +9,11 @@ from dashboard.views.whatif import common
 from dashboard.views.whatif.common import REMEDY_NAMES, STRANDED, ScenarioView, about, hours
 from dashboard.views.whatif.plan import Plan, stroke
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.disruption import fleets, studies
 from engine.disruption.fleets import BusSearch
 from engine.disruption.scenario import Scenario
+from engine.runs.specs.every import AnySpec
 from engine.runs.specs.ranking import Ranking
 
 MOST_BARS = 15
@@ -94,7 +96,12 @@ def _buses(fleet: int) -> str:
     return f"{fleet:,} bus{'es' * (fleet != 1)}"
 
 
-class WeakestSections(ScenarioView):
+class RankingView(ScenarioView):
+    def needs(self, dataset: Dataset) -> list[AnySpec]:
+        return [*super().needs(dataset), Ranking.like(self.scenario)]
+
+
+class WeakestSections(RankingView):
     def render(self, subject: Subject) -> Rendered:
         table, colors = subject.result(Ranking.like(self.scenario)), self.simulator(subject).sections.network.colors
         top = table[:MOST_BARS]
@@ -110,7 +117,7 @@ class WeakestSections(ScenarioView):
         )
 
 
-class HarmMap(ScenarioView):
+class HarmMap(RankingView):
     def render(self, subject: Subject) -> Rendered:
         table, sections = subject.result(Ranking.like(self.scenario)), self.simulator(subject).sections
         plan, lost = Plan(subject.dataset, sections), table.set_index(["from", "to"])["delay_passenger_min"]

@@ -9,5 +9,8 @@ from engine.runs.specs.forecast import ForecastSpec
 from engine.runs.specs.ranking import Ranking
 from engine.runs.specs.repair import RepairSpec
 from engine.runs.specs.tdhfn import FlowNetwork
+from engine.runs.specs.transfer import Transfer
 
-AnySpec = Annotated[ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking, Field(discriminator="task")]
+AnySpec = Annotated[
+    ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking | Transfer, Field(discriminator="task")
+]

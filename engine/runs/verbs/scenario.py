@@ -4,15 +4,21 @@ from pathlib import Path
 from typing import Any
 
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest
 from engine.data.model import Progress, quiet
 from engine.disruption import fleets, planning, report, studies
 from engine.disruption.doubts import Range
-from engine.disruption.scenario_file import read_scenario
+from engine.disruption.scenario import Scenario
+from engine.disruption.scenario_file import MOST_BYTES, read_scenario
+from engine.disruption.simulator import Simulator
 from engine.od.traffic import traffic_of
 from engine.runs.simulating import check_scenario, simulator_for
 from engine.runs.specs.ranking import Ranking
+from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.runs.verbs.common import open_data, run, warn
+from engine.runs.verbs.transfer import log_edits
+from engine.transfer import predictions
 
 
 def scenario(
@@ -26,6 +32,7 @@ def scenario(
     queue_limit: float | None = None,
     halve_delay: bool = False,
     load_factor: float | None = None,
+    lstm: bool = False,
     progress: Progress = quiet,
 ) -> dict[str, Any]:
     """The outcome of a scenario file on a stored dataset, against the same day without its faults.
@@ -33,11 +40,12 @@ def scenario(
     Each option adds a key: `range`, from the uncertain assumptions; `levels`, the first fault at 0 to 9; `stranded`,
     by station and time; `ranking`, of every section by the harm that it does; `buses`, the fewest that keep each
     stop's queue within `queue_limit`; `buses_to_halve` the delay; `headways`, that keep each line within
-    `load_factor`. See `docs/what-if.md`.
+    `load_factor`; `lstm`, what the transfer-learning LSTM expects of the first fault. See `docs/what-if.md`.
     """
     dataset = open_data(data)
     try:
-        asked = read_scenario(Path(file).read_bytes(), str(file))
+        with Path(file).open("rb") as opened:
+            asked = read_scenario(opened.read(MOST_BYTES + 1), str(file))
     except OSError as error:
         raise BadFile(str(file), f"{error.strerror}. Give the path of a scenario file.") from None
     try:
@@ -57,6 +65,8 @@ def scenario(
             answer["buses"] = report.bus_report(fleets.buses_for_queue(simulator, asked, queue_limit))
         if halve_delay:
             answer["buses_to_halve"] = report.bus_report(fleets.buses_to_halve(simulator, asked))
+        if lstm:
+            answer["lstm"] = _learned(data, dataset, simulator, asked, progress)
     except BadRequest as error:
         raise BadFile(str(file), str(error)) from None
     if load_factor is not None:
@@ -73,3 +83,17 @@ def scenario(
     if answer["still_waiting"]:
         warn(f"{words.count(answer['still_waiting'])} riders are still waiting when the simulation ends.")
     return answer
+
+
+def _learned(data: str, dataset: Dataset, simulator: Simulator, asked: Scenario, progress: Progress) -> dict[str, Any]:
+    studies.first_fault(asked)
+    spec = Transfer(edits=log_edits(data))
+    if spec.sources(dataset)[0] == "scores":  # A scenario has a level, which is not an expert's score.
+        spec = spec.learning_from("simulated")
+    study = transfer_in(run(data, dataset, spec, progress))
+    flows = predictions.of_scenario(study, spec.flows(dataset), simulator, asked)
+    tables = {"flows": flows.drop(columns=["outward", "predicted_usual"]), "stranded": predictions.stranded(flows)}
+    names = {"predicted": "lstm", "actual": "simulator", "usual": "no_fault"}
+    return {"learned_from": study.source} | {
+        key: report.rows(each.rename(columns=names)) for key, each in tables.items()
+    }

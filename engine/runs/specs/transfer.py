@@ -1,0 +1,60 @@
+"""The request to train and test the transfer-learning LSTM."""
+
+from functools import lru_cache
+from typing import Literal, Self
+
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.model import Progress
+from engine.incidents.log import Edits
+from engine.runs.specs.arrays import as_arrays, as_table
+from engine.runs.specs.spec import Spec
+from engine.transfer import lessons, tasks
+from engine.transfer.flows import Flows
+from engine.transfer.model import TRANSFER_MODELS, Source
+from engine.transfer.study import Study
+
+
+class Transfer(Spec):
+    """Its result is read by `transfer_in`."""
+
+    task: Literal["transfer"] = "transfer"
+    target: Literal["od"] = "od"
+    model: Literal["transfer-lstm"] = "transfer-lstm"
+    edits: Edits = Edits()
+    """To the incident log."""
+
+    registry = TRANSFER_MODELS
+    also_reads = ("sections", "exits", "incidents")
+
+    def flows(self, dataset: Dataset) -> Flows:
+        return _flows(dataset, self.edits)
+
+    def sources(self, dataset: Dataset) -> list[Source]:
+        """The first is the one that it learns from by default."""
+        return _sources(dataset, self.edits)
+
+    def learning_from(self, source: Source) -> Self:
+        return self.model_copy(update={"settings": self.settings | {"learn_from": source}})
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        study = tasks.study(dataset, self.edits.log(dataset), self.make_model(), self.seed, progress)
+        return as_table(study.as_arrays())
+
+    def describe(self) -> str:
+        return "Section flows during a fault"
+
+
+def transfer_in(result: pd.DataFrame) -> Study:
+    return Study.from_arrays(as_arrays(result))
+
+
+@lru_cache(maxsize=2)
+def _flows(dataset: Dataset, edits: Edits) -> Flows:
+    return Flows(dataset, edits.log(dataset))
+
+
+@lru_cache(maxsize=2)
+def _sources(dataset: Dataset, edits: Edits) -> list[Source]:
+    return lessons.sources(_flows(dataset, edits), edits.log(dataset))

@@ -1,0 +1,35 @@
+"""The transfer-learning LSTM."""
+
+import pandas as pd
+
+from engine.data.errors import BadRequest
+from engine.data.model import Progress, quiet
+from engine.data.output import with_plain_text
+from engine.incidents.log import Edits
+from engine.runs.incidents import edits_of
+from engine.runs.specs.transfer import Transfer, transfer_in
+from engine.runs.verbs.common import Data, Settings, open_data, run
+from engine.runs.workspace import Workspace
+from engine.transfer.study import Grouping
+
+TABLES: dict[str, Grouping] = {"scores": "all", "by-level": "level", "by-band": "band"}
+
+
+def transfer(
+    data: Data, table: str = "scores", *, settings: Settings = None, seed: int = 0, progress: Progress = quiet
+) -> pd.DataFrame:
+    """Trains `transfer-lstm` and its controls, and gives their WMAPE on faults that they have not seen.
+
+    `table` is "scores", "by-level" or "by-band" (of flow). `learned_from` says whether the faults were the log's
+    "levels" or "scores", or "simulated". See `docs/transfer.md`.
+    """
+    if table not in TABLES:
+        raise BadRequest(f"The LSTM has no table called '{table}'. Choose from {', '.join(TABLES)}.")
+    dataset = open_data(data)
+    spec = Transfer.create(edits=log_edits(data), settings=settings or {}, seed=seed)
+    study = transfer_in(run(data, dataset, spec, progress))
+    return with_plain_text(study.errors(TABLES[table]).assign(learned_from=study.source, faults=study.taught))
+
+
+def log_edits(data: Data) -> Edits:
+    return edits_of(workspace := Workspace(), workspace.find(data).name) if isinstance(data, str) else Edits()

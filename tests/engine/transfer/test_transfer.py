@@ -1,0 +1,160 @@
+import datetime as dt
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+from pytest import approx
+
+import faregate
+from dashboard.cli import main
+from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.model import quiet
+from engine.disruption.demand import Demand
+from engine.disruption.simulator import Simulator
+from engine.incidents.log import Edits, Incident
+from engine.od.traffic import WithSections, traffic_of
+from engine.runs.specs.arrays import as_arrays, as_table
+from engine.transfer import lessons, predictions, tasks
+from engine.transfer.cases import Cases
+from engine.transfer.clues import Episode
+from engine.transfer.flows import Flows
+from engine.transfer.lessons import Examples
+from engine.transfer.model import TransferLSTM
+from engine.transfer.network import Scaling
+from engine.transfer.study import Study
+from tests.engine.disruption.metros import CASE, fault, network, scenario, steady
+from tests.helpers import read
+
+DAYS = [dt.date(2026, 2, 16) + dt.timedelta(days) for days in range(16)]
+LINES = network({"Red": "ABCD", "Blue": "CE"})
+
+
+def trips():
+    random = np.random.default_rng(0)
+    table = pd.concat(steady({"AD": 9000, "BC": 6000, "DA": 12000, "CE": 3000}, day) for day in DAYS)
+    return table.assign(trips=random.poisson(table["trips"])).reset_index(drop=True)
+
+
+def log_of(count, **grade):
+    starts = [dt.datetime.combine(day, dt.time(9)) for day in DAYS[-count:]]
+    return [Incident(start=start, end=start + dt.timedelta(hours=1), station="B", **grade) for start in starts]
+
+
+@pytest.fixture(scope="module")
+def town():
+    return WithSections(read(trips(), LINES, od_stamp="entry"))
+
+
+@pytest.fixture(scope="module")
+def study(town):
+    return tasks.study(town, [], TransferLSTM(faults=20, steps=400), seed=0)
+
+
+def test_it_learns_faults_that_the_untuned_network_takes_for_a_normal_day(study):
+    errors = study.errors().set_index("group").loc["Affected sections"]
+    assert (study.source, study.taught, study.tests["fault"].nunique()) == ("simulated", 20, 40)
+    assert errors["untuned"] == approx(errors["usual"], rel=0.1)
+    assert errors["transfer"] < min(0.1, errors["usual"] / 3)
+    for by in ("level", "band"):
+        assert study.errors(by)["section_hours"].sum() == errors["section_hours"]
+
+
+def test_stored_arrays_answer_for_a_scenario_as_the_closed_form_does(town, study):
+    stored, flows = Study.from_arrays(as_arrays(as_table(study.as_arrays()))), Flows(town, [])
+    pd.testing.assert_frame_equal(stored.errors("level"), study.errors("level"))
+    simulator = Simulator(traffic_of(town), Demand.measured(town, DAYS[-1]))
+
+    def stranded(level, **more):
+        asked = scenario(fault("AB", 60, level, dt.time(9)))
+        return predictions.stranded(predictions.of_scenario(stored, flows, simulator, asked, **more)).iloc[0]
+
+    # At level 6, 6,667 places an hour are left for 15,000 riders one way and 12,000 the other.
+    assert stranded(6)[["predicted", "actual"]].tolist() == approx([13667] * 2, rel=0.15)
+    assert stranded(0)[["predicted", "actual"]].tolist() == [0, 0]
+    with pytest.raises(BadRequest, match="score is not a level"):
+        stranded(6, score=6)
+
+
+@pytest.mark.parametrize("most", [0, 20000])
+def test_fine_tuning_leaves_the_lstm_as_it_was_and_numpy_agrees_with_keras(town, most):
+    from engine.transfer.training import Trainer
+
+    flows, random = Flows(town, []), np.random.default_rng(0)
+    course = lessons.course(town, flows, [], TransferLSTM(faults=3), random, quiet)
+    faults, scaling = Examples.of_lessons(flows, course.taught), Scaling(most)
+    trainer = Trainer(scaling, faults.cases, 0)
+    before = trainer.train(Examples.of_days(flows, course.normal_days, random), 20, quiet)
+    after = trainer.fine_tune(faults, 20, quiet)
+    changed = {name.split("/")[0] for name, old in before.weights.items() if (old != after.weights[name]).any()}
+    assert changed == {"past", "setting", "fault", "answer", "shortcut"}
+    base, unit = scaling.base_and_unit(faults.cases)
+    by_keras = base + unit * trainer.model(scaling.inputs(faults.cases)).numpy()
+    np.testing.assert_allclose(after.predict(faults.cases), by_keras.clip(0), atol=0.5)
+
+
+@pytest.mark.parametrize("stamp", ["entry", "exit"])
+def test_no_input_sees_the_fault_or_anything_after_it(stamp):
+    def inputs(changed_from):
+        table = trips()
+        table.loc[table["time"] >= f"{DAYS[10]} {changed_from}", "trips"] //= 2
+        flows = Flows(WithSections(read(table, LINES, od_stamp=stamp)), [])
+        episode = Episode(flows.clock(10), fault("BC", 100, 7, dt.time(12, 10)), flows.riders[10])
+        return np.concatenate([array.ravel() for array in Scaling(0).inputs(Cases.during(flows, episode))])
+
+    np.testing.assert_array_equal(inputs("12:00"), untouched := inputs("23:00"))
+    assert (inputs("10:00") != untouched).any()
+
+
+def test_whole_incidents_are_tested_after_everything_that_is_learned(demo):
+    log = Edits().log(demo)
+    flows, random = Flows(demo, log), np.random.default_rng(0)
+    for settings, counts in [({}, (16, 8)), ({"learn_from": "simulated", "faults": 5}, (5, 40))]:
+        course = lessons.course(demo, flows, log, TransferLSTM(**settings), random, quiet)
+        taught, tested = ([each.episode.clock.date for each in part] for part in (course.taught, course.tested))
+        normal = flows.days[course.normal_days].tolist()
+        assert (len(taught), len(tested)) == counts
+        assert max(*taught, *normal) < min(tested)
+        assert not set(normal) & {incident.start.date() for incident in log}
+    few = lessons.course(demo, flows, log, TransferLSTM(most_hours=14), random, quiet)
+    assert 11 <= sum(len(lesson.episode.hours) for lesson in few.taught) <= 14
+
+
+def test_levels_and_scores_are_never_pooled_and_a_score_says_nothing_of_capacity(town):
+    def sources(log):
+        return lessons.sources(Flows(town, log), log)
+
+    assert sources(log_of(10, level=5)) == ["levels", "simulated"]
+    assert sources(log_of(10, score=5)) == ["scores", "simulated"]
+    assert sources(log_of(10, level=5)[:5] + log_of(5, score=5)) == ["simulated"]
+    [both], flows = log_of(1, level=2, score=9), Flows(town, [])
+    episode = lessons.logged(flows, both, "scores").episode
+    cases = Cases.during(flows, episode)
+    assert cases.fault[..., 0].max() == 1 and not cases.queues.any()
+    assert Cases.during(flows, replace(episode, score=None)).fault[..., 0].max() == approx(2 / 9)
+
+
+def test_too_little_to_learn_from_is_explained(town):
+    with pytest.raises(NotEnoughData, match="The log has 3 usable incidents with a level, and learning takes 9"):
+        tasks.study(town, log_of(3, level=5), TransferLSTM(learn_from="levels"), 0)
+    with pytest.raises(NotEnoughData, match="needs trips on 6 whole days"):
+        tasks.study(read(CASE / "od.csv", CASE / "network.csv"), [], TransferLSTM(), 0)
+
+
+def test_the_commands_share_one_run_and_read_it_without_tensorflow(save, tmp_path):
+    faregate.import_data(trips(), LINES, name="town")
+    result = CliRunner().invoke(main, ["transfer", "town", "by-level", "--out", str(tmp_path / "levels.csv")])
+    assert result.exit_code == 0, result.output
+    assert set(pd.read_csv(tmp_path / "levels.csv")["learned_from"]) == {"simulated"}
+    file = save('[[fault]]\nfrom = "A"\nto = "B"\nstart = 09:00:00\nminutes = 60\nlevel = 6', "fault.toml")
+    script = f"""
+import faregate, json, sys
+print(json.dumps(faregate.scenario("town", {str(file)!r}, lstm=True)["lstm"]))
+assert "tensorflow" not in sys.modules"""
+    answer = json.loads(subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout)
+    busiest = next(row for row in answer["flows"] if (row["from"], row["to"], row["hour"]) == ("D", "C", 9))
+    assert busiest["lstm"] == approx(busiest["simulator"], rel=0.1) and busiest["no_fault"] == approx(12000, rel=0.03)
