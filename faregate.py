@@ -8,6 +8,7 @@ from engine.runs.verbs.forecast import backtest, forecast
 from engine.runs.verbs.od import outliers, tdhfn
 from engine.runs.verbs.repair import gaps, repair
 from engine.runs.verbs.scenario import scenario
+from engine.runs.verbs.transfer import transfer
 
 __all__ = [
     "FaregateError",
@@ -25,5 +26,6 @@ __all__ = [
     "report",
     "scenario",
     "tdhfn",
+    "transfer",
     "unpack",
 ]
