@@ -1,7 +1,6 @@
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.packs import pack_panel
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show, show_tabs
 from dashboard.ui.stored import dataset_buttons
@@ -23,7 +22,6 @@ def worth_a_look() -> None:
 
 def files() -> None:
     with st.container(horizontal=True):
-        pack_panel()
         dataset_buttons()
     show_readings(here.dataset.manifest, key="stored")
 

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.ui.show import plain
 
 
-def ask_first(label: str, consequence: str, act: Callable[[], object], *, disabled: bool = False) -> None:
+def ask_first(label: str, consequence: str, act: Callable[[], None], *, disabled: bool = False) -> None:
     """`consequence` is a clause, such as "This deletes metro"."""
     with st.popover(label, icon=":material/delete:", disabled=disabled):
         st.write(plain(f"{consequence}, and cannot be undone."))

@@ -1,6 +1,6 @@
 """The Repair page's tests: lose counts on purpose, and see how well each model brings them back."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import TypeVar
 
 import streamlit as st
@@ -44,11 +44,9 @@ def trials_panel() -> None:
         )
         for name in reversed(list(IMPUTERS))  # The slowest is listed first, and should be queued last.
     }
-    ready, waiting = _queue(list(trials.values()), "trials")
+    first = IMPUTERS if picture == MODELS else {model, STAND_IN}
+    ready, waiting = _queue(list(trials.values()), "trials", first)
     shown = trials[model] if trials[model] in ready else trials[STAND_IN]
-    if picture != MODELS and any(run.status().is_active for run in waiting):
-        # The other quick models wait too, so that the slider answers at once.
-        ready = tuple(spec for spec in ready if spec == shown or not IMPUTERS[spec.model].is_quick)
     with answer:
         render(best := views.BestRepair(runs=ready))
         show(best, lead=True)
@@ -65,7 +63,7 @@ def trials_panel() -> None:
             with column:
                 show(view(run=shown))
     else:
-        curves, slow = _queue([trial.at_every_rate() for trial in trials.values()], "curves")
+        curves, slow = _queue([trial.at_every_rate() for trial in trials.values()], "curves", first)
         show(views.ErrorByRate(runs=curves))
         waiting += slow
     with progress:
@@ -83,7 +81,7 @@ def _loss(target: Target) -> Scenario:
     shape = st.selectbox(
         "Lose counts", shapes, format_func=views.LOSSES.__getitem__, key="loss", bind="query-params", width=220
     )
-    rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params")
+    rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params", width=460)
     where, hours = [], Scenario().hours
     if shape == "line":
         where = lines[st.selectbox("Line", list(lines), key="line", bind="query-params", width=170)]
@@ -94,8 +92,11 @@ def _loss(target: Target) -> Scenario:
     return Scenario(shape=shape, rate=rate / 100, stations=tuple(where), hours=hours)
 
 
-def _queue(specs: Sequence[S], purpose: str) -> tuple[tuple[S, ...], list[Run]]:
-    """Those that can be shown now, and the runs of the rest, which replace any that this visitor has moved on from."""
+def _queue(specs: Sequence[S], purpose: str, first: Container[str]) -> tuple[tuple[S, ...], list[Run]]:
+    """Those to show now, and the runs of the slow ones, which replace any that this visitor has moved on from.
+
+    While those are under way, only the quick models named `first` are shown, so that the slider answers at once.
+    """
     slow = {spec.model: session.current().run(spec) for spec in specs if not IMPUTERS[spec.model].is_quick}
     for earlier in st.session_state.get(f"queued-{purpose}", []):
         if earlier.key not in {run.key for run in slow.values()}:
@@ -104,5 +105,7 @@ def _queue(specs: Sequence[S], purpose: str) -> tuple[tuple[S, ...], list[Run]]:
     stages = {model: run.status().stage for model, run in slow.items()}
     if new := [slow[model] for model, stage in stages.items() if stage == "new"]:
         worker.submit(*new)
-    ready = tuple(spec for spec in specs if stages.get(spec.model, "done") == "done")
-    return ready, [run for model, run in slow.items() if stages[model] != "done"]
+    is_waiting = not set(stages.values()) <= {"done", "failed"}
+    shown = {model for model, stage in stages.items() if stage == "done"}
+    shown |= {spec.model for spec in specs if spec.model not in slow and (spec.model in first or not is_waiting)}
+    return tuple(spec for spec in specs if spec.model in shown), list(slow.values())

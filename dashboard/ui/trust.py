@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import streamlit as st
 
@@ -144,7 +145,7 @@ class Tabs:
             runs = [here.run(self.backtest.by_model(name)) for name in chosen]
             st.button("Test them", icon=":material/playlist_add:", disabled=not runs, on_click=worker.submit, args=runs)
 
-    @property
+    @cached_property
     def _timeline(self) -> Timeline:
         return session.current().dataset.timeline(self.forecast.target)
 

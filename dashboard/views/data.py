@@ -16,6 +16,7 @@ from engine.repair.coverage import absent_days, coverage
 from engine.repair.gaps import Verdict
 
 OTHER_PARTS = {"travel_times": "travel times", "tickets": "fares by ticket", "attributes": "station attributes"}
+MOST_DAYS_DRAWN = 400
 
 
 class Contents(View):
@@ -84,14 +85,17 @@ class Coverage(View):
 
     def render(self, subject: Subject) -> Rendered:
         shares = 100 * coverage(subject.dataset, self.target, self.verdicts)
-        dates, values = list(shares.columns.strftime("%Y-%m-%d")), shares.to_numpy()
+        # A day among years would be thinner than a pixel, so each week shows its worst.
+        is_weekly = len(shares.columns) > MOST_DAYS_DRAWN
+        drawn = shares.T.resample("7D").min().T if is_weekly else shares
+        dates = list(drawn.columns.strftime("%Y-%m-%d"))
         colors = [[0, "#b2182b"], [0.96, "#ef8a62"], [1, "rgba(21, 147, 160, 0.25)"]]
         cells = charts.heatmap(
-            values,
+            drawn.to_numpy(),
             dates,
             charts.labels(shares.index),
             unit="% counted",
-            hover="%{y}, %{x|%a %-d %b %Y}",
+            hover="%{y}, " + "the week from " * is_weekly + "%{x|%a %-d %b %Y}",
             colorscale=colors,
             zmax=100,
         )
@@ -106,8 +110,9 @@ class Coverage(View):
             f"{basis(subject.dataset)} A faint cell is complete, and a strong one had a gate outage, repaired or not. "
             "A blank is a closed station or an absent day."
         )
-        table = shares.set_axis(dates, axis=1).round(1).rename_axis("station").reset_index()
-        return Rendered(self._headline(subject.dataset, values), table, figure, caption)
+        caption += " Each cell is a week's worst day." * is_weekly
+        table = shares.rename(columns="{:%Y-%m-%d}".format).round(1).rename_axis("station").reset_index()
+        return Rendered(self._headline(subject.dataset, shares.to_numpy()), table, figure, caption)
 
     def _headline(self, dataset: Dataset, shares: Floats) -> str:
         riders, clauses = words.riders(self.target), []

@@ -52,7 +52,7 @@ class ErrorsByHour(Review):
         errors = review.errors_by(rows, hour_of(review.minutes_of_day(rows, timeline), timeline))
         errors = errors.rename(index=words.clock)
         busy = _busy(errors)
-        figure = _error_lines(errors.loc[busy.index], self.run.model, "Hour")
+        figure = _error_lines(errors.loc[busy.index], self.run.model, "Hour", ticks=6)
         caption = self.scope(subject, self.level) + " Hours with hardly any riders are left off." * (
             len(busy) < len(errors)
         )
@@ -66,7 +66,7 @@ class ErrorsByStep(Review):
         rows, timeline = self.rows(subject, self.level), self.timeline(subject)
         errors = review.errors_by(rows, rows["step"]).rename(index=lambda step: step_in_words(step, timeline))
         near, far = (f"{words.percent(errors['error'].iloc[at])} at {errors.index[at]}" for at in (0, -1))
-        figure = _error_lines(errors, self.run.model, "Time in service ahead")
+        figure = _error_lines(errors, self.run.model, "Time in service ahead", ticks=3)
         headline = f"Typical error is {near} ahead, and {far}"
         return Rendered(headline, _in_words(errors, "Ahead"), figure, self.scope(subject, self.level))
 
@@ -90,9 +90,9 @@ class WorstDays(Review):
         return Rendered(headline, table, None, self.scope(subject, self.level))
 
 
-def _error_lines(errors: pd.DataFrame, model: str, across: str) -> go.Figure:
+def _error_lines(errors: pd.DataFrame, model: str, across: str, ticks: int) -> go.Figure:
     curves = 100 * errors[["error", "last_week_error"]].set_axis([model, "Last week's counts"], axis=1)
-    x = charts.title(across) | {"type": "category", "nticks": 6, "tickangle": 0}
+    x = charts.title(across) | {"type": "category", "nticks": ticks, "tickangle": 0}
     return two_lines(curves, (charts.MODELLED, charts.REFERENCE), x, "Typical error, %", rangemode="tozero")
 
 

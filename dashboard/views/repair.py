@@ -186,7 +186,9 @@ def _error_bars(errors: pd.Series, by: str, subject: Subject, run: RepairTrial, 
     bars |= {names: charts.labels(shown.index), values: shown.to_numpy()}
     bars["hovertemplate"] = f"%{{{names}}}: %{{{values}:.1%}}<extra></extra>"
     axes = {
-        names: {"type": "category"} if upright else charts.station_axis(len(shown), autorange="reversed"),
+        names: {"type": "category", "nticks": 8, "tickangle": 0}
+        if upright
+        else charts.station_axis(len(shown), autorange="reversed"),
         values: charts.title("Typical error") | {"tickformat": ".0%"},
     }
     headline = f"By {by}: from {words.percent(errors.min())} to {words.percent(errors.max())} ({errors.idxmax()})"

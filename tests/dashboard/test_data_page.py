@@ -1,8 +1,13 @@
+import numpy as np
+import pandas as pd
+
 import faregate
 from dashboard.ui.readings import for_page
 from dashboard.ui.show import plain
+from dashboard.views.data import Coverage
+from dashboard.views.view import Subject
 from tests.dashboard.test_pages import open_page, press, text_of, upload
-from tests.helpers import commuters
+from tests.helpers import commuters, read
 
 NETWORK = "line,seq,station\nRed,1,Elm Road\nRed,2,Oak Park\n"
 
@@ -42,3 +47,20 @@ def test_action_codes_are_asked_about_one_by_one():
 
 def test_a_page_does_not_name_the_commands_options():
     assert for_page("It lacks 2 days. To have both, use --add. That is all.") == plain("It lacks 2 days. That is all.")
+
+
+def test_absent_days_and_outages_are_the_answer_to_what_is_missing():
+    frame = commuters()
+    frame.loc[frame["station"].eq("D") & frame["time"].eq("2026-03-18 08:00"), "entries"] = 0
+    faregate.import_data(frame[~frame["time"].dt.day.isin([10, 11])], name="metro")
+    assert text_of(open_page("Data", dataset="metro").subheader) == (
+        "Entries are missing for 2 whole days (Tue 10 Mar to Wed 11 Mar 2026), and on 1 of 76 station-days"
+    )
+
+
+def test_years_of_days_are_drawn_by_their_weeks_worst_and_downloaded_in_full():
+    frame = commuters(days=420).groupby([pd.Grouper(key="time", freq="D"), "station"]).sum()
+    frame.loc[("2026-03-11", "B"), "entries"] = None
+    rendered = Coverage(target="entries").render(Subject(read(frame), None))
+    assert np.argwhere(np.asarray(rendered.figure.data[0].z) < 100).tolist() == [[1, 1]]
+    assert rendered.table.shape == (4, 1 + 420)

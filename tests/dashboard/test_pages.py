@@ -45,6 +45,13 @@ def test_every_page_opens_on_an_answer_and_says_that_the_demo_is_simulated(page)
     assert "Simulated data" in text_of(app.markdown)
 
 
+@pytest.mark.parametrize("page", ["Data", "Repair", "Forecast", "Drivers"])
+def test_every_tab_has_a_result_on_a_first_visit_to_the_demo(page):
+    for at, tab in enumerate(open_page(page).tabs):
+        opened = open_page(page, about=tab.label).tabs[at]
+        assert opened.header or opened.subheader or opened.get("popover"), tab.label
+
+
 @pytest.mark.parametrize("kind", DATASETS)
 def test_every_page_answers_or_says_what_is_lacking(kind):
     faregate.import_data(*DATASETS[kind](), name=kind)
