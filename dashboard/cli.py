@@ -1,5 +1,6 @@
 """The `faregate` command."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ def main(context: click.Context, **options: Any) -> None:
 
     NAME is a dataset (NAME@2 for an earlier version), and TARGET is entries, exits, od or transfers.
     """
+    os.environ["KERAS_HOME"] = os.devnull  # Keras would read its settings from the home folder, and write them there.
     if context.invoked_subcommand:
         context.with_resource(warnings_at_the_end())
     else:

@@ -1,15 +1,18 @@
 """How commands speak: results to standard output; progress, warnings and errors to standard error."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
 from engine.data.errors import FaregateError, FaregateWarning
 
 if TYPE_CHECKING:
+    from io import TextIOWrapper
+
     from engine.data.manifest import Manifest, Reading
     from engine.data.model import Progress, Update
 
@@ -20,6 +23,8 @@ class Commands(click.Group):
     """Ends a user's mistake with a sentence, never a traceback."""
 
     def invoke(self, context: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):  # Windows gives a pipe an encoding that lacks most scripts.
+            cast("TextIOWrapper", stream).reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(context)
         except FaregateError as error:
@@ -42,9 +47,8 @@ def warnings_at_the_end() -> Iterator[None]:
         try:
             yield
         finally:
-            for warning in caught:
-                if warning.category is FaregateWarning:
-                    click.echo(f"Warning: {warning.message}", err=True)
+            for message in dict.fromkeys(str(each.message) for each in caught if each.category is FaregateWarning):
+                click.echo(f"Warning: {message}", err=True)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from engine.runs.workspace import Workspace
 def pack_panel() -> None:
     here = session.current()
     name, key = here.version.name, f"pack-{st.session_state.get('unpacked', 0)}"
-    panel = st.popover("Share", icon=":material/package_2:", key="share", on_change="rerun")
+    panel = st.popover("Pack or unpack", icon=":material/package_2:", key="packing", on_change="rerun")
     if not panel.open:
         return
     with panel:
