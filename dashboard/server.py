@@ -1,5 +1,6 @@
 """Starts the dashboard, with the bundled theme and settings, from any folder."""
 
+import gc
 import os
 import threading
 import tomllib
@@ -83,6 +84,8 @@ def _warm_up() -> None:
         import_module(module)
     # A page's sums are small. Shared among threads, they wait for a core that the worker has.
     threadpool_limits(1)
+    # Streamlit collects garbage after every run, and its last messages wait while it walks the libraries' objects.
+    gc.freeze()
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
