@@ -82,6 +82,7 @@ class HiddenCounts(View):
         shares = shares.loc[dataset.in_line_order(shares.index)]
         times = [words.moment(time, damage.panel.timeline.interval) for time in shares.columns]
         ticks = times[len(times) // 8 :: max(len(times) // 3, 1)]
+        part = 0 if days.sum() > 2 else -1  # The day; or the time, where the days would repeat.
         colors = [[0, "rgba(21, 147, 160, 0.15)"], [1, charts.MODELLED]]
         cells = charts.heatmap(
             shares.to_numpy(), times, charts.labels(shares.index), unit="% lost", hover="%{y}, %{x}", colorscale=colors
@@ -89,7 +90,7 @@ class HiddenCounts(View):
         figure = charts.figure(
             [cells | {"zmax": 100, "showscale": False}],
             height=340,
-            x={"type": "category", "tickvals": ticks, "ticktext": [tick.split(",")[0] for tick in ticks]},
+            x={"type": "category", "tickvals": ticks, "ticktext": [tick.split(", ")[part] for tick in ticks]},
             y={"type": "category", "autorange": "reversed", "showticklabels": False} | charts.title("Stations"),
             shapes=charts.line_stripes(dataset.network, shares.index),
         )
