@@ -36,4 +36,6 @@ def as_html(deck: Deck, *, presenting: bool = False) -> bytes:
 
 def _as_json(figure: go.Figure) -> Markup:
     """Plotly writes `<` as an escape, so no name can end the script that holds it."""
-    return Markup(plotly.io.to_json(figure, validate=False))
+    content = figure.to_dict()
+    content["layout"].pop("template", None)  # The brief has its own.
+    return Markup(plotly.io.to_json(content, validate=False))

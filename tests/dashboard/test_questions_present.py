@@ -58,7 +58,7 @@ def test_a_view_is_linked_to_pinned_and_presented_with_the_arrow_keys(visitor):
     page, pinned = visitor.page, visitor.reads("exits per day")
     visitor.press("Share")
     visitor.click(page.get_by_text("Link to this"))
-    visitor.arrive(page.get_by_role("dialog").locator("code").inner_text().removeprefix(f"{visitor.address}/"))
+    visitor.arrive(page.get_by_role("dialog").locator("code").inner_text().removeprefix(visitor.address))
     visitor.reads(pinned)
 
     visitor.press("Share")
