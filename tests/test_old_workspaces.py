@@ -1,0 +1,126 @@
+"""`cases/format-1` is a simulated workspace, and a pack of it, as format 1 wrote them. Never make them again.
+
+A release that cannot open them whole would lose its users' work. One with a new format adds a folder beside that one.
+On each of ten days, at 07:00, 08:00 and 09:00, four riders paid 2 for a trip of 6 minutes, and one went on by bus.
+"""
+
+import json
+import re
+import shutil
+
+import pytest
+
+import faregate
+from dashboard.app import PAGES
+from dashboard.story.brand import Brand
+from dashboard.story.occasion import Occasion
+from dashboard.story.story import Story
+from engine.data.errors import BadFile
+from engine.disruption.scenario import Scenario
+from engine.drivers.ahp import Expert, Factors
+from engine.explore.days import Days
+from engine.incidents.log import Edits
+from engine.od.service import Service
+from engine.repair.gaps import Verdict
+from engine.runs.cache import Cache
+from engine.runs.workspace import FORMAT, Workspace
+from tests.dashboard.test_pages import open_page
+from tests.disks import contents
+from tests.helpers import ROOT
+
+CASES, NAME = ROOT / "tests" / "cases", "Simulated 地铁"
+SHELVES = {
+    "brand": Brand,
+    "experts": Expert,
+    "factors": Factors,
+    "incidents": Edits,
+    "scenarios": Scenario,
+    "service": Service,
+    "stories": Story,
+    "verdicts": Verdict,
+}
+SUMS = {
+    "entries": ("value", 120),
+    "exits": ("value", 120),
+    "od": ("value", 120),
+    "transfers": ("value", 30),
+    "travel_times": ("trips", 120),
+    "tickets": ("revenue", 240),
+    "od_tickets": ("value", 120),
+    "network": ("minutes", 5),
+    "weather": ("rain_mm", 10),
+    "events": ("attendance", 40),
+    "incidents": ("level", 5),
+    "holidays": ("name", "Fair day"),
+    "attributes": ("jobs", 60),
+}
+pytestmark = pytest.mark.filterwarnings("error:Something saved")
+
+
+@pytest.fixture
+def old(workspace):
+    shutil.copytree(CASES / "format-1" / "workspace", workspace.home, dirs_exist_ok=True)
+    return Workspace()
+
+
+@pytest.fixture(params=["workspace", "pack"])
+def either(request, workspace):
+    if request.param == "pack":
+        faregate.unpack(CASES / "format-1" / "packed.faregate")
+        return workspace
+    return request.getfixturevalue("old")
+
+
+def holds(found, stored):
+    """Later releases may add fields, but lose none."""
+    if isinstance(stored, dict):
+        return all(name in found and holds(found[name], value) for name, value in stored.items())
+    if isinstance(stored, list):
+        return len(found) == len(stored) and all(map(holds, found, stored))
+    return found == stored
+
+
+def test_todays_format_has_a_workspace_here():
+    assert (CASES / f"format-{FORMAT}").is_dir()
+
+
+def test_every_part_of_every_version_opens(either):
+    assert faregate.export(f"{NAME}@1")["value"].tolist() == [5, 0, 7]
+    dataset = either.open(either.find(NAME))
+    assert {part: (column, dataset.table(part)[column].sum()) for part, (column, _) in SUMS.items()} == SUMS
+    assert dataset.manifest.simulated and dataset.manifest.timezone == "Europe/London"
+    assert faregate.export(NAME, "sections")["value"].sum() == 30 * (2 + 1 + 2 + 1)
+
+
+def test_every_document_opens_with_all_that_it_held(either):
+    assert sorted(folder.name for folder in either.shelves(NAME).iterdir()) == list(SHELVES)
+    for shelf, kind in SHELVES.items():
+        [stored] = (json.loads(content) for content in contents(either.shelves(NAME) / shelf).values())
+        found = either.documents(NAME, shelf, kind).all()[stored["title"]]
+        assert holds(found.model_dump(mode="json"), stored["content"])
+
+
+def test_a_pinned_view_is_still_drawn(old):
+    here = Occasion(old, version := old.find(NAME), Days.latest(old.open(version)))
+    [view] = old.documents(NAME, "stories", Story).all()["Board"].steps[-1].views(here)
+    assert "Alder" in here.render(view).headline
+
+
+def test_every_page_opens_on_it_and_changes_nothing(old):
+    before = contents(old.home / "datasets")
+    for page in PAGES:
+        app = open_page(page, dataset=NAME)
+        assert (app.header or app.info) and not app.error
+    assert contents(old.home / "datasets") == before
+    assert Cache(old).limit() == 1_500_000_000
+    assert old.documents("demo", "factors", Factors).all()["factors"].names == ("Weather", "Fares")
+
+
+def test_a_newer_workspace_is_refused_and_left_as_it_is(old):
+    (old.home / "workspace.json").write_text(json.dumps({"format": FORMAT + 1}))
+    (old.drafts.home / ".faregate_of-the-future").mkdir(parents=True)
+    before = sorted(old.home.rglob("*")), contents(old.home)
+    with pytest.raises(BadFile, match=re.escape("a newer Faregate made this workspace. Upgrade Faregate")):
+        faregate.datasets()
+    assert "Upgrade Faregate" in open_page("Overview").info[0].value
+    assert (sorted(old.home.rglob("*")), contents(old.home)) == before
