@@ -78,7 +78,7 @@ def _quality(here: Occasion) -> Views:
         repair = None if gap.is_suspect else Repair(target=target, verdicts=verdicts)
         where = {"station": gap.station, "start": gap.start, "end": gap.end}
         return summary, GapDetail(target=target, verdicts=verdicts, repair=repair, **where)
-    return (Coverage(target=target),)
+    return (Coverage(target=target, verdicts=verdicts),)
 
 
 def _repair(here: Occasion) -> Views:
