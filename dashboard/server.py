@@ -72,6 +72,7 @@ def serve(*, port: int | None, address: str, sign_in_file: Path | None, base_map
         secrets=sign_in.as_streamlit_secrets() if sign_in else None,
         middleware=[Middleware(Door, public_origin=origin, gate=gate, has_base_map=base_map == "on")],
         lifespan=announced,
+        on_script_error=lambda error: import_module("dashboard.ui.damage").explain_failed_click(error),
     ).run(config=settings)
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.data.errors import Damaged
+from engine.data.errors import BadFile, Damaged
 from engine.data.manifest import Manifest, digest
 from engine.data.model import Progress, quiet
 from engine.ingest.context import CONTEXTS
@@ -15,6 +16,7 @@ from engine.ingest.importer import read_files
 from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
 from engine.ingest.sources import Source
+from engine.runs.packs import is_pack
 from engine.runs.workspace import Addition, Workspace, check_name, tidy
 
 
@@ -76,6 +78,9 @@ def prepare_import(
 ) -> Dataset:
     """The dataset that would be stored under `name`. Nothing is stored yet."""
     name = check_name(name)
+    for file in files:
+        if isinstance(file, str | Path) and is_pack(str(file)):
+            raise BadFile(str(file), "it is a whole dataset already. Open it with `faregate unpack`.")
     latest = workspace.find(name) if add or name in workspace.names() else None
     onto = workspace.open(latest) if latest and add else None
     dataset = read_files(files, options, named=named, memory=memory(workspace, name), onto=onto, progress=progress)

@@ -42,6 +42,10 @@ MEMBER = re.compile(
 """Every name that a pack may hold. None can lead out of the dataset's folder."""
 
 
+def is_pack(file_name: str) -> bool:
+    return file_name.lower().endswith(ENDING)
+
+
 def pack_members(workspace: Workspace, name: str) -> dict[str, Path]:
     """A damaged table is refused now, since otherwise nobody would find out until the pack was needed."""
     shelves = workspace.shelves(name)

@@ -25,7 +25,7 @@ from pydantic import ValidationError
 
 from engine.data.checksums import seal, verified
 from engine.data.dataset import Dataset
-from engine.data.errors import Cancelled, CannotWrite, FaregateError
+from engine.data.errors import BadRequest, Cancelled, CannotWrite, FaregateError
 from engine.data.manifest import Record, digest
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.scratch import NO_ROOM
@@ -275,8 +275,11 @@ def _overwrite(path: Path, text: str) -> None:
 
 
 def _request_in(folder: Path) -> Request | None:
-    with suppress(ValidationError):
-        return Request.model_validate_json(_read(folder / "run.json") or "")
+    """None if it is damaged, or names a model or a setting that this release lacks."""
+    with suppress(ValidationError, BadRequest):
+        request = Request.model_validate_json(_read(folder / "run.json") or "")
+        request.spec.make_model()
+        return request
     return None
 
 

@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.ui import session
+from dashboard.ui.packs import offer_to_unpack
 from dashboard.ui.readings import for_page, show_readings
 from dashboard.ui.show import plain, show_facts
 from dashboard.ui.upload import columns, questions
@@ -22,6 +23,7 @@ from engine.ingest.options import ImportOptions
 from engine.ingest.preview import Preview, previews
 from engine.ingest.sources import Upload
 from engine.runs.importing import memory, prepare_import
+from engine.runs.packs import is_pack
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Workspace
 
 FORMATS = (
@@ -56,7 +58,9 @@ def upload_panel(workspace: Workspace) -> bool:
         )
         _templates()
     pending, file_ids = st.session_state.pop("import", None), [file.file_id for file in files]
-    if files:
+    if len(files) == 1 and is_pack(files[0].name):
+        offer_to_unpack(workspace, files[0])
+    elif files:
         st.session_state["import"] = pending if pending and pending.file_ids == file_ids else Pending(file_ids)
         _review(workspace, files, st.session_state["import"])
     return bool(files)

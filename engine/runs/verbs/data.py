@@ -13,7 +13,7 @@ from engine.explore.days import Days
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.od.traffic import traffic_of
 from engine.runs.importing import import_data as import_data
-from engine.runs.packs import ENDING, read_pack, write_pack
+from engine.runs.packs import ENDING, is_pack, read_pack, write_pack
 from engine.runs.verbs.common import Data, check_target, open_data, warn
 from engine.runs.workspace import Workspace
 
@@ -54,7 +54,7 @@ def export_flows(data: Data, target: Target, out: Path) -> None:
 
 def pack(name: str, out: str | Path) -> None:
     """Writes a dataset, with all its versions, scenarios, judgements and stories, as one file for `unpack`."""
-    if (out := Path(out)).suffix.lower() != ENDING:
+    if not is_pack((out := Path(out)).name):
         raise BadFile(str(out), f"a packed dataset's name ends in {ENDING}. Choose one that does.")
     check_folder(out)
     with replacing(out) as file:

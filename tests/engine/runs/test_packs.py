@@ -82,6 +82,10 @@ def test_a_damaged_dataset_is_not_packed_over_a_good_pack(workspace, packed):
     assert packed.read_bytes() == before
 
 
+def test_importing_a_pack_says_how_to_open_it(packed):
+    assert "faregate unpack" in CliRunner().invoke(main, ["import", str(packed), "--name", "x"]).stderr
+
+
 def test_no_member_becomes_a_path(workspace, packed, tmp_path):
     whole, document = packed.read_bytes(), "0" * 20 + ".json"
     before = set(tmp_path.rglob("*"))
