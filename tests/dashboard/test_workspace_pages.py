@@ -1,0 +1,109 @@
+"""The Runs page, and what any page says when the workspace is damaged or full."""
+
+import pytest
+from playwright.sync_api import expect
+
+import faregate
+from engine.disruption.scenario import Scenario
+from engine.runs import worker
+from engine.runs.cache import Cache
+from engine.runs.documents import set_aside
+from engine.runs.runs import Run
+from engine.runs.specs.forecast import Forecast
+from engine.runs.workspace import Workspace
+from tests.dashboard.test_pages import open_page, press, text_of
+from tests.disks import filling, flip_a_bit
+from tests.helpers import commuters, read
+
+
+@pytest.fixture
+def run(workspace):
+    return Run.of(workspace, workspace.store("metro", read(commuters())), Forecast(target="entries", model="boosted"))
+
+
+def test_a_run_that_met_a_full_disk_says_so_and_can_be_tried_again(workspace, run):
+    run.enqueue()
+    with filling(workspace.home, 0):
+        worker.drain(workspace)
+        app = open_page("Runs")
+    assert "1 failed" in text_of(app.header) and "The disk is full" in text_of(app.error)
+    press(app, "Try again")
+    worker.drain(workspace)
+    assert "2 results cached" in text_of(app.run().header)
+
+
+def test_the_cache_is_limited_and_emptied_from_the_page(workspace, run):
+    run.execute()
+    app = open_page("Runs")
+    app.number_input(key="cache-limit").set_value(0.5)
+    press(app, "Set the limit")
+    assert Cache(workspace).limit() == 500_000_000 and "of 500 MB" in text_of(app.header)
+    press(app, "Delete 2 results")
+    assert "0 results cached" in text_of(app.header) and workspace.names() == ["demo", "metro"]
+
+
+def test_every_button_that_deletes_is_behind_a_question(run):
+    run.execute()
+    app = open_page("Runs")
+    behind = {button.id for popover in app.get("popover") for button in popover.get("button")}
+    deleting = {button.id for button in app.button if button.label.startswith("Delete")}
+    assert len(deleting) == 3 and deleting <= behind
+
+
+def test_a_result_by_a_model_that_is_gone_hides_no_other(run):
+    run.execute()
+    (request := run.cache / "run.json").write_bytes(request.read_bytes().replace(b"boosted", b"retired"))
+    assert "Model trained for" in text_of(open_page("Runs").markdown)
+
+
+@pytest.mark.parametrize("file", ["manifest.json", "entries.parquet"])
+def test_a_damaged_dataset_is_explained_and_can_be_deleted(workspace, file):
+    flip_a_bit(workspace.version_folder(workspace.store("metro", read(commuters()))) / file)
+    app = open_page("Runs")
+    app.selectbox(key="dataset").select("metro").run()
+    assert not app.exception and f"{file} is damaged" in text_of(app.error)
+    press(app, "Delete this dataset for good")
+    assert workspace.names() == ["demo"] and app.header
+
+
+@pytest.mark.filterwarnings("ignore:Something saved")
+def test_a_damaged_document_is_announced_until_it_is_discarded(workspace):
+    (shelf := workspace.documents("demo", "service", Scenario)).save("service", Scenario())
+    flip_a_bit(next(shelf.folder.iterdir()))
+    app = open_page("Runs")
+    assert "under 'service' is damaged" in text_of(app.warning)
+    press(app, "Discard it")
+    assert not app.warning and not set_aside(workspace.shelves("demo"))
+
+
+def test_a_dataset_is_downloaded_as_one_file_and_opened_again(visitor, tmp_path):
+    faregate.import_data(commuters(), name="地铁/packed")
+    Workspace().documents("地铁/packed", "scenarios", Scenario).save("plan", Scenario())
+    visitor.arrive("data?dataset=地铁/packed&about=Files and versions")
+    visitor.press("Export as one file")
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Download it").click()
+    download.value.save_as(path := tmp_path / download.value.suggested_filename)
+    assert path.name == "地铁_packed.faregate"
+    visitor.arrive("data")
+    visitor.page.locator("input[type=file]").set_input_files(path)
+    visitor.reads("is a whole dataset")
+    visitor.acted()
+    visitor.press("Store")
+    expect(visitor.page.get_by_role("combobox", name="Dataset")).to_have_value("地铁/packed (2)")
+    assert list(Workspace().documents("地铁/packed (2)", "scenarios", Scenario).all()) == ["plan"]
+
+
+def test_a_button_that_cannot_write_says_so_and_leads_back(visitor):
+    faregate.import_data(commuters(), name="unwritable")
+    visitor.arrive("forecast?dataset=unwritable")
+    (lock := Workspace().home / "locks" / "queue.lock").unlink(missing_ok=True)
+    lock.mkdir()
+    try:
+        visitor.press("Train")
+        expect(visitor.page.get_by_text("This was not saved")).to_be_visible()
+    finally:
+        lock.rmdir()
+    assert visitor.page.get_by_test_id("stException").count() == 0
+    visitor.press("Back to the page")
+    expect(visitor.page.get_by_role("combobox", name="Dataset")).to_have_value("unwritable")
