@@ -61,7 +61,7 @@ def bengaluru(data):
         row(name, 100 * scores.wmape, scores.r2)
 
 
-def store_large_city():
+def large_network():
     """Six lines each way cross in a grid of 300 stations, which gives most pairs several paths."""
     stops = [
         (f"{way} {line + 1}", seq, *((seq, 4 * line + 3) if way == "East" else (4 * line + 3, seq)))
@@ -71,8 +71,12 @@ def store_large_city():
     ]
     stops = pd.DataFrame(stops, columns=["line", "seq", "x", "y"])
     stops = stops.assign(station=stops.apply("Station {0.x:02d}-{0.y:02d}".format, axis=1))
-    network = Network(as_stops(stops.assign(lon=stops["x"] / 100 - 20, lat=stops["y"] / 100 - 5)))
-    places = stops.groupby("station")[["x", "y"]].first()
+    return Network(as_stops(stops.assign(lon=stops["x"] / 100 - 20, lat=stops["y"] / 100 - 5)))
+
+
+def store_large_city():
+    network = large_network()
+    places = ((network.stops.groupby("station")[["lon", "lat"]].first() + np.array([20, 5])) * 100).round()
     random, count = np.random.default_rng(0), len(places)
     homes, jobs = random.lognormal(0, 0.6, count), np.exp(-np.hypot(*(places - 13).T.to_numpy()) / 6)
     to_work = np.outer(homes, jobs) * np.exp(-np.abs(places.to_numpy()[:, None] - places.to_numpy()).sum(axis=2) / 12)

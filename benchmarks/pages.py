@@ -18,7 +18,8 @@ from tests import browser
 EMPTY_PAGE = "import streamlit as st\nst.header(f'Value {st.slider(\"Control\", 0, 20)}')\n"
 # From the next key or click until the headings have changed and the script has finished.
 STOPWATCH = """() => {
-    const headings = () => [...document.querySelectorAll("h2, h3")].map(heading => heading.textContent).join();
+    const headings = () => [...document.querySelectorAll("h2, h3, [data-testid=stMetricValue]")]
+        .map(heading => heading.textContent).join();
     const isIdle = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning";
     const before = headings();
     window.answered = new Promise(resolve => {

@@ -41,6 +41,7 @@ with st.container(), st.spinner("Putting the trips on the trains"):
 
 questions: dict[str, Callable[[flows.When], None]] = {
     "Load map": flows.load_map,
+    "Busiest": flows.busiest_sections,
     "Along a line": flows.along_a_line,
     "Who goes where": flows.who_goes_where,
     "One station": flows.one_station,
@@ -50,9 +51,11 @@ questions: dict[str, Callable[[flows.When], None]] = {
     "From entries (TDHFN)": tdhfn_panel,
     "Service": lambda _: service_panel(),
 }
-lacking = ["Load map", "Along a line", "Service"] * (not traffic.has_lines)
+lacking = ["Load map", "Busiest", "Along a line", "Service"] * (not traffic.has_lines)
 lacking += ["Against forecast", "From entries (TDHFN)"] * traffic.is_modelled
-show_tabs({name: questions[name] for name in questions if name not in lacking}, lambda question: question(when))
+questions = {name: questions[name] for name in questions if name not in lacking}
+asked = st.query_params.get("open")
+show_tabs(questions, lambda question: question(when), asked if asked in questions else None)
 if not traffic.has_lines:
     st.info(NO_LINES, icon=":material/info:")
 on_pick(station=controls.station_picker("od"), pair=flows.go_to_pair)

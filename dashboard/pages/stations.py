@@ -26,9 +26,9 @@ def profile() -> None:
     show(StationTrend(target=target, days=days, station=station))
     with st.container(horizontal=True):
         if has_trips:
-            session.link_to("Flows", "Its trips on a map", station=station, about="One station")
-        session.link_to("Repair", "Its gaps and their repair", station=station)
-        session.link_to("Forecast", "Its forecast", station=station)
+            session.link_to("Flows", "Its trips on a map", open="One station")
+        session.link_to("Repair", "Its gaps and their repair", of=station)
+        session.link_to("Forecast", "Its forecast")
 
 
 def groups() -> None:

@@ -32,10 +32,13 @@ def load_map(when: When) -> None:
     if traffic_of(session.current().dataset).without_path:
         with st.expander("Trips with no path", icon=":material/wrong_location:"):
             show(NoPath(**when), with_table=True)
-    show_or_stop(LoadMap(**when))
+    show(LoadMap(**when))
+
+
+def busiest_sections(when: When) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        show(BusiestSections(**when))
+        show_or_stop(BusiestSections(**when))
     with right:
         show(Interchanges(**when))
 

@@ -80,7 +80,7 @@ def choose() -> Session:
 
 
 def link_to(page: str, label: str, icon: str = "arrow_forward", **choices: str) -> None:
-    """`choices` are for that page's controls. Those that it shares with this page keep theirs."""
+    """Controls that both pages have keep their choice, and Streamlit drops any of `choices` that is for one."""
     path = Path(__file__).parents[1] / "pages" / f"{page.lower()}.py"
     st.page_link(path, label=f":primary[{label}]", icon=f":material/{icon}:", query_params=choices)
 

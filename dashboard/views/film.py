@@ -131,5 +131,5 @@ def player(times: list[str], first: int) -> dict[str, Any]:
         "tickcolor": charts.REFERENCE,
         "minorticklen": 0,
     }
-    button_look = {"bgcolor": "rgba(0, 0, 0, 0)", "font": {"color": charts.MEASURED, "size": 14}}
+    button_look = {"bgcolor": "#f0f4f6", "font": {"color": charts.INK, "size": 14}}
     return {"updatemenus": [menu | look | button_look], "sliders": [slider | look]}

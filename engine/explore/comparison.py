@@ -30,7 +30,8 @@ class Comparison:
         this = Ridership.of(dataset, target, days)
         timeline = this.panel.timeline
         if other is None:
-            both = np.isfinite(this.trusted) & np.isfinite(this.usual)
+            sides = this.trusted, this.usual
+            both = np.isfinite(sides).all(axis=0)
             has_peers = both.any(axis=(0, 2))
             if not has_peers.any():
                 raise NotEnoughData(
@@ -38,7 +39,7 @@ class Comparison:
                     "Choose other days, or compare two periods."
                 )
             day_count = np.where(both.any(axis=1), has_peers.sum(), 0)
-            means = [divide(counts.sum(axis=1, where=both), day_count) for counts in (this.trusted, this.usual)]
+            means = [divide(counts.sum(axis=1, where=both), day_count) for counts in sides]
             dates = this.dates[has_peers], timeline.days[np.unique(this.comparable[this.comparable >= 0])]
         else:
             that = Ridership.of(dataset, target, other)

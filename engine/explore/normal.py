@@ -36,14 +36,15 @@ class Normal:
 
     @cached_property
     def is_ordinary(self) -> Mask:
-        """(D,) whole, no holiday, and like at least half of the days that it would be compared with."""
-        days = np.arange(len(self.panel.timeline.days))
-        is_candidate = self.panel.whole_days & ~self.calendar.is_holiday(self.panel.timeline.days)
-        alike = self._nearest(days, is_candidate)
-        ratios = [divide(*sums_of_shared(self.counts, self._counts_on(other), (0, 2))) for other in alike.T]
-        distances = np.sort(distance(np.transpose(ratios)), axis=1)
-        known = np.isfinite(distances).sum(axis=1)
-        return is_candidate & ~stands_out(np.where(known > 1, distances[days, (known - 1) // 2], np.nan))
+        """(D,) whole, no holiday, and not odd."""
+        return self._is_plain & ~self.is_odd(slice(None))
+
+    def is_odd(self, stations: slice | list[int]) -> Mask:
+        """(D,) unlike most of the nearest days of its weekday, so that one odd day does not make its neighbours odd."""
+        counted, others = self._beside_each_neighbour[:, :, stations].sum(axis=2).swapaxes(0, 1)
+        distances = np.sort(distance(divide(counted, others)), axis=0)
+        known = np.isfinite(distances).sum(axis=0)
+        return stands_out(np.where(known > 1, distances[(known - 1) // 2, np.arange(len(known))], np.nan))
 
     def comparable(self, days: Ints, *, apart_from: Mask | None = None) -> Ints:
         """(days, COMPARABLE_DAYS) the nearest ordinary days with the same weekday and stations; then -1."""
@@ -63,6 +64,16 @@ class Normal:
     def each_day(self) -> tuple[Floats, Floats]:
         """(S, D) riders counted, and riders on the comparable days, over the intervals that both have."""
         return sums_of_shared(self.counts, self.mean_of(self.comparable(np.arange(self.counts.shape[1]))), 2)
+
+    @cached_property
+    def _is_plain(self) -> Mask:
+        return self.panel.whole_days & ~self.calendar.is_holiday(self.panel.timeline.days)
+
+    @cached_property
+    def _beside_each_neighbour(self) -> Floats:
+        """(COMPARABLE_DAYS, 2, S, D) like `each_day`, against one day at a time, ordinary or not."""
+        neighbours = self._nearest(np.arange(self.counts.shape[1]), self._is_plain)
+        return np.array([sums_of_shared(self.counts, self._counts_on(days), 2) for days in neighbours.T])
 
     def _nearest(self, days: Ints, among: Mask) -> Ints:
         timeline, open_count = self.panel.timeline, is_open(self.panel).sum(axis=0)

@@ -39,7 +39,7 @@ class Ridership:
     """(D,)"""
 
     @classmethod
-    @lru_cache(maxsize=4)  # A page's views ask about the same days.
+    @lru_cache(maxsize=6)  # A page's views ask about the same days.
     def of(cls, dataset: Dataset, target: Target, days: Days) -> "Ridership":
         panel = dataset.panel(target)
         chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
@@ -57,7 +57,7 @@ class Ridership:
     def dates(self) -> Times:
         return self.panel.timeline.days[self.chosen]
 
-    @cached_property
+    @property
     def trusted(self) -> Floats:
         """`counts`, less those that a comparison leaves out."""
         return normal_of(self.panel, self.dataset.calendar).counts[:, self.chosen]

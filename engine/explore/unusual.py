@@ -42,13 +42,12 @@ def day_by_day(
     is_shown = (panel.whole_days | ~panel.whole_days.any()) & was_open.any(axis=0)
     ratios = divide(*(sums[rows].sum(axis=0) for sums in normal.each_day))
     ratios[~is_shown | (missing > MOST_MISSING)] = np.nan
-    has_peers = normal.comparable(np.arange(len(dates)))[:, 1] >= 0
     occasions = _occasions(dataset, target, station, incidents)
     table = {
         "riders": np.where(is_counted.any(axis=(0, 2)), panel.daily_totals[rows].sum(axis=0), np.nan),
         "change": ratios - 1,
         "missing": missing,
-        "is_unusual": stands_out(distance(ratios)) & has_peers,
+        "is_unusual": stands_out(distance(ratios)) & normal.is_odd(rows),
         "is_holiday": dataset.calendar.is_holiday(dates),
         "occasion": [words.listing(dict.fromkeys(occasions.get(day, ())), 2) for day in dates],
     }

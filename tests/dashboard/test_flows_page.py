@@ -16,7 +16,7 @@ from tests.dashboard.test_pages import ODD_NAMES, open_page, text_of
 from tests.engine.od.networks import stops_of, trips_of
 from tests.helpers import ROOT, commuters, read
 
-TABS = ["Load map", "Along a line", "Who goes where", "One station", "One pair", "Two periods", "Service"]
+TABS = ["Load map", "Busiest", "Along a line", "Who goes where", "One station", "One pair", "Two periods", "Service"]
 LONG = "Nadaprabhu Kempegowda Station, Majestic"
 NETWORK = stops_of(Red=["A", "B", LONG], Blue="BD").assign(train_capacity=100)
 FIRST, SECOND = (Days(first=day, last=day) for day in ("2026-03-02", "2026-03-09"))
@@ -66,7 +66,7 @@ def test_the_answer_is_the_one_worked_out_by_hand_and_riders_with_no_path_are_sh
 
 def test_without_lines_the_page_shows_trips_and_says_what_loads_need():
     faregate.import_data(trips(), name="metro")
-    for app in open_tabs(TABS[2:6], dataset="metro"):
+    for app in open_tabs(TABS[3:7], dataset="metro"):
         assert text_of(app.header) == "3,900 trips per day" and app.subheader
         assert len(app.info) == 1 and "line, seq and station" in text_of(app.info)
 

@@ -56,7 +56,7 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
         expect(page.get_by_text("Simulated data")).to_be_visible()
         expect(page.get_by_test_id("stSidebar")).to_have_css("background-color", "rgb(240, 244, 246)")
         expect(page.get_by_test_id("stSidebarLogo")).to_be_visible()
-        expect(page.get_by_role("heading", name="Central leads")).to_be_visible()
+        expect(page.get_by_role("heading", name="Central is busiest")).to_be_visible()
         assert refused == []
 
         page.get_by_role("link", name="Load your own data").click()
@@ -69,14 +69,15 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
 
         browser.settle(page)
         page.get_by_role("link", name="Overview").click()
+        page.get_by_role("tab", name="Map").click()
         expect(page.get_by_role("heading", name="leads")).to_contain_text("<b>Mill</b> *brook* :")
-        expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)
         assert page.get_by_role("heading", name="leads").locator("a, b, em").count() == 0
         chart, red_line = page.get_by_test_id("stDeckGlJsonChart"), (0xD7, 0x30, 0x1F)
         assert any(has_color(chart, red_line) or page.wait_for_timeout(500) for _ in range(60))
         assert all("cartocdn.com" in url for url in refused)
 
         page.get_by_role("link", name="Forecast").click()
+        expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)
         expect(page.get_by_text("forecast of auto")).to_be_visible()
         browser.settle(page)
         page.get_by_role("combobox", name="Model").click()

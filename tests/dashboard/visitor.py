@@ -39,6 +39,14 @@ class Visitor:
         box.fill(option)
         self.click(self.page.get_by_role("option", name=option).first)
 
+    def point_at(self, mark):
+        """Clicks a mark on a chart. Plotly hears of it through a layer on top, once the pointer has hovered."""
+        mark.hover(force=True)
+        self.page.locator(".hoverlayer .hovertext").wait_for()
+        self.page.mouse.down()
+        self.page.mouse.up()
+        self.acted()
+
     def acted(self):
         """For an action made on `page` itself."""
         self.actions += 1

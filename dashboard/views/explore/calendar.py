@@ -33,7 +33,7 @@ class CalendarView(View):
     def each_day(self, dataset: Dataset) -> tuple[pd.DataFrame, str]:
         """Rows of `day_by_day`, and their basis."""
         incidents = [
-            (f"{each.description or 'Incident'} ({each.place})", each.start, each.end)
+            (f"{each.description or 'Incident'} at {each.place}", each.start, each.end)
             for each in self.edits.log(dataset)
             if self.station is None or self.station in each.stations(dataset.network)
         ]

@@ -155,9 +155,8 @@ class StationTrend(StationView):
             recent, before = latest_weeks(dataset.whole_days, self.days.last)
             comparison = Comparison.of(dataset, self.target, recent, before)
             riders, compared, change = comparison.by_time(self.station).sum()
-            headline = (
-                f"The latest {words.plural(((recent.last - recent.first).days + 1) // 7, 'week')} at {self.station}: "
-            )
+            weeks = (recent.last - recent.first).days // 7 + 1
+            headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'} at {self.station}: "
             headline += words.change(float(divide(change, compared)), "before", self.riders)
             caption += f" {words.span(comparison.dates[0], recent.last)} had {words.count(riders)} {self.riders} per "
             caption += f"day, and {words.span(before.first, before.last)} had {words.count(compared)}."
