@@ -2,14 +2,17 @@
 
 Python looks in the script's folder first, and would take those for Faregate's packages. But it imports `engine.data.od`
 without looking at `engine` once `engine.data` is loaded. So where a name is taken, the packages below it are loaded
-from here, and the name itself stays the user's.
+from here. The name itself stays the user's, and their module runs only if they import it.
 """
 
 import sys
+from functools import partial
+from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
 from pkgutil import iter_modules
+from types import ModuleType
 
 
 def _reach_past(name: str) -> None:
@@ -18,14 +21,29 @@ def _reach_past(name: str) -> None:
     folders = list(found.submodule_search_locations or []) if found else []
     if any(ours.samefile(folder) for folder in folders):
         return
-    theirs = {module.name for module in iter_modules(folders, f"{name}.")}
-    for child in (module.name for module in iter_modules([str(ours)], f"{name}.") if module.ispkg):
-        if child in theirs:
-            raise ImportError(f"Faregate has a package called {child}, and so has {folders[0]}. Rename that folder.")
-        spec = PathFinder.find_spec(child, [str(ours)])
+    for module in iter_modules(folders):
+        if (ours / module.name).is_dir():
+            raise ImportError(
+                f"Faregate has a package called {name}.{module.name}, and so has {folders[0]}. Rename that folder."
+            )
+    _load_packages(name, [str(ours)])
+
+
+def _load_packages(parent: str, folders: list[str]) -> None:
+    for name in (module.name for module in iter_modules(folders, f"{parent}.") if module.ispkg):
+        spec = PathFinder.find_spec(name, folders)
         assert spec and spec.loader
-        sys.modules[child] = module = module_from_spec(spec)
-        spec.loader.exec_module(module)
+        sys.modules[name] = package = module_from_spec(spec)
+        vars(package)["__getattr__"] = partial(_module_in, package)
+        spec.loader.exec_module(package)
+        _load_packages(name, list(package.__path__))
+
+
+def _module_in(package: ModuleType, name: str) -> ModuleType:
+    """For `from engine.data import words`, which Python would finish by importing `engine` itself."""
+    if not PathFinder.find_spec(f"{package.__name__}.{name}", package.__path__):
+        raise AttributeError(name)
+    return import_module(f"{package.__name__}.{name}")
 
 
 _reach_past("engine")

@@ -19,12 +19,18 @@ from tests.helpers import ROOT, SAMPLES
 
 CODE = sorted(path for package in ("engine", "dashboard") for path in (ROOT / package).rglob("*.py"))
 SCRIPT = """
+import sys
 {}
+before = {{"engine", "dashboard"}} & set(sys.modules)
 import faregate
+
+assert len(faregate.forecast("demo", model="profile", horizon=1)) == 40
+from dashboard.story.pins import kinds
+
+assert kinds() and {{"engine", "dashboard"}} & set(sys.modules) == before
 import dashboard, engine
 
 assert (engine.data, dashboard.views) == ("mine", "mine")
-assert len(faregate.forecast("demo", model="profile", horizon=1)) == 40
 """
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from inspect import isabstract
-from pkgutil import walk_packages
+from pkgutil import iter_modules
 from typing import Any
 
 from pydantic import ValidationError
@@ -23,10 +23,13 @@ FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to sho
 @cache
 def kinds() -> dict[str, type[View]]:
     """Every view, by the name that it is stored under."""
-    views = import_module("dashboard.views")
-    for module in walk_packages(views.__path__, f"{views.__name__}."):
-        import_module(module.name)
+    _import_all("dashboard.views")
     return {kind.__name__: kind for kind in descendants(View) if not isabstract(kind)}
+
+
+def _import_all(name: str) -> None:
+    for module in iter_modules(getattr(import_module(name), "__path__", []), f"{name}."):
+        _import_all(module.name)
 
 
 def descendants(kind: type[View]) -> Iterator[type[View]]:
