@@ -97,7 +97,7 @@ def _forecast(here: Occasion) -> Views:
 
 def _track_record(here: Occasion) -> Views:
     target = _with_history(here)
-    test_days = horizons.usual_test_days(here.dataset.timeline(target))
+    test_days = horizons.usual_test_days(here.dataset, target)
     reach, most_steps = horizons.testable(here.dataset, target, _horizon(here, target), test_days)
     run = Backtest(target=target, horizon=reach, most_steps=most_steps, test_days=test_days)
     return TrackRecord(run=run, place=NETWORK), BacktestChart(run=run, place=NETWORK, step=reach)

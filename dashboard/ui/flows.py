@@ -101,7 +101,7 @@ def against_forecast(when: When) -> None:
         series = controls.section() if target == "sections" else controls.series("od")
         names = sorted(forecasters_for(dataset, target), key=lambda name: name != "profile")
         model = st.selectbox("Model", names, key="flow-forecaster", bind="query-params", width=150)
-        spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset.timeline(target)))
+        spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset, target))
         run, is_quick = here.run(spec), FORECASTERS[model].is_quick
         stage = run.status().stage
         start_button("Train", run, disabled=is_quick)

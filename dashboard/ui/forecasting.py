@@ -100,7 +100,7 @@ def _requests(target: Target, horizon: int) -> tuple[Forecast, Backtest]:
         test_days = st.number_input(
             "Test days",
             1,
-            value=horizons.usual_test_days(dataset.timeline(target)),
+            value=horizons.usual_test_days(dataset, target),
             key="test-days",
             bind="query-params",
             help="The latest days, forecast without having been seen, to show how good the model is.",

@@ -46,6 +46,13 @@ def first_known(*choices: Floats | float) -> Floats:
     return result
 
 
+def fading_sum(values: Floats, memory: float, axis: int = -1) -> Floats:
+    """Each value, plus that share of the sum before it."""
+    from scipy.signal import lfilter  # It takes half a second to import, which most commands can save.
+
+    return lfilter(np.ones(1, values.dtype), np.array([1, -memory], values.dtype), values, axis)
+
+
 def stretches(flags: Mask) -> tuple[Ints, Ints, Ints]:
     """The row, first column and end column (exclusive) of each unbroken stretch of True in a matrix."""
     edges = np.diff(np.pad(flags, ((0, 0), (1, 1))).astype(np.int8), axis=1)

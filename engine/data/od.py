@@ -63,6 +63,11 @@ class OD:
         """(N, N) over all the days."""
         return self.trips.sum(axis=0).reshape(len(self.stations), -1)
 
+    @property
+    def pairs(self) -> pd.DataFrame:
+        """(N * N rows) `origin, destination`."""
+        return pd.MultiIndex.from_product([self.stations] * 2, names=["origin", "destination"]).to_frame(index=False)
+
     def matrix(self, days: Mask, slots: Mask) -> Floats:
         """(N, N) trips from each origin to each destination, summed over those days and slots."""
         return self.trips[np.flatnonzero(np.outer(days, slots))].sum(axis=0).reshape(len(self.stations), -1)
@@ -74,8 +79,7 @@ class OD:
     def panel(self) -> Panel:
         """Every pair as a series."""
         check_size(len(self.stations) ** 2, self.timeline)
-        pairs = pd.MultiIndex.from_product([self.stations] * 2, names=["origin", "destination"])
-        return self._as_panel(pairs.to_frame(index=False), lambda pairs: pairs)
+        return self._as_panel(self.pairs, lambda pairs: pairs)
 
     def pair(self, origin: str, destination: str) -> Panel:
         column = [self.stations.get_loc(origin) * len(self.stations) + self.stations.get_loc(destination)]

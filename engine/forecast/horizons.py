@@ -12,6 +12,8 @@ from engine.data.timeline import Timeline
 SOON_MINUTES = 180
 ROWS_TO_REVIEW = 400_000
 """About as many as a page can read and score while a control answers."""
+MOST_CELLS_TESTED = 2_000_000
+"""Unless the user asks for more days. Only a large OD reaches it."""
 
 
 def usual_horizons(dataset: Dataset, target: Target) -> dict[str, int]:
@@ -70,8 +72,10 @@ def spaced_steps(horizon: int, most: int | None) -> Ints:
     return np.linspace(1, horizon, min(horizon, most or horizon)).round().astype(int)
 
 
-def usual_test_days(timeline: Timeline) -> int:
-    return max(1, min(91 if timeline.is_daily else 7, len(timeline.days) // 5))
+def usual_test_days(dataset: Dataset, target: Target) -> int:
+    timeline = dataset.timeline(target)
+    affordable = MOST_CELLS_TESTED // (series_count(dataset, target) * len(timeline.slots))
+    return max(1, min(91 if timeline.is_daily else 7, len(timeline.days) // 5, affordable))
 
 
 def testable(dataset: Dataset, target: Target, horizon: int, test_days: int) -> tuple[int, int | None]:

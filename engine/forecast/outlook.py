@@ -45,20 +45,23 @@ class Outlook:
         first = cls(history, trained, cells, steps, np.hstack(chunks).reshape(3, len(cells), -1))
         record = pd.DataFrame(calibration["record"], columns=calibration["series"])
         earlier = record.reindex(columns=history.panel.names, fill_value=0).to_numpy()
-        return replace(first, riders=resized(first.riders, first._actual, first._moments, earlier))
+        return replace(first, riders=resized(first.riders, first._actual, first.moments, earlier))
 
     def capped(self, ceiling: Floats) -> "Outlook":
         """`ceiling` is shaped like `riders`, and NaN where there is none."""
         return replace(self, riders=np.fmin(self.riders, ceiling))
 
-    def table(self, *, with_actual: bool) -> pd.DataFrame:
-        """Columns `level, time`, the series' own, `line, step, forecast, lower, upper`; perhaps `actual, last_week`."""
+    def table(self, *, with_actual: bool, instead: tuple[pd.DataFrame, Figures] | None = None) -> pd.DataFrame:
+        """Columns `level, time`, the series' own, `line, step, forecast, lower, upper`; perhaps `actual, last_week`.
+
+        `instead` is finer series, with their figures, to list in place of its own.
+        """
         panel, figures = self.history.panel, dict(zip(BOUNDED, self.riders, strict=True))
         if with_actual:
             cases, last_week = Cases.of_every_series(self.history, self.cells, self.steps), LastWeek().predictor({})
             figures["actual"] = self._actual
             figures["last_week"] = np.hstack([last_week(chunk) for chunk in cases.chunks(CHUNK)])
-        levels = {"station": (panel.series, figures)}
+        levels = {"station": instead or (panel.series, figures)}
         for level, totals in Totals.by_level(panel, self.history.network).items():
             levels[level] = (totals.series, self._added_up(level, totals, figures))
 
@@ -70,7 +73,7 @@ class Outlook:
         table.insert(0, "level", table.pop("level").cat.set_categories(LEVELS))
         table.insert(1, "time", panel.timeline.times.astype("M8[us]")[self.cells][moment])
         columns = {name: np.hstack([values[name].ravel() for _, values in levels.values()]) for name in figures}
-        return table.assign(step=self.steps[moment], **columns)
+        return pd.concat([table, pd.DataFrame({"step": self.steps[moment]} | columns, copy=False)], axis=1)
 
     def _added_up(self, level: Level, totals: Totals, figures: Figures) -> Figures:
         forecast, lower, upper = self.riders
@@ -81,7 +84,7 @@ class Outlook:
         # A model that learned with no lines has the network's errors to go by.
         bounds = estimates.bounds(part_of(self.trained, level) or part_of(self.trained, "network"))
         riders = np.array([estimates.riders.round(2), *bounds]).reshape(3, len(self.cells), -1)
-        riders = resized_totals(riders, actual.reshape(riders[0].shape), self._moments)
+        riders = resized_totals(riders, actual.reshape(riders[0].shape), self.moments)
         sums = dict(zip(BOUNDED, riders, strict=True))
         if "actual" in figures:
             sums |= {"actual": actual, "last_week": totals.add(figures["last_week"].reshape(forecast.shape))}
@@ -94,6 +97,6 @@ class Outlook:
         return np.where(panel.observed[:, day, slot], panel.values[:, day, slot], np.nan).T
 
     @cached_property
-    def _moments(self) -> Moments:
+    def moments(self) -> Moments:
         slot_count, last = len(self.history.panel.timeline.slots), self.history.own.known[self.cells - self.steps + 1]
         return Moments(self.cells // slot_count, (last + 1) // slot_count, self.steps)

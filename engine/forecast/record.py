@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.signal import lfilter
 
-from engine.data.arrays import Floats, Ints, divide
+from engine.data.arrays import Floats, Ints, divide, fading_sum
 
 MISS_RATE = 0.1
 MEMORY = 0.97
@@ -40,7 +39,7 @@ def record_by_day(riders: Floats, actual: Floats, day: Ints, day_count: int) -> 
     tried = np.isfinite(actual) & (forecast > 0)
     by_day = sparse.csr_array((np.ones(len(day)), (day + 1, np.arange(len(day)))), shape=(day_count + 1, len(day)))
     daily = np.array([by_day @ (tried & ((actual < lower) | (actual > upper))), by_day @ tried])
-    return lfilter([1], [1, -MEMORY], daily * divide(TRIALS_PER_DAY, daily[1], 0).clip(max=1), axis=1)
+    return fading_sum(daily * divide(TRIALS_PER_DAY, daily[1], 0).clip(max=1), MEMORY, axis=1)
 
 
 def resized(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float = 0.0) -> Floats:

@@ -3,9 +3,8 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.signal import lfilter
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats, Ints, fading_sum
 from engine.data.calendar import Calendar
 from engine.data.panel import Panel
 from engine.data.timeline import DAY
@@ -61,8 +60,8 @@ class Signal:
             # A first Saturday, far below the workdays, speaks for the rest of itself but not for Monday.
             is_first = self.typical.is_first_of_type
             sums = [part.reshape(*is_first.shape, -1) for part in self._paired()]
-            running = ratio(*(_fading_sum((part * ~is_first[..., None]).reshape(len(part), -1), span) for part in sums))
-            within_day = ratio(*(_fading_sum(part[is_first], span) for part in sums))
+            running = ratio(*(_lately((part * ~is_first[..., None]).reshape(len(part), -1), span) for part in sums))
+            within_day = ratio(*(_lately(part[is_first], span) for part in sums))
             running.reshape(*is_first.shape, -1)[is_first, :-1] = within_day[:, :-1]
             self._running[span] = running
         return self._running[span]
@@ -71,7 +70,7 @@ class Signal:
     def running_network_ratios(self) -> list[Floats]:
         """(1, D * T) each, from quick to slow."""
         totals = [part.sum(axis=0, keepdims=True) for part in self._paired()]
-        return [ratio(*(_fading_sum(total, span) for total in totals)) for span in self.spans[:3]]
+        return [ratio(*(_lately(total, span) for total in totals)) for span in self.spans[:3]]
 
     @cached_property
     def day_so_far(self) -> tuple[Floats, Floats]:
@@ -84,7 +83,7 @@ class Signal:
         """How far counts have strayed from typical, in units of Poisson noise: just now, and over the last week."""
         counts, expected = self._paired()
         strays, noise = np.abs(counts - expected), np.sqrt(expected + 1) * np.isfinite(self.ratios)
-        now, lately = ((_fading_sum(strays, span) + 1) / (_fading_sum(noise, span) + 1) for span in (6, self._week))
+        now, lately = ((_lately(strays, span) + 1) / (_lately(noise, span) + 1) for span in (6, self._week))
         return now, lately
 
     @cached_property
@@ -93,7 +92,7 @@ class Signal:
         counts, expected = self._paired()
         surprise = ((counts - expected) / np.sqrt(expected + CUSHION)).clip(-8, 8)
         before = np.pad(surprise[:, :-1], ((0, 0), (1, 0)))
-        return _fading_sum(surprise * before, self._week) / (_fading_sum(surprise**2, self._week) + 10)
+        return _lately(surprise * before, self._week) / (_lately(surprise**2, self._week) + 10)
 
     @property
     def spans(self) -> tuple[float, ...]:
@@ -110,5 +109,6 @@ class Signal:
         return np.where(both, self.counts, 0), np.where(both, self.expected, 0)
 
 
-def _fading_sum(values: Floats, span: float) -> Floats:
-    return lfilter(np.ones(1, np.float32), np.array([1, 1 / span - 1], np.float32), values)
+def _lately(values: Floats, span: float) -> Floats:
+    """The sum over about that many intervals."""
+    return fading_sum(values, 1 - 1 / span)

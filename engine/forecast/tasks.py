@@ -20,7 +20,7 @@ from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
 from engine.forecast.horizons import reach_of, series_count, spaced_steps
 from engine.forecast.outlook import Outlook
 from engine.forecast.pairs.history import recent_pairs
-from engine.forecast.pairs.jobs import PairJob, pair_job
+from engine.forecast.pairs.jobs import PairJob, goes_by_origin, pair_job
 from engine.forecast.totals import as_published
 from engine.forecast.training import LEAST_DAYS, train
 
@@ -56,7 +56,7 @@ def backtest(
             f"and the dataset has {len(whole)}. Ask for fewer test days, or import more."
         )
     cells = np.flatnonzero(panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None])
-    _check_rows(panel, len(cells) * min(horizon, most_steps or horizon))
+    _check_rows(series_count(dataset, target) * len(cells) * min(horizon, most_steps or horizon))
     steps, job, started = spaced_steps(horizon, most_steps), _job(dataset, target, panel, model), time.perf_counter()
     trained = job.train(max(int(cells[0]) - horizon + 1, 0), horizon, seed, share_of(progress, 0.05, 0.8))
     notes = {"training_seconds": time.perf_counter() - started, "influence": model.influence(part_of(trained, "model"))}
@@ -96,6 +96,8 @@ def forecast(
             f"That model learned from counts {words.per(interval)}, and these are {words.per(timeline.interval)}. "
             "Train it on these instead."
         )
+    if bool(part_of(trained, "pairs")) != goes_by_origin(dataset, target, model):
+        raise BadRequest("That model learned from an OD of another size, in another way. Train it on this one instead.")
     outlook = job.outlook(trained, origin + np.arange(horizon), np.arange(1, horizon + 1), share_of(progress, 0.9, 1))
     table = outlook.table(with_actual=False)
     return table if in_full else as_published(table, "station")
@@ -103,7 +105,8 @@ def forecast(
 
 def seconds_to_train(dataset: Dataset, target: Target, model: Forecaster) -> float:
     """Roughly, on two cores."""
-    seconds = model.seconds(series_count(dataset, target), dataset.timeline(target).size)
+    series = len(dataset.od.stations) if goes_by_origin(dataset, target, model) else series_count(dataset, target)
+    seconds = model.seconds(series, dataset.timeline(target).size)
     return seconds * (1 + _is_capped(dataset, target))
 
 
@@ -128,7 +131,7 @@ class _Job:
             with suppress(NotEnoughData):  # Exits that began to be counted too late set no limit.
                 exits = self._ceiling.train(self._model, origin=origin, horizon=horizon, seed=seed, progress=rest)
                 trained |= nest({"exits": exits})
-        return trained | {"interval": np.array(self.history.panel.timeline.interval)}
+        return trained
 
     def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
         own, rest = self._shares(progress)
@@ -151,6 +154,8 @@ def _panel(dataset: Dataset, target: Target, model: Forecaster, test_days: int =
         raise BadRequest(
             f"That model forecasts only {words.listing(model.targets)}. Choose another for {target}, such as auto."
         )
+    if goes_by_origin(dataset, target, model):
+        return dataset.od.station_sums(by_origin=True)
     return recent_pairs(dataset, test_days) if target == "od" else dataset.panel(target)
 
 
@@ -170,13 +175,13 @@ def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizo
         raise TooLarge(
             f"That horizon is {days_ahead:,} days, and the limit is {MAX_DAYS_AHEAD}. Ask for a shorter one."
         )
-    _check_rows(panel, horizon)
+    _check_rows(series_count(dataset, target) * horizon)
     check_size(len(panel.series), panel.timeline.extended(days_ahead))
     return _job(dataset, target, panel.extended(days_ahead), model), int(np.flatnonzero(panel.covered)[-1]) + 1
 
 
-def _check_rows(panel: Panel, rows_per_series: int) -> None:
-    if (rows := len(panel.series) * rows_per_series) > MAX_ROWS:
+def _check_rows(rows: int) -> None:
+    if rows > MAX_ROWS:
         raise TooLarge(
             f"The result would have {rows:,} rows, and the limit is {MAX_ROWS:,}. "
             "Ask for a shorter horizon or fewer test days."

@@ -41,7 +41,7 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     if model.refits:
         everything = past.examples(past.days, MOST_TRAINING_CASES)
         learned = model.refit(learned, everything, seed=seed, progress=share_of(progress, split, 1))
-    return nest({"model": learned} | calibrations)
+    return nest({"model": learned} | calibrations) | {"interval": np.array(history.panel.timeline.interval)}
 
 
 def riders_by(predict: Predictor, cases: Cases) -> Floats:

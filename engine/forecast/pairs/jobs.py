@@ -15,17 +15,25 @@ from engine.forecast.forecaster import Forecaster, Learned, part_of
 from engine.forecast.outlook import Outlook
 from engine.forecast.pairs.anchor import Anchor
 from engine.forecast.pairs.auto import PairAuto
-from engine.forecast.pairs.history import recent_pairs
+from engine.forecast.pairs.history import is_large, recent_pairs
+from engine.forecast.pairs.large import OriginJob
 from engine.forecast.pairs.path_lstm import PathLSTM
 from engine.forecast.pairs.splitter import Splitter, StationForecast
 from engine.forecast.pairs.sums import Sums
 from engine.forecast.training import train
 
 
+def goes_by_origin(dataset: Dataset, target: Target, model: Forecaster) -> bool:
+    """Whether it forecasts each origin's trips, to be split afterwards. A model that is made for pairs cannot."""
+    return target == "od" and "od" not in model.needs and is_large(dataset)
+
+
 def pair_job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> "PairJob | None":
     """None where the model needs only the target's own series."""
     if target != "od":
         return SumJob(dataset, target, panel, model) if isinstance(model, PathLSTM) else None
+    if goes_by_origin(dataset, target, model):
+        return OriginJob(dataset, panel, model)
     model = PairAuto() if isinstance(model, Auto) else model
     return SplitJob(dataset, panel, model) if isinstance(model, Splitter) else None
 
@@ -42,8 +50,7 @@ class SplitJob:
         start, reach = int(anchor.first_cell(np.array(origin))), anchor.horizon(horizon)
         stations = train(StationForecast(), anchor.history, origin=start, horizon=reach, seed=seed, progress=first)
         model = self._model.on(anchor, part_of(stations, "model"))
-        trained = train(model, self.history, origin=origin, horizon=horizon, seed=seed, progress=rest)
-        return trained | {"interval": np.array(self.history.panel.timeline.interval)}
+        return train(model, self.history, origin=origin, horizon=horizon, seed=seed, progress=rest)
 
     def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
         return Outlook.of(self._model.on(self._anchor, {}), trained, self.history, cells, steps, progress)
@@ -77,13 +84,10 @@ class SumJob:
         reach, first = horizon * timeline.interval // of_pairs.interval, share_of(progress, 0, 0.7)
         pairs = train(self._sums.model, self._pairs, origin=start, horizon=reach, seed=seed, progress=first)
         sums = self._sums.model_copy(update={"trained": part_of(pairs, "model")})
-        trained = train(
-            sums, self.history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.7, 1)
-        )
-        return trained | {"interval": np.array(timeline.interval)}
+        return train(sums, self.history, origin=origin, horizon=horizon, seed=seed, progress=share_of(progress, 0.7, 1))
 
     def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
         return Outlook.of(self._sums, trained, self.history, cells, steps, progress)
 
 
-PairJob = SplitJob | SumJob
+PairJob = OriginJob | SplitJob | SumJob

@@ -14,6 +14,7 @@ from engine.forecast.auto import Auto
 from engine.forecast.cases import Cases, Examples
 from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest, part_of
 from engine.forecast.pairs.anchor import Anchor
+from engine.forecast.pairs.shares import in_hundredths
 
 Weigher = Callable[[Cases, Floats], Floats]
 """From cases and their stations' total trips, to weights that say how each total splits."""
@@ -64,7 +65,7 @@ class Splitter(Forecaster):
             # At hours that the stations' counts lack, the typical day stands in for their forecast.
             totals = first_known(anchor.trips(stations, heads), cases.typical.reshape(pairs.shape).sum(axis=1))
             weights = weigh(cases, totals.repeat(anchor.count)).reshape(pairs.shape).clip(0).astype(float) + 1e-9
-            return _in_hundredths(weights * (totals / weights.sum(axis=1))[:, None])
+            return in_hundredths(weights * (totals / weights.sum(axis=1))[:, None])
 
         def riders(cases: Cases) -> Floats:
             moment = cases.cell.astype(np.int64) * (cases.step.max() + 1) + cases.step
@@ -77,8 +78,3 @@ class Splitter(Forecaster):
 
     def seconds(self, series: int, cells: int) -> float:
         return Auto().seconds(round(series**0.5), cells) + 10 + min(series * cells / 1_000_000, 45)
-
-
-def _in_hundredths(trips: Floats) -> Floats:
-    """Rounded so that each row keeps its sum, which hundreds of tiny pairs would otherwise lose."""
-    return np.diff(trips.cumsum(axis=1).round(2), axis=1, prepend=0)

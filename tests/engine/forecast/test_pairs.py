@@ -9,10 +9,11 @@ import pytest
 
 import faregate
 from engine.data.errors import BadRequest, MissingPart, NotEnoughData, TooLarge
-from engine.data.metrics import Scores
+from engine.data.metrics import Scores, coverage
 from engine.forecast.pairs import history
 from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.tasks import backtest, forecast, learn
+from engine.forecast.totals import at_level
 from tests.helpers import MONDAY, commuters, read
 
 MODELS = ["auto", *(name for name, kind in FORECASTERS.items() if kind.needs)]
@@ -163,10 +164,58 @@ def test_a_model_that_needs_od_says_so():
     assert set(FORECASTERS) - set(forecasters_for(read(commuters()), "entries")) == {"tdhfn", "path-lstm"}
 
 
-def test_a_large_od_is_forecast_from_its_latest_days(monkeypatch):
-    monkeypatch.setattr(history, "MOST_CELLS", 6 * 8 * 16)
-    np.testing.assert_array_equal(history.recent_pairs(untidy()).values, untidy().panel("od").values[:, -6:])
-    table = backtest(untidy(), "od", create("auto"), test_days=1, horizon=1)
+def test_a_long_od_is_forecast_from_its_latest_days(monkeypatch):
+    dataset = read(trips(days=30))
+    monkeypatch.setattr(history, "MOST_CELLS", 22 * 8 * 16)
+    np.testing.assert_array_equal(history.recent_pairs(dataset).values, dataset.panel("od").values[:, -22:])
+    table = backtest(dataset, "od", create("auto"), test_days=1, horizon=1)
     assert Scores.of(table["actual"], table["forecast"]).wmape < 0.12
-    with pytest.raises(TooLarge, match=r"only 6 days.*fewer test days"):
-        backtest(untidy(), "od", create("profile"), test_days=3, horizon=1)
+    with pytest.raises(TooLarge, match=r"only 22 days.*fewer test days"):
+        backtest(dataset, "od", create("profile"), test_days=9, horizon=1)
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """As if only three days of pairs fitted in memory."""
+    monkeypatch.setattr(history, "MOST_CELLS", 3 * 8 * 16)
+
+
+@pytest.mark.parametrize("name", ["auto", "profile", "last-week"])
+def test_a_large_od_is_split_by_shares_that_see_no_future(large, name):
+    before, after = (
+        backtest(data, "od", create(name), test_days=1, horizon=2) for data in (untidy(), untidy("the future"))
+    )
+    made = before["time"] - pd.to_timedelta(before["step"] - 1, "h")
+    pd.testing.assert_frame_equal(before.loc[made <= MOMENT, BOUNDS], after.loc[made <= MOMENT, BOUNDS])
+    assert list(before) == ["time", "origin", "destination", "step", *BOUNDS, "actual"]
+    assert ((before["lower"] <= before["forecast"]) & (before["forecast"] <= before["upper"])).all()
+    assert Scores.of(before["actual"], before["forecast"]).wmape < 0.12
+    counted = untidy().export("od").rename(columns={"value": "actual"}).query("time >= '2026-03-12'")
+    np.testing.assert_array_equal(before.query("step == 1 and origin != destination")["actual"], counted["actual"])
+
+
+def test_a_large_od_knows_where_riders_go_on_saturdays(large):
+    frame = trips(days=26)  # It ends on a Friday.
+    frame.loc[(frame["time"].dt.day_of_week == 5) & (frame["destination"] == "E"), "trips"] += 400
+    table = forecast(read(frame), "od", create("auto"), horizon=1, in_full=True)
+    from_b = at_level(table, "station").query("origin == 'B'")
+    np.testing.assert_allclose(from_b["forecast"], [0, 100, 100, 500], rtol=0.15, atol=0.5)
+    assert at_level(table, "station")["forecast"].sum() == pytest.approx(at_level(table, "network")["forecast"][0])
+
+
+def test_a_large_ods_intervals_hold_and_its_last_week_is_each_pairs_own(large):
+    frame = trips("ABCDEFGH", days=26)
+    table = at_level(backtest(read(frame), "od", create("profile"), test_days=5, horizon=1, in_full=True), "station")
+    table = table[table["origin"] != table["destination"]]
+    assert 0.86 < coverage(table["actual"], table["lower"], table["upper"]) < 0.94
+    week_before = frame[frame["time"].isin(table["time"] - pd.Timedelta(weeks=1))]
+    np.testing.assert_array_equal(table["last_week"], week_before["trips"])
+
+
+def test_a_large_od_refuses_what_would_learn_from_too_few_days(request):
+    learned = trained("auto")
+    request.getfixturevalue("large")
+    with pytest.raises(TooLarge, match=r"only 3 days.*the model auto"):
+        forecast(untidy(), "od", create("path-lstm"), horizon=1)
+    with pytest.raises(BadRequest, match="another size"):
+        forecast(untidy(), "od", create("auto"), horizon=8, trained=learned)

@@ -1,0 +1,143 @@
+"""OD with too many pairs to hold as series. Each origin's trips are forecast, and split as they usually are.
+
+The trips stay sparse, and are read a day at a time, so every day of the history counts.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from engine.data.arrays import Floats, Ints, first_known
+from engine.data.dataset import Dataset
+from engine.data.model import Progress, Update, quiet, share_of
+from engine.data.od import OD
+from engine.data.panel import Panel
+from engine.data.uncertainty import TAILS, Spread, poisson_noise
+from engine.forecast.baselines import LastWeek
+from engine.forecast.cases import WEEKS_TO_LOOK_BACK, Cases, History
+from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.outlook import BOUNDED, Figures, Outlook
+from engine.forecast.pairs.shares import MEMORY, in_hundredths, usual_shares
+from engine.forecast.training import CALIBRATION_CASES, train
+
+CALIBRATION_DAYS, CALIBRATION_MOMENTS = 3, 30
+QUIET_PAIR = 0.05
+"""Trips. Pairs are drawn to size the intervals by how busy they are, but even an empty one is as likely as this."""
+
+
+class OriginJob:
+    """`panel` is the trips by origin."""
+
+    def __init__(self, dataset: Dataset, panel: Panel, model: Forecaster) -> None:
+        self.history, self._od, self._model = History.of(dataset, "od", panel), dataset.od, model
+
+    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+        first = share_of(progress, 0, 0.9)
+        trained = train(self._model, self.history, origin=origin, horizon=horizon, seed=seed, progress=first)
+        progress(Update(0.9, "Sizing the pairs’ intervals"))
+        return trained | nest({"pairs": vars(self._spread(trained, origin, np.random.default_rng(seed)))})
+
+    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> "PairOutlook":
+        origins = Outlook.of(self._model, trained, self.history, cells, steps, progress)
+        return PairOutlook(origins, self._od, repeats_last_week=isinstance(self._model, LastWeek))
+
+    def _spread(self, trained: Learned, origin: int, random: np.random.Generator) -> Spread:
+        """Of the errors on the latest days, each split by the shares that were known before it."""
+        panel, known = self.history.panel, self.history.own.known[origin]
+        cells = np.flatnonzero((panel.covered & panel.whole_days[:, None]).ravel()[: known + 1])
+        cells = np.sort(
+            random.permutation(cells[-CALIBRATION_DAYS * len(panel.timeline.slots) :])[:CALIBRATION_MOMENTS]
+        )
+        splits = self.outlook(trained, cells, np.ones_like(cells), quiet).splits()
+        trips, noise, actual = np.hstack(
+            [[split.trips, split.noise, measured(self._od, cells[split.moment])] for split in splits]
+        )
+        odds = (trips + QUIET_PAIR) * np.isfinite(actual)
+        drawn = random.random(len(odds)) * odds.sum() < odds * CALIBRATION_CASES
+        return Spread.of(trips[drawn], actual[drawn], noise[drawn])
+
+
+@dataclass(frozen=True)
+class Split:
+    """One moment's pairs. Arrays are (N * N,)."""
+
+    moment: int
+    trips: Floats
+    noise: Floats
+    """The likely size of each error: by chance, and from its origin's own."""
+    last_week: Floats
+
+
+@dataclass(frozen=True)
+class PairOutlook:
+    origins: Outlook
+    od: OD
+    repeats_last_week: bool
+    """That baseline means each pair's own count, not a share of its origin's."""
+
+    def table(self, *, with_actual: bool) -> pd.DataFrame:
+        """Like an `Outlook`'s."""
+        cells, spread = self.origins.cells, Spread(**part_of(self.origins.trained, "pairs"))
+        names = [*BOUNDED, "actual", "last_week"] if with_actual else BOUNDED
+        figures: Figures = {name: np.empty((len(cells), len(self.od.stations) ** 2)) for name in names}
+        for split in self.splits():
+            values = [split.trips, *spread.around(split.trips, split.noise)]
+            values += [measured(self.od, cells[split.moment]), split.last_week] if with_actual else []
+            for name, each in zip(names, values, strict=True):
+                figures[name][split.moment] = each.round(2)
+        return self.origins.table(with_actual=with_actual, instead=(self.od.pairs, figures))
+
+    def splits(self) -> Iterator[Split]:
+        origins, weeks_ago = self.origins, self._weeks_ago()
+        forecast, lower, upper = origins.riders[..., None]
+        deviation = (upper - lower) / (2 * ndtri(TAILS[1]))
+        typical = Cases.of_every_series(origins.history, origins.cells, origins.steps).typical.reshape(forecast.shape)
+        for at, shares in self._shares():
+            last_week = first_known(measured(self.od, weeks_ago[at]), (typical[at] * shares).ravel())
+            trips = last_week if self.repeats_last_week else in_hundredths(forecast[at] * shares).ravel()
+            yield Split(at, trips, np.hypot(poisson_noise(trips), (deviation[at] * shares).ravel()), last_week)
+
+    def _shares(self) -> Iterator[tuple[int, Floats]]:
+        """Each moment, with the (N, N) usual shares from the days that were known at its origin."""
+        history, count = self.origins.history, len(self.od.stations)
+        slots, kinds = history.panel.timeline.slots, history.own.signal.typical.by_type.groups
+        day_of, slot_of = np.divmod(self.origins.cells, len(slots))
+        days_known = self.origins.moments.days_known
+        any_day = np.zeros((count, count), np.float32)
+        like_days = np.zeros((kinds.max() + 1, len(slots), count, count), np.float32)
+        for day in range(days_known.max() + 1):
+            for kind in np.unique(kinds[day_of[days_known == day]]):
+                usual = usual_shares(any_day, like_days[kind], slots, axis=-1)
+                for at in np.flatnonzero((days_known == day) & (kinds[day_of] == kind)):
+                    yield at, usual[slot_of[at]]
+            if day < days_known.max():
+                trips = self.od.trips[day * len(slots) : (day + 1) * len(slots)].tocoo()
+                slot, (origin, destination) = trips.row, np.divmod(trips.col, count)
+                # An origin's shares are unknown if one of its pairs is.
+                counted = trips.data * history.panel.observed[origin, day, slot]
+                any_day *= MEMORY
+                any_day += np.bincount(trips.col, counted, count**2).reshape(count, count)
+                like_days[kinds[day]] *= MEMORY
+                like_days[kinds[day], slot, origin, destination] += counted
+
+    def _weeks_ago(self) -> Ints:
+        """(P,) the cell at the same time in the latest week that was known and has it, or -1."""
+        origins, timeline = self.origins, self.origins.history.panel.timeline
+        cases = Cases(origins.history, np.zeros_like(origins.cells), origins.cells, origins.steps)
+        cells = np.full(len(cases), -1)
+        for weeks in range(WEEKS_TO_LOOK_BACK, 0, -1):
+            earlier = cases.on(timeline.find_days(timeline.days - 7 * weeks)[origins.moments.day]).last
+            cells = np.where((earlier >= 0) & origins.history.panel.covered.ravel()[earlier], earlier, cells)
+        return cells
+
+
+def measured(od: OD, cell: int) -> Floats:
+    """(N * N,) trips; NaN where they are missing or repaired, and everywhere in cell -1."""
+    if cell < 0:
+        return np.full(len(od.stations) ** 2, np.nan)
+    trips = od.block(np.array([cell]))[:, 0]
+    trips[(od.missing[[cell]] + od.repaired[[cell]]).indices] = np.nan
+    return trips
