@@ -19,8 +19,12 @@ SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 FORMATS = (".csv", ".parquet", ".xlsx")
 MAX_SHEET_ROWS = 1_048_575
 SPECIAL = r'[",\r\n]'
-# What a spreadsheet would run on opening a CSV. A sign before a plain number is harmless.
-FORMULA_START = r"^(?=[=@\t\r]|[+-](?![\d.,]*$))"
+# Where lists are written with semicolons, a spreadsheet splits a CSV at those instead, quoted or not.
+CELL_START = r"(?<![^;\t\r\n])"
+# What it would then run, in either width of sign. A sign before a plain number is harmless.
+FORMULA = r"(?=[=@\t\r\uff1d\uff20\uff0b\uff0d]|[+-](?![\d.,]*$))"
+DEFUSED = f"{CELL_START}'{FORMULA}"
+"""The apostrophe that keeps such a text a text."""
 
 
 def check_destination(path: Path) -> None:
@@ -120,4 +124,4 @@ def _write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
 
 
 def _defused(texts: pd.Index) -> pd.Index:
-    return texts.astype(str).str.replace(FORMULA_START, "'", regex=True)
+    return texts.astype(str).str.replace(CELL_START + FORMULA, "'", regex=True)

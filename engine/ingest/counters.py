@@ -5,8 +5,9 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.errors import Ambiguous
-from engine.data.panel import State
+from engine.data.panel import MAX_CELLS, State
 from engine.data.timeline import DAY
+from engine.ingest.formats.limits import check_limit
 from engine.ingest.intervals import series_of, sum_cells
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import MIN_INTERVAL, ImportOptions
@@ -43,6 +44,8 @@ def differences(records: pd.DataFrame, details: pd.DataFrame, ledger: Ledger) ->
     step = 60 * min(sizes, key=lambda size: abs(size * 60 - gaps.median()))
     phase = int((readings["second"].add(30) // 60 * 60 % step).mode()[0])
 
+    spans = readings.groupby("counter")["second"].agg(np.ptp)
+    check_limit(ledger.table.name, int(spans.sum() // step), MAX_CELLS, "intervals between its counters' readings")
     counted = [_count(counter, step, phase) for _, counter in readings.groupby("counter") if len(counter) > 1]
     cells = sum_cells(pd.concat([records for records, _ in counted]).astype({"station": records["station"].dtype}))
     if step == DAY * 60:
@@ -57,12 +60,10 @@ def differences(records: pd.DataFrame, details: pd.DataFrame, ledger: Ledger) ->
 
 
 def _by_counter(records: pd.DataFrame, details: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    labels = [records[name].array for name in series_of(records)] + [
-        details[name].reindex(records.index).array for name in columns
-    ]
-    return (
-        records.assign(counter=records.groupby(labels).ngroup()).dropna(subset="value").sort_values(["counter", "time"])
-    )
+    names = [records[name] for name in series_of(records)] + [details[name].reindex(records.index) for name in columns]
+    labels = pd.DataFrame({at: name.array for at, name in enumerate(names)})
+    counter = labels.groupby(list(labels)).ngroup().to_numpy()
+    return records.assign(counter=counter).dropna(subset="value").sort_values(["counter", "time"])
 
 
 def _rises(readings: pd.DataFrame) -> pd.Series:

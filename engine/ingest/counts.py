@@ -61,12 +61,12 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
 
     found = []
     for target, records in melt(table, keys, values, layout, options).items():
+        intervals.check_dates(records["time"], table)
         if counters.are_cumulative(records, rows[details], table, options):
             records, interval = counters.differences(records, rows[details], ledger)
         else:
             interval = intervals.find_interval(records["time"], table, options)
             records = _sum_breakdown(records, details, ledger)
-        intervals.check_dates(records["time"], table)
         found.append(Counts(target, records, interval, ledger))
     targets = words.listing("OD trips" if counts.target == "od" else counts.target for counts in found)
     ledger.holds = f"{targets} {words.per(found[0].interval)}" + f", with {layout.across} across" * bool(layout.across)

@@ -10,6 +10,8 @@ import pandas as pd
 from engine.data.errors import Ambiguous
 from engine.ingest.table import Table, convert, first_line, texts_in
 
+LARGEST = 10**12
+"""Far past any count or counter, and small enough for sums to stay exact."""
 NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "\\n"}
 # Spaces between thousands, a spreadsheet's apostrophe, and the units that Faregate itself uses.
 DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
@@ -37,10 +39,10 @@ def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, ride
     texts = {text for name in cells for text in texts_in(cells[name]) if not is_blank(text)}
     mark = decimal or _decimal_mark(table, cells, texts, riders)
     parsed = {text: parse_number(text, mark) for text in texts}
-    bad = {text for text, value in parsed.items() if not np.isfinite(value) or (riders and value < 0)}
+    bad = {text for text, value in parsed.items() if not abs(value) < LARGEST or (riders and value < 0)}
     if bad:
         line, column, text = _first_of(cells, bad)
-        cause = "is negative" if parsed[text] < 0 else "is not a number"
+        cause = "is not a number" if np.isnan(parsed[text]) else "is negative" if parsed[text] < 0 else "is too large"
         raise table.error(
             f"line {line}: '{text[:40]}' in column '{column}' {cause}. "
             "Correct it, or leave the cell empty if the value is not known."

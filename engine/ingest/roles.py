@@ -72,7 +72,12 @@ def what_it_holds(column: pd.Series) -> Holds:
         return LABEL
 
     def most(results: Sequence[object]) -> bool:
-        return sum(result is not None and result is not False for result in results) >= len(texts) / 2
+        fitting = [
+            text for text, result in zip(texts, results, strict=True) if result is not None and result is not False
+        ]
+        if 2 * len(fitting) == len(texts):  # As where one value fills the column, and one cell is odd.
+            return 2 * column.isin(fitting).sum() >= column.isin(texts).sum()
+        return 2 * len(fitting) > len(texts)
 
     moments = [parse_moment(text, serials=False) for text in texts]
     if most(moments):

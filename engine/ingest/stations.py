@@ -5,7 +5,7 @@ import unicodedata
 import pandas as pd
 
 from engine.data.errors import TooLarge
-from engine.data.output import FORMULA_START
+from engine.data.output import DEFUSED
 from engine.ingest.table import Table
 
 MAX_STATIONS = 3000
@@ -21,5 +21,5 @@ def station_names(table: Table, column: pd.Series) -> pd.Series:
         )
     tidy = (" ".join(name.replace("\0", "").split()) for name in column.cat.categories)
     names = pd.Index([unicodedata.normalize("NFC", name) for name in tidy], dtype="str")
-    codes, distinct = pd.factorize(names.str.replace("^'" + FORMULA_START[1:], "", regex=True))
+    codes, distinct = pd.factorize(names.str.replace(DEFUSED, "", regex=True))
     return pd.Series(pd.Categorical.from_codes(codes[column.cat.codes], distinct), column.index, name=column.name)

@@ -17,6 +17,8 @@ from engine.data.manifest import digest
 
 SAMPLE_ROWS = 2000
 HEADER_SEARCH_ROWS = 60
+PADDING = "\0" + "".join(filter(str.isspace, map(chr, range(0x3001))))
+"""Every kind of space, and the nulls with which databases fill a field."""
 
 Stream = Callable[[Sequence[str], str | None], Iterator[pd.DataFrame]]
 
@@ -121,7 +123,7 @@ def as_text(frame: pd.DataFrame, names: Sequence[str], first_line: int) -> pd.Da
 def as_cells(rows: pa.Table, unique: str | None, first_line: int) -> pd.DataFrame:
     """Like `as_text`, but column `unique` stays plain text: its values seldom repeat."""
     coded = [name for name in rows.column_names if name != unique]
-    cells = as_text(rows.select(coded).to_pandas(use_threads=False), coded, first_line)
+    cells = as_text(rows.select(coded).to_pandas(use_threads=False, date_as_object=False), coded, first_line)
     if unique:
         cells[unique] = pd.Series(pd.array(rows[unique].cast(pa.string()).fill_null(""), "str"), cells.index)
     return cells
@@ -131,7 +133,7 @@ def _text_column(column: pd.Series) -> pd.Categorical:
     is_coded = isinstance(column.dtype, pd.CategoricalDtype)
     codes, distinct = (column.cat.codes.to_numpy(), column.cat.categories) if is_coded else pd.factorize(column)
     if isinstance(distinct.dtype, pd.StringDtype) or distinct.dtype.kind in "Miu":
-        texts = pd.Index(pa.array(distinct).cast(pa.string()), dtype="str").str.strip()
+        texts = pd.Index(pa.array(distinct).cast(pa.string()), dtype="str").str.strip(PADDING)
     else:
         texts = pd.Index(map(cell_text, distinct), dtype="str")
     if is_coded and texts.equals(distinct) and codes.min(initial=0) >= 0:
@@ -146,7 +148,7 @@ def cell_text(cell: object) -> str:
     if isinstance(cell, timedelta):
         seconds = round(cell.total_seconds())
         return f"{seconds // 3600}:{seconds // 60 % 60:02d}:{seconds % 60:02d}"
-    return str(cell).strip()
+    return str(cell).strip(PADDING)
 
 
 def in_use(column: pd.Series) -> Mask:

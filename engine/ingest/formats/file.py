@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 import pandas as pd
 import pyarrow as pa
-from python_calamine import CalamineError
+from python_calamine import CalamineError, PasswordError
 
 from engine.data.errors import Ambiguous, BadFile
 from engine.ingest.table import Stream
@@ -68,6 +68,8 @@ def reading(name: str) -> Iterator[None]:
         if where := re.search(r"in (line \d+)", str(error)):
             raise too_many_cells(name, where[1]) from None
         raise BadFile(name, "a quotation mark is never closed. Delete it, or put a pair around its text.") from None
+    except PasswordError:
+        raise BadFile(name, "it has a password. Save it without one.") from None
     except DAMAGE:
         raise damaged(name) from None
     except OSError as error:

@@ -30,9 +30,9 @@ def open_parquet(file: File) -> Table:
         limits.check_limit(file.name, row_count * len(names), limits.MAX_LOADED_CELLS, "cells")
         with reading(file.name):
             whole = pq.read_table(file.path, read_dictionary=head.schema.names, page_checksum_verification=True)
-            return as_text(whole.to_pandas(ignore_metadata=True), names, first_line=1)
+            return as_text(whole.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
 
-    sample = as_text(head.to_pandas(ignore_metadata=True), names, first_line=1)
+    sample = as_text(head.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
     return Table(file.name, sample, load, (file.stem,), stream=guarded(file, partial(_chunks, file.path, names)))
 
 

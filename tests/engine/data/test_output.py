@@ -7,7 +7,7 @@ from engine.data.errors import BadFile
 from engine.data.output import write_table
 from tests.helpers import cells, commuters, read
 
-NAMES = {"A": "007", "B": "NA", "C": '=1+1, "quoted"', "D": "-5"}
+NAMES = {"A": "007", "B": "NA", "C": '=1+1, "quoted";=2', "D": "-5"}
 
 
 @pytest.mark.parametrize("ending", [".csv", ".parquet", ".xlsx"])
@@ -27,6 +27,11 @@ def test_a_name_never_becomes_a_formula(tmp_path):
     assert (tmp_path / "out.csv").read_text().split() == ["station", "'=1+1", "'@x", "'+cmd", "-5"]
     sheet = CalamineWorkbook.from_path(tmp_path / "out.xlsx").get_sheet_by_index(0, load_merged_cells=False)
     assert sheet.to_python()[1:] == [["=1+1"], ["@x"], ["+cmd"], ["-5"]]
+
+
+def test_nor_does_the_rest_of_a_name_after_a_semicolon(tmp_path):
+    write_table(pd.DataFrame({"=a;@b": ["North;=1+1", "North; South"]}), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().splitlines() == ["'=a;'@b", "North;'=1+1", "North; South"]
 
 
 def test_an_unknown_ending_is_refused(tmp_path):

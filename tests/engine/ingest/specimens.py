@@ -3,8 +3,12 @@
 import gzip
 import io
 import zipfile
+from datetime import time, timedelta
+from decimal import Decimal
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from engine.data.output import table_bytes
 
@@ -125,6 +129,16 @@ ODD_CELLS = [
     *['"', '"a""b"', "a,b;c", "\0", "\r", "\ufeff", "x" * 3000, "=1+1", "'", "Total", "time", "station", "中", "😀"],
     *["0000-00-00", "0001-01-01", "9999-12-31 23:59", "2026-02-30", "2026-03-16 25:61", "2026-03-16T08:00Z", "46097"],
     *["2026-03-16 08:00+99:99", "16/03/2026", "03/16/2026", "47:59", "8:00-9:00", "1773648000", "99999999"],
+]
+ODD_SCALARS = [
+    *map(pa.scalar, [None, True, b"\xff", Decimal("1.5"), float("inf"), time(8), timedelta(days=-2), [1], {"a": 1}]),
+    *(
+        pa.scalar(2**62, kind)
+        for kind in (pa.uint64(), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.duration("us"))
+    ),
+    pa.scalar(2**30, pa.date32()),
+    pa.scalar(0, pa.timestamp("s", "Asia/Tokyo")),
+    pa.scalar(np.float16(3)),
 ]
 
 

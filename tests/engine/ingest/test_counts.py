@@ -250,7 +250,7 @@ def test_columns_with_any_names_can_be_mapped(read_text):
         (CLEAN.partition("\n")[2], "no header row"),
         (CLEAN.replace("1200", "-4"), "line 2: '-4' in column 'entries' is negative"),
         (CLEAN.replace("35", "many"), "line 4: 'many' in column 'entries' is not a number"),
-        (CLEAN.replace("35", "1e999"), "line 4.* is not a number"),
+        (CLEAN.replace("35", "1e999"), "line 4.* is too large"),
         (CLEAN.replace("03-13 13:00,007", "02-30 13:00,007"), "line 4.* is not a date"),
         (CLEAN.replace("13:00,007", "13:00,"), "line 4 has a count but no station"),
         (CLEAN + "2026-03-13 08:00,007,9\n", "lines 2 and 6 give different counts"),
