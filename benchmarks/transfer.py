@@ -1,4 +1,4 @@
-"""The transfer-learning LSTM and its controls, on simulated faults laid over Bengaluru's measured OD."""
+"""The transfer-learning LSTM and its controls, on simulated faults laid over measured OD, and on the demo city."""
 
 import os
 from tempfile import TemporaryDirectory
@@ -12,16 +12,19 @@ from engine.transfer.study import METHODS
 
 SEEDS = range(5)
 HOLIDAYS = pd.DataFrame({"date": ["2025-08-15"], "holiday": ["Independence Day"]})
+TWENTY = {"faults": 20}
 TRIALS = {
-    "20 faults": {"faults": 20},
-    "14 fault-hours": {"faults": 20, "most_hours": 14},
-    "20 faults, published form": {"faults": 20, "form": "published"},
-    "60 faults (the default)": {},
+    "Bengaluru, 20 faults": TWENTY,
+    "Bengaluru, 14 fault-hours": TWENTY | {"most_hours": 14},
+    "Bengaluru, 20 faults, published form": TWENTY | {"form": "published"},
+    "Hangzhou, 20 faults": TWENTY,
+    "demo, 20 faults": TWENTY | {"learn_from": "simulated"},
+    "demo, its log": {},
 }
 
 
-def over_seeds(table, settings):
-    return pd.concat(faregate.transfer("Bengaluru", table, settings=settings, seed=seed) for seed in SEEDS)
+def over_seeds(name, table, settings):
+    return pd.concat(faregate.transfer(name, table, settings=settings, seed=seed) for seed in SEEDS)
 
 
 def rows(label, results):
@@ -33,11 +36,12 @@ def rows(label, results):
 
 def main(data):
     faregate.import_data(*(data / "bengaluru" / file for file in flows.BENGALURU), holidays=HOLIDAYS, name="Bengaluru")
+    faregate.import_data(*(data / "hangzhou" / file for file in flows.HANGZHOU), name="Hangzhou")
     row("Learning from", "WMAPE, simulated", *METHODS.values())
     for label, settings in TRIALS.items():
-        rows(label, over_seeds("scores", settings))
-    rows("20 faults, by level", over_seeds("by-level", TRIALS["20 faults"]).sort_values("group"))
-    rows("20 faults, by riders an hour", over_seeds("by-band", TRIALS["20 faults"]))
+        rows(label, over_seeds(label.split(",")[0], "scores", settings))
+    rows("Bengaluru, 20 faults, by level", over_seeds("Bengaluru", "by-level", TWENTY).sort_values("group"))
+    rows("Bengaluru, 20 faults, by riders an hour", over_seeds("Bengaluru", "by-band", TWENTY))
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import explained, plain, render, show, show_facts, show_tabs
+from dashboard.ui.show import explained, offer, plain, render, show, show_facts, show_tabs
 from dashboard.ui.whatif import answers, draft
-from dashboard.ui.whatif.editor import WHOLE, Editor
+from dashboard.ui.whatif.editor import Editor
+from dashboard.ui.whatif.form import WHOLE
 from dashboard.ui.whatif.learning import is_done
 from dashboard.ui.whatif.shelf import shelf
 from dashboard.views.whatif.outcome import Summary
@@ -32,7 +33,10 @@ def answer() -> None:
         st.header(plain(summary.headline), anchor=False)
         show_facts(summary.facts)
     show_tabs(WITH_A_FAULT, lambda question: question(edited))
-    panel.caption(plain(summary.caption))
+    with panel:
+        st.caption(plain(summary.caption))
+        with st.container(horizontal=True):
+            offer(Summary(scenario=scenario))
 
 
 edited, top = draft.current(), st.container()

@@ -2,17 +2,19 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from dashboard.views.whatif.common import about, hours, result_of
 from engine.data import words
 from engine.incidents.finder import find_incidents, undecided
-from engine.incidents.impact import Impact
+from engine.incidents.impact import Impact, riders_lost
 from engine.incidents.log import Edits, Incident
 from engine.incidents.replay import exits_beside, scenario_of
 from engine.repair.gaps import Verdict
 
+LOGGED, SUGGESTED = "In the log", "Suggested"
 MOST_BARS = 8
 """Of stations that lost riders, and of those that gained."""
 
@@ -22,24 +24,37 @@ class Findings(View):
     verdicts: tuple[Verdict, ...] = ()
 
     def render(self, subject: Subject) -> Rendered:
-        dataset = subject.dataset
+        dataset, log = subject.dataset, self.edits.log(subject.dataset)
         found = undecided(find_incidents(dataset, self.verdicts), self.edits, dataset)
         interval = dataset.timeline(dataset.station_targets[0]).interval
+        known = [(each, LOGGED, riders_lost(dataset, each)) for each in log]
+        known += [(each.incident, SUGGESTED, each.riders_lost) for each in found]
         table = pd.DataFrame(
             [
-                (
-                    words.during(each.incident.start, each.incident.end, interval),
-                    ", ".join(each.stations),
-                    each.riders_lost,
-                )
-                for each in found
+                (each.start, words.during(each.start, each.end, interval), each.place, status, lost, each.description)
+                for each, status, lost in known
             ],
-            columns=["When", "Stations", "Riders lost"],
-        )
-        headline = f"{words.plural(len(self.edits.log(dataset)), 'incident')} in the log, and "
+            columns=["Start", "When", "Place", "Status", "Riders lost", "Description"],
+        ).round({"Riders lost": 0})
+        headline = f"{words.plural(len(log), 'incident')} in the log, and "
         headline += f"{len(found):,} more suggested by the counts" if found else "no more suggested by the counts"
+        if not log:
+            headline = f"The counts suggest {words.plural(len(found), 'incident') if found else 'no incident'}, "
+            headline += "and the log is empty"
         caption = f"{basis(dataset)} The counts suggest one where riders stayed away, unless it was a holiday."
-        return Rendered(headline, table.round(), None, caption)
+        return Rendered(headline, table.drop(columns="Start"), _timeline(table) if len(table) > 1 else None, caption)
+
+
+def _timeline(table: pd.DataFrame) -> go.Figure:
+    traces = [
+        charts.dots(status, rows["Start"], rows["Riders lost"], color, symbol)
+        | {"marker": {"color": color, "symbol": symbol, "size": 10}, "cliponaxis": False}
+        | {"hovertext": [charts.text(tip) for tip in rows["Place"] + ", " + rows["When"]]}
+        | {"hovertemplate": "%{hovertext}<br>%{y:,.0f} riders lost<extra></extra>"}
+        for status, color, symbol in ((LOGGED, charts.MEASURED, "circle"), (SUGGESTED, charts.MODELLED, "diamond"))
+        if len(rows := table[table["Status"] == status])
+    ]
+    return charts.over_time(traces, "Riders lost", height=190).update_layout(hovermode="closest")
 
 
 class IncidentView(View):
@@ -71,7 +86,9 @@ class IncidentCost(IncidentView):
         beyond = f" and {words.plural(others, 'other station')}" * bool(others)
         when = words.during(self.incident.start, self.incident.end, interval)
         caption = f"{basis(subject.dataset)} Expected is the median of nearby days like it. Figures are estimates."
-        return Rendered(f"{self.incident.place}{beyond}, {when}", table.round({"expected": 1}), figure, caption, facts)
+        caption += f" Noted as “{self.incident.description}”." if self.incident.description else ""
+        headline = f"{self.incident.place}{beyond} lost {about(impact.lost)} riders {when}"
+        return Rendered(headline, table.round({"expected": 1}), figure, caption, facts)
 
 
 class IncidentStations(IncidentView):
@@ -87,8 +104,9 @@ class IncidentStations(IncidentView):
             "marker": {"color": np.where(shown["change"] < 0, charts.MODELLED, charts.MEASURED).tolist()},
             "hovertemplate": "%{y}: %{x:+,.0f}<extra></extra>",
         }
-        x = charts.title(f"{riders.capitalize()} against expected") | {"tickformat": "+,", "showgrid": True}
-        figure = charts.figure([bars], height=360, x=x, y=charts.station_axis(len(shown), autorange="reversed"))
+        x = charts.title(f"{riders.capitalize()} against expected") | {"tickformat": ",", "showgrid": True}
+        y = charts.station_axis(len(shown), autorange="reversed")
+        figure = charts.figure([bars], height=28 * len(shown) + 80, x=x, y=y) if len(shown) else None
         headline = "No station lost riders"
         if len(table) and table["change"].iloc[0] < 0:
             headline = f"{table['station'].iloc[0]} lost the most"
@@ -104,7 +122,7 @@ class Replay(IncidentView):
         headline = (
             f"Replayed: up to {about(outcome.peak_waiting)} waiting, and {hours(outcome.delay_passenger_min)} lost"
         )
-        caption = "Simulated on a typical day, with the What-if page's default assumptions."
+        caption = "Simulated on a typical day, with short turns and the What-if page's default assumptions."
         if not dataset.has("exits"):
             return Rendered(
                 headline, result.stations, None, f"{caption} Import exits to compare it with what happened."

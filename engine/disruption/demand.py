@@ -12,8 +12,8 @@ import pandas as pd
 from engine.data import words
 from engine.data.arrays import Floats, Ints, Times
 from engine.data.calendar import DayType
-from engine.data.dataset import Dataset
-from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.dataset import HOW_TO_ADD, Dataset
+from engine.data.errors import BadRequest, MissingPart, NotEnoughData
 from engine.data.od import OD
 from engine.data.timeline import minutes
 from engine.disruption.clock import ServiceDay
@@ -129,6 +129,8 @@ class Demand:
 def usable_days(dataset: Dataset, *, whole: bool = True) -> Times:
     """The days that have trips; with `whole`, fragments only if there is nothing else."""
     traffic = traffic_of(dataset)
+    if not traffic.has_lines:
+        raise MissingPart(f"Simulating a fault needs the network. To add that, import {HOW_TO_ADD['network']}.")
     od = traffic.demand
     if od.timeline.is_daily:
         raise NotEnoughData("Daily counts do not say when riders travel. To simulate a day, import hourly or finer.")

@@ -84,7 +84,8 @@ class Fault(Stretch):
 
     @model_validator(mode="after")
     def _has_one_place(self) -> Self:
-        if self.line is self.to is self.station is None or None not in (self.to, self.station):
+        places = (self.to is not None) + (self.station is not None)
+        if places > 1 or (places == 0 and self.line is None):
             raise ValueError("it should have one place: `from` and `to`, or `station`, or only `line`")
         if self.to is None and not self.both_ways:
             raise ValueError("a fault in one direction should have `from` and `to`")

@@ -57,7 +57,7 @@ def complaint(error: ValidationError) -> str:
     key = next(part for part in reversed(path) if isinstance(part, str))
     table = str(path[0]) if len(path) > 1 else None
     where = f"{table} {path[1] + 1}" if table and isinstance(path[1], int) else table or "the scenario"
-    reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+    reason = reason_in(first["msg"])
     if kind == "extra_forbidden":
         return f"{where} has no setting called {quoted(key)}. Choose from {', '.join(_keys(table))}."
     if kind == "missing":
@@ -71,6 +71,11 @@ def complaint(error: ValidationError) -> str:
     if isinstance(first["input"], dict):
         return f"{where} cannot be read: {reason}."
     return f"in {where}, '{key}' cannot be {quoted(first['input'])}: {HOW_TO_WRITE.get(kind.split('_')[0], reason)}."
+
+
+def reason_in(message: str) -> str:
+    """Pydantic's message, as a clause."""
+    return message.removeprefix("Value error, ").replace("Input should", "it should")
 
 
 def quoted(value: object) -> str:

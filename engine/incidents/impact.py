@@ -50,15 +50,20 @@ class Impact:
         during = ((ends > start) & (starts < max(end, start + 1)))[shown]
         if not during.any():
             raise NotEnoughData(f"There are no {words.riders(target)} from the time of this incident.")
-        actual = np.where(panel.missing & gaps.cells[Cause.CLOSURE], 0, panel.measured())
-        actual, expected = (part.reshape(len(part), -1)[:, shown] for part in (actual, gaps.expected))
+
+        def when_shown(cells: np.ndarray) -> np.ndarray:
+            return cells.reshape(len(cells), -1)[:, shown]
+
+        was_closed = when_shown(panel.missing) & when_shown(gaps.cells[Cause.CLOSURE])
+        actual, expected = np.where(was_closed, 0, when_shown(panel.measured())), when_shown(gaps.expected)
         is_named = panel.names.isin(incident.stations(dataset.network))
         return cls(panel.names, timeline, actual, expected + 0 * actual, starts[shown], during, is_named)
 
     @cached_property
     def is_hit(self) -> Mask:
         actual, expected = self._totals(self.during)
-        return self.is_named | ((actual < FALLEN * expected) & _is_clear(expected - actual, expected))
+        is_refuge = _is_clear(actual - expected, expected)  # The end of a closed stretch, to which riders walk.
+        return (self.is_named & ~is_refuge) | ((actual < FALLEN * expected) & _is_clear(expected - actual, expected))
 
     @cached_property
     def by_station(self) -> pd.DataFrame:
@@ -106,3 +111,11 @@ class Impact:
 
 def _is_clear(change: Floats, expected: Floats) -> Mask:
     return change > CLEAR * np.sqrt(expected + 1 + (EVERYDAY_SWING * expected) ** 2)
+
+
+def riders_lost(dataset: Dataset, incident: Incident) -> float:
+    """NaN if there are no counts from its time."""
+    try:
+        return Impact.of(dataset, dataset.station_targets[0], incident).lost
+    except NotEnoughData:
+        return np.nan

@@ -10,17 +10,17 @@ from engine.data.errors import NotEnoughData
 from engine.data.timeline import DAY, minutes
 from engine.disruption.clock import HORIZON
 from engine.disruption.result import Result
-from engine.disruption.scenario import Fault, Scenario
+from engine.disruption.scenario import Fault, Scenario, ShortTurn
 from engine.incidents.impact import Impact
 from engine.incidents.log import Incident
 
 
 def scenario_of(incident: Incident, dataset: Dataset) -> Scenario:
-    """On a typical day, since the day itself shows the incident."""
+    """On a typical day, since the day itself shows the incident, and with trains turning short."""
     if incident.level is None:
         raise NotEnoughData("To replay this incident, give it a level in the log: the capacity lost, from 0 to 9.")
     date, fault = fault_of(incident, dataset.manifest.day_start)
-    return Scenario(date=date, day="typical", fault=(fault,))
+    return Scenario(date=date, day="typical", fault=(fault,), short_turn=(ShortTurn(),))
 
 
 def fault_of(incident: Incident, day_start: int) -> tuple[dt.date, Fault]:
@@ -40,17 +40,14 @@ def fault_of(incident: Incident, day_start: int) -> tuple[dt.date, Fault]:
 def exits_beside(result: Result, exits: Impact) -> pd.DataFrame:
     """`time`, and how many more than usual left the stations that were hit: `measured` and `simulated`.
 
-    Exits are what both can tell, since the simulator takes entries as given.
+    Exits are what both can tell, since the simulator takes entries as given. Its riders who give up are left out: at a
+    real fault, most are turned away before the gates.
     """
     faulted, normal = result.faulted, result.normal
-    change = (faulted.exits + faulted.gave_up - normal.exits - normal.gave_up)[
-        :, faulted.stations.isin(exits.stations[exits.is_hit])
-    ]
+    change = (faulted.exits - normal.exits)[:, faulted.stations.isin(exits.stations[exits.is_hit])]
     running = np.r_[0, change.sum(axis=1, dtype=float).cumsum()]
     first = (exits.times - np.datetime64(faulted.clock.date)) // minutes(1)
     simulated = running[(first + exits.timeline.interval).clip(0, HORIZON)] - running[first.clip(0, HORIZON)]
-    table = exits.over_time
-    table = pd.DataFrame(
-        {"time": table["time"], "measured": table["actual"] - table["expected"], "simulated": simulated}
-    )
+    counts = exits.over_time
+    table = counts[["time"]].assign(measured=counts["actual"] - counts["expected"], simulated=simulated)
     return table[first < DAY + faulted.clock.starts]

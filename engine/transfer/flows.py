@@ -40,7 +40,7 @@ class Flows:
         by_slot = np.where(loads.missing, np.nan, loads.riders)[:, timeline.find_days(self.days)]
         self.riders = np.zeros((len(self.days), HOURS, len(self.sections)), np.float32)
         """(D, HOURS, K) NaN where a missing count bears on it."""
-        np.add.at(self.riders, (slice(None), timeline.slots // 60), by_slot.transpose(1, 2, 0))
+        np.add.at(self.riders.swapaxes(0, 1), timeline.slots // 60, by_slot.T)
         self.is_normal = np.ones(len(self.days), bool)
         """(D,) no logged incident touches it."""
         opens = self.days + minutes(dataset.manifest.day_start)

@@ -137,7 +137,7 @@ def _from_the_log(flows: Flows, log: Sequence[Incident], source: Source) -> Cour
 
 def _simulated(dataset: Dataset, flows: Flows, count: int, random: np.random.Generator, progress: Progress) -> Course:
     """The tests are on the latest quarter of the normal days."""
-    days = _normal_days(flows, np.isfinite(flows.riders).all(axis=(1, 2)))
+    days = _normal_days(flows, np.isfinite(flows.riders.sum(axis=(1, 2))))
     if len(days) < LEAST_DAYS - 1:
         raise NotEnoughData(
             f"The LSTM needs trips on {LEAST_DAYS} whole days with no incident and no missing count. Import more days."

@@ -25,5 +25,10 @@ class TransferLSTM(Model):
     steps: int = Field(1000, ge=1, le=100_000)
     """Of Adam, in each stage."""
 
+    @property
+    def normal_steps(self) -> int:
+        """On counts, it has the shape of the day to learn too."""
+        return self.steps * (4 if self.form == "published" else 1)
+
 
 TRANSFER_MODELS: Registry[TransferLSTM] = Registry({"transfer-lstm": "engine.transfer.model:TransferLSTM"})

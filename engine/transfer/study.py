@@ -47,9 +47,9 @@ class Study:
     def errors(self, by: Grouping = "all") -> pd.DataFrame:
         """`group`, its `section_hours`, and the WMAPE of each of the `METHODS`.
 
-        Levels and bands of flow are of the affected sections. "all" has those, and then every section of the lines.
+        Levels and bands of flow are of the affected sections. "all" has those, and the rest of the same lines.
         """
-        groups = {"Affected sections": self.affected, "Whole lines": self.tests}
+        groups = {"Affected sections": self.affected, "Other sections": self.tests.drop(self.affected.index)}
         if by != "all":
             affected = self.affected
             bands = pd.cut(affected["actual"], BANDS, right=False, labels=BAND_NAMES)

@@ -34,9 +34,11 @@ def study(
 
     trainer, control = (Trainer(scaling, faults.cases, seed) for _ in range(2))
     networks = {
-        "untuned": trainer.train(normal, model.steps, stage("Learning normal days", 0.3, 0.5)),
+        "untuned": trainer.train(normal, model.normal_steps, stage("Learning normal days", 0.3, 0.5)),
         "transfer": trainer.fine_tune(faults, model.steps, stage("Learning faults", 0.5, 0.65)),
-        "everything": control.train(normal.joined(faults), 2 * model.steps, stage("Training the control", 0.65, 1)),
+        "everything": control.train(
+            normal.joined(faults), model.normal_steps + model.steps, stage("Training the control", 0.65, 1)
+        ),
     }
     tests = [_tested(flows, lesson, networks).assign(fault=number) for number, lesson in enumerate(course.tested)]
     return Study(

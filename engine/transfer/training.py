@@ -13,7 +13,8 @@ from engine.transfer.network import Network, Scaling
 LSTM_UNITS, FEATURES, HIDDEN_UNITS = 48, 256, 48
 BATCH = 34
 """The paper's."""
-LEARNING_RATE, TUNING_RATE = 0.003, 0.01
+LEARNING_RATE = 0.003
+TUNING_RATE, TUNING_RATE_ON_COUNTS = 0.01, 0.0002
 PULLS = {"past": 1e-3, "setting": 1e-3, "answer": 1e-3, "fault": 1e-4, "shortcut": 0}
 """The dense part's layers, and how firmly each is held to what it had learned, since so few faults are easy to learn
 by heart."""
@@ -35,7 +36,8 @@ class Trainer:
     def fine_tune(self, examples: Examples, steps: int, progress: Progress) -> Network:
         """With the LSTM part frozen."""
         variables = [variable for name in PULLS for variable in self.model.get_layer(name).trainable_variables]
-        return self._descend(variables, PULLS, TUNING_RATE, examples, steps, progress)
+        rate = TUNING_RATE_ON_COUNTS if self._scaling.most else TUNING_RATE
+        return self._descend(variables, PULLS, rate, examples, steps, progress)
 
     def _descend(
         self,

@@ -1,14 +1,12 @@
 import json
 
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import faregate
 from engine.disruption.scenario_file import read_scenario
 from engine.runs import worker
-from tests.dashboard.test_pages import ODD_NAMES, press, text_of
+from tests.dashboard.test_pages import ODD_NAMES, open_page, press, text_of
 from tests.engine.disruption.metros import CASE, network, steady
-from tests.helpers import ROOT
 
 CLOSURE = read_scenario((CASE / "closure.toml").read_bytes(), "closure.toml")
 
@@ -19,13 +17,8 @@ def queue():
 
 
 def open_link(scenario=CLOSURE, dataset="queue", **query):
-    app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
-    app.query_params.update(dataset=dataset)
-    app.run().switch_page(str(ROOT / "dashboard" / "pages" / "what-if.py"))
     link = scenario if isinstance(scenario, str) else scenario.model_dump_json()
-    app.query_params.update(dataset=dataset, scenario=link, **query)
-    assert not app.run().exception
-    return app
+    return open_page("What-if", dataset=dataset, scenario=link, **query)
 
 
 def control(widgets, label):
@@ -57,13 +50,30 @@ def test_a_link_opens_the_known_answer_and_the_level_changes_both():
     ("tab", "answer"),
     [
         ("By station", "Riders wait at 1 station, for 7,500 passenger-hours"),
-        ("What helps", "halve"),
+        ("What helps", "It takes 30 buses, standing by, to halve the delay"),
         ("How sure", "The delay could be 4,370 to"),
         ("Trains needed", "one every 3.2 minutes on Red"),
     ],
 )
 def test_each_tab_answers(tab, answer):
     assert answer in text_of(open_link(about=tab).subheader)
+
+
+def test_a_queue_limit_replaces_the_goal_of_half_the_delay():
+    assert "buses to keep every stop's queue within 7,000" in text_of(
+        open_link(about="What helps", queue="7000").subheader
+    )
+
+
+def test_the_lstm_trains_in_the_background_and_then_answers_on_both_pages(workspace):
+    app = open_link('{"fault": [{"station": "Foundry", "start": "07:30", "minutes": 60}]}', "demo", about="LSTM")
+    press(app, "Train the LSTM")
+    worker.drain(workspace)
+    assert "On unseen logged incidents" in text_of(app.run().subheader)
+    assert "16 incidents in the log, by their levels" in text_of(app.caption)
+    control(app.slider, "Level").set_value(0).run()
+    assert "the LSTM strands 0 riders, and the simulator 0" in text_of(app.subheader)
+    assert "It had not seen this one" in text_of(open_page("Incidents", about="LSTM").caption)
 
 
 def test_sections_are_ranked_in_the_background(workspace):
@@ -81,6 +91,10 @@ def test_a_saved_scenario_stands_beside_a_changed_one():
     press(app, "Save")
     control(app.slider, "Level").set_value(6).run()
     assert "“*Closed*, changed” loses 4,720 passenger-hours fewer than “*Closed*”" in text_of(app.subheader)
+    unfold(app, "shelf")
+    app.session_state["shelf"] = True
+    press(app, "Delete for good")
+    assert "Save this scenario" in text_of(app.subheader)
 
 
 def test_the_controls_keep_every_part_of_a_scenario_that_they_did_not_make():

@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.whatif.draft import Draft
-from dashboard.ui.whatif.form import Form, rows
+from dashboard.ui.whatif.form import HALF, WHOLE, Form, folded, rows
 from dashboard.views.whatif.common import REMEDY_NAMES
 from engine.data import words
 from engine.disruption import studies
@@ -29,8 +29,6 @@ from engine.runs.simulating import date_of, days_to_forecast
 
 ALL = ""
 """Stands for None in a list, where None means that nothing is chosen."""
-HALF, WHOLE = 120, 248
-"""Pixels across a control in the panel."""
 LEVEL_HELP = "0 is normal service and 9 is closed. Each level takes away a ninth of the trains."
 
 
@@ -62,10 +60,7 @@ class Editor:
             ("Riders", "groups"): self._riders,
         }
         for (name, icon), part in parts.items():
-            panel = st.popover(name, icon=f":material/{icon}:", key=f"settings-{name}", on_change="rerun", width=HALF)
-            if panel.open:
-                with panel:
-                    part()
+            folded(name, icon, f"settings-{name}", part)
 
     def _keep(self, **changes: Any) -> None:
         self._draft.keep(self._draft.scenario.but(**changes))

@@ -9,8 +9,13 @@ from pydantic import ValidationError
 from dashboard.ui.show import plain
 from dashboard.ui.whatif.draft import Draft
 from engine.disruption.scenario import Table
+from engine.disruption.scenario_file import reason_in
 
 T = TypeVar("T", bound=Table)
+
+HALF, WHOLE = 120, 248
+"""Pixels across a control in the panel."""
+POPOVER_HEIGHT = 380
 
 
 class Form(Generic[T]):
@@ -26,7 +31,7 @@ class Form(Generic[T]):
         try:
             self.record = type(self.record).model_validate(dict(self.record) | values)
         except ValidationError as error:
-            st.error(plain(f"{label}: {error.errors()[0]['msg'].replace('Input', 'it')}."))
+            st.error(plain(f"{label}: {reason_in(error.errors()[0]['msg'])}."))
 
     def number(self, field: str, label: str, step: float, *, width: int = 150, **look: Any) -> None:
         value = getattr(self.record, field)
@@ -76,3 +81,12 @@ def rows(
         more = {field: (*records, new)}
         st.button(label, icon=":material/add:", key=f"add-{field}", on_click=draft.change, kwargs=more)
     return tuple(records)
+
+
+def folded(label: str, icon: str, key: str, draw: Callable[[], None]) -> None:
+    """Controls that are drawn only while their popover is open."""
+    with (panel := st.popover(label, icon=f":material/{icon}:", key=key, on_change="rerun", width=HALF)):
+        if panel.open:
+            draw()
+        else:
+            st.space(POPOVER_HEIGHT)  # It opens before they come, and picks the side that has room by this.

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from dashboard.ui import session
+from dashboard.ui import controls, session
 from dashboard.ui.show import show
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.whatif.learned import LearnedErrors, LearnedFlows, LearnedStranded
@@ -15,7 +15,7 @@ from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer.clues import hours_of
 
 SOURCES = {"levels": "The log’s levels", "scores": "The log’s scores", "simulated": "Simulated faults"}
-WHY = "An LSTM learns this network’s normal days, and then faults from the few that there are. It takes about a minute."
+WHY = "An LSTM learns this network’s normal days, and then faults from the few that there are. It takes about half a minute."
 
 
 def is_done(spec: AnySpec, label: str, why: str) -> bool:
@@ -70,9 +70,7 @@ def beside_the_simulator(scenario: Scenario) -> None:
     hours = hours_of(simulator_for(here.dataset, scenario, here.result).demand.day, scenario.fault[0]).tolist()
     with st.container(horizontal=True):
         names = {"worst": "The worst"} | {str(hour): words.clock_range(60 * hour, 60 * hour + 60) for hour in hours}
-        hour = st.selectbox(
-            "Hour", list(names), format_func=names.__getitem__, key="hour", bind="query-params", width=180
-        )
+        hour = controls.choice("Hour", list(names), format_func=names.__getitem__, key="hour", width=180)
         if transfer_in(here.result(spec)).source == "scores":
             why = "The log has experts’ grades, which are not the capacity lost, so the LSTM does not read the level."
             score = st.slider("Expert’s score", 0, CLOSED, 5, key="score", bind="query-params", help=why, width=300)

@@ -13,7 +13,7 @@ from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer import predictions
 from engine.transfer.study import CHANGED, METHODS, Grouping, Study
 
-LOOKS = {
+LOOKS: dict[str, dict[str, object]] = {
     "transfer": {"color": charts.MODELLED},
     "everything": {"color": charts.MEASURED},
     "untuned": {"color": charts.REFERENCE, "pattern": {"shape": "/"}},
@@ -39,7 +39,8 @@ class LearnedFlows(LearnedView):
     def render(self, subject: Subject) -> Rendered:
         table = self.beside_simulator(subject)
         headline, figure = _along_the_line(table, self.hour, "Simulator", "the simulator")
-        caption = f"{self.source(subject)} Both take the first fault alone, on the usual service and assumptions."
+        caption = f"{_origin(transfer_in(subject.result(self.run)), subject)} It and the simulator take the first "
+        caption += "fault alone, with the usual service and assumptions."
         return Rendered(headline, _readable(table, "Simulator"), figure, caption)
 
 
@@ -49,8 +50,9 @@ class LearnedStranded(LearnedView):
         table = pd.DataFrame(
             {"Hour": short["hour"].map(_hour), "LSTM": short["predicted"], "Simulator": short["actual"]}
         )
-        looks = {"LSTM": LOOKS["transfer"], "Simulator": {"color": charts.MEASURED, "pattern": {"shape": "/"}}}
-        bars = [_bars(name, table["Hour"], table[name], look, "%{y:,.0f}") for name, look in looks.items()]
+        looks = {"LSTM": LOOKS["transfer"], "Simulator": LOOKS["untuned"] | {"color": charts.MEASURED}}
+        labels = {"texttemplate": "%{y:,.0f}", "textposition": "outside", "cliponaxis": False}
+        bars = [_bars(name, table["Hour"], table[name], look, "%{y:,.0f}") | labels for name, look in looks.items()]
         y = charts.title("Riders not carried") | {"tickformat": ",", "rangemode": "tozero"}
         figure = charts.figure(bars, height=260, x={"type": "category"}, y=y, showlegend=True)
         headline = (
@@ -85,7 +87,9 @@ class LearnedErrors(View):
         if study.affected.empty:
             return Rendered(f"None of the unseen {faults} affected a section", table, None, caption)
         affected = overall.iloc[0]
-        headline = f"On unseen {faults}, its typical error is {words.percent(affected['transfer'])} where they bite"
+        headline = (
+            f"On unseen {faults}, its typical error on the affected sections is {words.percent(affected['transfer'])}"
+        )
         facts = [Fact(METHODS[method], words.percent(affected[method])) for method in (*LOOKS, "usual")]
         bars = [_bars(METHODS[key], errors["group"], errors[key], look, "%{y:.1%}") for key, look in LOOKS.items()]
         x, y = charts.title(name) | {"type": "category"}, charts.title("Typical error") | {"tickformat": ",.0%"}

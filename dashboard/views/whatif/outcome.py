@@ -20,7 +20,7 @@ SMALL_HEIGHT = 260
 class Summary(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         result, faults = self.result(subject), self.scenario.fault
-        outcome, cause = result.outcome, common.fault_in_words(faults[0])
+        outcome, cause = result.outcome, common.fault_in_words(studies.first_fault(self.scenario))
         cause += f", with {words.plural(len(faults) - 1, 'other fault')}," * (len(faults) > 1)
         effect = f"strands up to {about(outcome.peak_waiting)} riders"
         if outcome.peak_waiting < SOMEBODY:

@@ -93,7 +93,7 @@ class Plan:
             "mode": "markers+text",
             "textposition": sides.tolist(),
             "cliponaxis": False,
-            "textfont": {"size": 13, "weight": 600},
+            "textfont": {"size": 13, "weight": 600, "shadow": "auto"},
         }
         unseen = {"marker": {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}, "size": 8}, "hoverinfo": "skip"}
         return points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names)}
