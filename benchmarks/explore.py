@@ -5,7 +5,8 @@ import time
 import numpy as np
 import pandas as pd
 
-from benchmarks.flows import BENGALURU, large_network
+from benchmarks import grid_city
+from benchmarks.flows import BENGALURU
 from benchmarks.measure import data_folder, row
 from dashboard.views.explore.calendar import RidershipCalendar
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
@@ -24,7 +25,7 @@ from tests.helpers import read
 
 def large_city():
     """Simulated: 300 stations for a year, by 15 minutes."""
-    network, random = large_network(), np.random.default_rng(0)
+    network, random = grid_city.network(), np.random.default_rng(0)
     slots, count = np.arange(5 * 60, 24 * 60, 15), len(network.stations)
     times = (pd.date_range("2026-01-01", periods=365).to_numpy()[:, None] + slots.astype("m8[m]")).ravel()
     peaks = np.array([0.15 + np.exp(-(((slots - peak) / 75) ** 2)) for peak in (8 * 60, 18 * 60)]).T

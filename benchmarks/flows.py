@@ -12,15 +12,14 @@ import numpy as np
 import pandas as pd
 
 import faregate
+from benchmarks import grid_city
 from benchmarks.measure import data_folder, row, timed
 from benchmarks.pages import choose, report, slide, toggle, visit
 from engine.data.dataset import Dataset
 from engine.data.metrics import Scores
-from engine.data.network import Network
 from engine.explore.crowding import Crowding
 from engine.explore.days import Days
 from engine.explore.flows import Flows
-from engine.ingest.networks import as_stops
 from engine.od.traffic import WithSections
 from engine.runs.workspace import Workspace
 from tests import browser
@@ -61,38 +60,13 @@ def bengaluru(data):
         row(name, 100 * scores.wmape, scores.r2)
 
 
-def large_network():
-    """Six lines each way cross in a grid of 300 stations, which gives most pairs several paths."""
-    stops = [
-        (f"{way} {line + 1}", seq, *((seq, 4 * line + 3) if way == "East" else (4 * line + 3, seq)))
-        for way in ("East", "North")
-        for line in range(6)
-        for seq in range(28)
-    ]
-    stops = pd.DataFrame(stops, columns=["line", "seq", "x", "y"])
-    stops = stops.assign(station=stops.apply("Station {0.x:02d}-{0.y:02d}".format, axis=1))
-    return Network(as_stops(stops.assign(lon=stops["x"] / 100 - 20, lat=stops["y"] / 100 - 5)))
-
-
 def store_large_city():
-    network = large_network()
-    places = ((network.stops.groupby("station")[["lon", "lat"]].first() + np.array([20, 5])) * 100).round()
-    random, count = np.random.default_rng(0), len(places)
-    homes, jobs = random.lognormal(0, 0.6, count), np.exp(-np.hypot(*(places - 13).T.to_numpy()) / 6)
-    to_work = np.outer(homes, jobs) * np.exp(-np.abs(places.to_numpy()[:, None] - places.to_numpy()).sum(axis=2) / 12)
-    np.fill_diagonal(to_work, 0)
-    slots = np.arange(5 * 60, 24 * 60, 15)
-    out, back = (0.15 + np.exp(-(((slots - peak) / 75) ** 2)) for peak in (8 * 60, 18 * 60))
-    rates = np.outer(out, to_work) + np.outer(back, to_work.T)
-    days = []
-    for day in pd.date_range("2026-03-02", periods=DAYS):
-        trips = random.poisson(rates * TRIPS_PER_DAY / rates.sum())
-        slot, pair = np.nonzero(trips)
-        origin, destination = (pd.Categorical.from_codes(end, places.index) for end in np.divmod(pair, count))
-        time = day + pd.to_timedelta(slots[slot], "min")
-        days.append(
-            pd.DataFrame({"time": time, "origin": origin, "destination": destination, "value": 1.0 * trips[slot, pair]})
-        )
+    network, random = grid_city.network(), np.random.default_rng(0)
+    stations, rates = grid_city.places(network).index, TRIPS_PER_DAY * grid_city.commutes(network, random)
+    days = [
+        grid_city.od_table(day, random.poisson(rates), stations)
+        for day in pd.date_range(grid_city.MONDAY, periods=DAYS)
+    ]
     tables = {"od": pd.concat(days, ignore_index=True), "network": network.stops}
     days.clear()
     Workspace().store("Large", Dataset.from_tables(tables, {"od": 15}, simulated=True))

@@ -43,6 +43,7 @@ def main() -> None:
                 with st.container(horizontal=True, vertical_alignment="center"):
                     st.badge(notice, icon=":material/science:", color="orange")
                     if page.title != "Data":
-                        session.link_to("Data", "Load your own data", "upload_file")
+                        data = pages[list(PAGES).index("Data")]
+                        st.page_link(data, label=":primary[Load your own data]", icon=":material/upload_file:")
             show_damaged_documents()
         page.run()

@@ -15,7 +15,7 @@ PROFILE = "Profile"
 
 def profile() -> None:
     show_or_stop(StationProfile(target=target, days=days, station=station), lead=True)
-    has_trips = dataset.has("od") or traffic_of(dataset).is_modelled
+    has_trips = traffic_of(dataset).has_trips
     left, right = st.columns([11, 9], gap="medium") if has_trips else (st.container(), None)
     with left:
         show(StationDay(target=target, days=days, station=station))
@@ -24,11 +24,11 @@ def profile() -> None:
             start, end = PARTS[controls.day_part(target)]
             show(TopPartners(days=days, start=start, end=end, station=station, leaving=target == "entries", most=10))
     show(StationTrend(target=target, days=days, station=station))
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, gap="large"):
         if has_trips:
-            session.link_to("Flows", "Its trips on a map", open="One station")
-        session.link_to("Repair", "Its gaps and their repair", of=station)
-        session.link_to("Forecast", "Its forecast")
+            session.lead_to("Flows", "Its trips on a map", open="One station")
+        session.lead_to("Repair", "Its gaps and their repair", of=station)
+        session.lead_to("Forecast", "Its forecast")
 
 
 def groups() -> None:

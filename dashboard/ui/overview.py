@@ -11,7 +11,7 @@ from dashboard.ui.show import explained, plain, render, show, show_or_stop
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
 from dashboard.views.explore.peaks import PeakHour
-from dashboard.views.explore.stations import BusiestStations
+from dashboard.views.explore.stations import BusiestStations, StationProfile
 from dashboard.views.network_day import NetworkDay
 from dashboard.views.ridership import Headline, StationDetail, StationHeatmap, StationMap, Tickets
 from engine.data import words
@@ -20,6 +20,7 @@ from engine.explore.days import DayPart, Days
 from engine.explore.ridership import Ridership, clock_hours
 from engine.explore.unusual import calendar_years, day_by_day, in_year, notable
 from engine.incidents.log import SHELF, Edits
+from engine.od.traffic import traffic_of
 
 NO_MAP = "For a map, import a network with these counts: a table of line, seq and station."
 
@@ -37,13 +38,19 @@ class Tabs:
             st.session_state["at"] = None if name == self.station else name
 
     def busiest(self) -> None:
-        has_map = session.current().dataset.network
-        show_or_stop(Headline(target=self.target, days=self.days), lead=True)
+        dataset = session.current().dataset
+        has_map, network = dataset.network, Headline(target=self.target, days=self.days)
+        render(network)  # Days with no counts are explained once.
+        show(
+            StationProfile(target=self.target, days=self.days, station=self.station) if self.station else network,
+            lead=True,
+        )
         left, right = st.columns([11, 9], gap="medium")
         with right if has_map else left, st.container(gap="xsmall"):
             part = controls.day_part(self.target)
             station = self.station or self._leader(part)
-            session.link_to("Stations", plain(f"Profile of {station}, and where its riders go"), station=station)
+            label = f"Profile of {station}" + ", and where its riders go" * traffic_of(dataset).has_trips
+            session.lead_to("Stations", plain(label), station=station)
             show(BusiestStations(target=self.target, days=self.days, part=part))
         detail = StationDetail(target=self.target, days=self.days, station=station)
         if not has_map:

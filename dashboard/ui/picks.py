@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-# A chart is replaced whenever its figure changes, so the listener goes on whichever one the pointer comes to.
+# A chart is replaced whenever its figure changes, so the listener goes on whichever one is pressed.
 LISTENER = """
 export default function ({ data, setTriggerValue }) {
   const heard = (window.faregateCharts ??= new WeakMap());
@@ -34,7 +34,7 @@ export default function ({ data, setTriggerValue }) {
   };
   window.faregateChartWatch?.abort();
   const watch = (window.faregateChartWatch = new AbortController());
-  document.addEventListener("pointerover", listen, { signal: watch.signal });
+  document.addEventListener("pointerdown", listen, { signal: watch.signal, capture: true });
   document.addEventListener("keydown", press, { signal: watch.signal });
   return () => watch.abort();
 }

@@ -79,10 +79,11 @@ def choose() -> Session:
     return current()
 
 
-def link_to(page: str, label: str, icon: str = "arrow_forward", **choices: str) -> None:
-    """Controls that both pages have keep their choice, and Streamlit drops any of `choices` that is for one."""
-    path = Path(__file__).parents[1] / "pages" / f"{page.lower()}.py"
-    st.page_link(path, label=f":primary[{label}]", icon=f":material/{icon}:", query_params=choices)
+def lead_to(page: str, label: str, **choices: str) -> None:
+    """A button to another page. Controls that both have keep their choice, and `choices` are for the others."""
+    # Behind a plain link, Streamlit loses the choices that came from the URL and have not been touched since.
+    if st.button(f":primary[{label}]", key=f"to-{page}", icon=":material/arrow_forward:", type="tertiary"):
+        st.switch_page(Path(__file__).parents[1] / "pages" / f"{page.lower()}.py", query_params=choices)
 
 
 def switch_to(name: str) -> None:

@@ -151,6 +151,7 @@ class StationDetail(RidershipView):
             charts.dots("Missing", missing["time"], missing["value"].fillna(0), charts.MODELLED, "x")
             | {"hovertemplate": "no count"},
         ]
+        traces = [trace for trace in traces if np.isfinite(trace["y"]).any()]
         per_day = words.count(ridership.per_day[self.station])
         headline = f"{self.station}: {per_day} {self.riders} per {self.day}{_against(ridership.change(self.station))}"
         figure = charts.over_time(traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT)

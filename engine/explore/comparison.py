@@ -31,7 +31,7 @@ class Comparison:
         timeline = this.panel.timeline
         if other is None:
             sides = this.trusted, this.usual
-            both = np.isfinite(sides).all(axis=0)
+            both = np.isfinite(sides[0] + sides[1])
             has_peers = both.any(axis=(0, 2))
             if not has_peers.any():
                 raise NotEnoughData(

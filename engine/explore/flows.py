@@ -13,8 +13,6 @@ from engine.data.od import OD
 from engine.explore.days import Days
 from engine.od.traffic import traffic_of
 
-NO_LINE = "No line"
-
 
 def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
     """Those days, or if they have no OD then the last week that has some; and which of the OD's days they are."""
@@ -53,8 +51,7 @@ class Flows:
         return cls(matrix, od.timeline.days[chosen], used != days)
 
     def by_line(self, network: Network) -> "Flows":
-        """An interchange counts under the first of its lines, since gates cannot tell which one a rider took."""
-        lines = np.array([network.first_line.get(station, NO_LINE) for station in self.matrix.index])
+        lines = self.matrix.index.map(network.line_of).to_numpy()
         sums = self.matrix.groupby(lines, sort=False).sum().T.groupby(lines, sort=False).sum().T
         return replace(self, matrix=sums)
 

@@ -31,6 +31,7 @@ class Traffic:
         self.has_lines = bool(dataset.network and dataset.network.links)
         self.is_modelled = self.has_lines and not dataset.has("od") and all(map(dataset.has, ("entries", "exits")))
         """The dataset has no OD, and the gravity model stands in."""
+        self.has_trips = self.is_modelled or dataset.has("od")
         self.stamp: Stamp = "entry" if self.is_modelled else dataset.manifest.od_stamp
 
     def check_lines(self) -> Network:

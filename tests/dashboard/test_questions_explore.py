@@ -1,7 +1,5 @@
 """A planner's first questions, asked in Chromium of the demo city. The answers come from its files, by pandas."""
 
-import re
-
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -33,11 +31,11 @@ def test_which_station_is_busiest_on_weekday_mornings_and_where_do_its_riders_go
     assert visitor.reads("mornings").startswith(f"{busiest} is busiest on workday mornings, with {entries.max():,.0f} ")
 
     trips = weekday_mornings("od").query("origin == @busiest != destination").groupby("destination")["value"].sum()
-    visitor.click(visitor.page.get_by_role("link", name="where its riders go"))
+    visitor.press("where its riders go")
     assert visitor.reads("go to") == f"{trips.max() / trips.sum():.1%} of trips from {busiest} go to {trips.idxmax()}"
     assert visitor.actions <= MOST_ACTIONS
 
-    visitor.click(visitor.page.get_by_role("link", name="Its trips on a map"))
+    visitor.press("Its trips on a map")
     visitor.reads(f"trips per workday from {busiest}")
 
 
@@ -86,6 +84,6 @@ def test_the_day_plays_by_keyboard_and_a_picked_station_is_in_the_link_until_the
     second = last_week(counts("entries")).groupby("station")["value"].sum().nlargest(2).index[1]
     visitor.point_at(page.locator(".st-key-busiest-stations .point").nth(1))
     visitor.arrive(page.url.removeprefix(f"{visitor.address}/"))
-    visitor.reads(re.compile(f"^{second}: "))
+    visitor.reads(f"{second} ranks 2 of")
     visitor.choose("Dataset", "explore")
     page.wait_for_url(f"{visitor.address}/?dataset=explore")

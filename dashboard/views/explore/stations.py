@@ -24,6 +24,8 @@ from engine.explore.ridership import Ridership
 from engine.explore.unusual import MARKED_MISSING, day_by_day, weekly_mean
 
 MOST_BARS = 15
+MOST_DAYS_DRAWN = 400
+"""A longer trend is drawn as its weekly mean alone."""
 GROUP_NOTES = {
     "Home": "riders set out from here",
     "Work": "riders come here to work",
@@ -168,6 +170,8 @@ class StationTrend(StationView):
             charts.dots("Unusual", unusual["date"], unusual["riders"], charts.MODELLED, "diamond"),
             charts.dots("Counts missing", short["date"], short["riders"].fillna(0), charts.MODELLED, "x"),
         ]
+        if len(days) > MOST_DAYS_DRAWN:
+            traces = traces[1:2]
         figure = charts.over_time(traces, f"{self.riders.capitalize()} per day", 300) if len(days) > 1 else None
         table = days[["date", "riders", "mean of 7 days"]].round({"riders": 1, "mean of 7 days": 1})
         table = table.rename(columns={"riders": self.riders})

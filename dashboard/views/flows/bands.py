@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.film import HEIGHT, Film, around, in_pixels, player, points
+from dashboard.views.film import HEIGHT, Film, around, in_pixels, name_tags, player, points
 from engine.data.arrays import Floats, divide
 from engine.data.dataset import Dataset
 
@@ -17,7 +17,7 @@ ALL_ROOMY = ["#c3dbe6", "#93c0d6", "#5da3c4", "#3183b3", "#2a5fb0"]
 MOST_BANDS = 17_000
 """Over all the frames, which makes about a megabyte."""
 WIDEST = 15
-MOST_LABELS = 14
+MOST_LABELS = 12
 
 
 class Bands:
@@ -56,15 +56,19 @@ class Bands:
         )
         moving = [style | data for style, data in zip(styles, self._frame(first), strict=True)]
         hidden = {"visible": False}
+        x, y = around(self._places.to_numpy().real, 110), around(self._places.to_numpy().imag, 25)
+        reach = pd.Series(self._widths.max(axis=1)).groupby(self._tracks["from"].to_numpy()).max()
         frames = {time: self._frame(at) for at, time in enumerate(times)} if len(times) > 1 else {}
         figure = charts.figure(
             [{"type": "scatter"} | trace for trace in (*moving, *self._backdrop())],
             height=HEIGHT,
-            x=hidden | {"range": around(self._places.to_numpy().real, 110)},
-            y=hidden | {"range": around(self._places.to_numpy().imag, 25), "scaleanchor": "x"},
+            x=hidden | {"range": x},
+            y=hidden | {"range": y, "scaleanchor": "x"},
             showlegend=False,
             hovermode="closest",
-            annotations=[self._label(name) for name in self._labelled()],
+            annotations=name_tags(
+                self._places, reach.reindex(self._places.index, fill_value=0) + 2, self._named(), x, y
+            ),
             **(player(times, first) if frames else {}),
         )
         return Film(figure, frames)
@@ -92,24 +96,8 @@ class Bands:
             | {"hovertext": [charts.text(name) for name in self._places.index]},
         ]
 
-    def _label(self, name: str) -> dict[str, Any]:
-        """On the side away from the centre, where there is least to hide."""
-        place = self._places[name]
-        side = 1 if place.real >= self._places.mean().real else -1
-        label = {"text": charts.labels([name])[0], "x": place.real, "y": place.imag, "showarrow": False}
-        label |= {"xanchor": "left" if side > 0 else "right", "xshift": 8 * side, "yshift": 12}
-        return label | {"font": {"size": 11, "color": "#17242b"}, "bgcolor": "rgba(255, 255, 255, 0.8)", "borderpad": 0}
-
-    def _labelled(self) -> list[str]:
-        """The busiest section's start, the lines' ends and the junctions, as far as they fit."""
+    def _named(self) -> list[str]:
+        """The busiest section's start, and then the lines' ends and the junctions."""
         by_load = self._tracks["from"].iloc[np.argsort(-self._riders.max(axis=1))].unique()
-        ends = {stops[end] for stops in self._network.lines.values() for end in (0, -1)}
-        kept: list[str] = []
-        for name in dict.fromkeys(
-            [*by_load[:1], *(name for name in by_load if name in ends | self._network.junctions)]
-        ):
-            gaps = self._places[kept].to_numpy() - self._places[name]
-            letters = np.array([len(charts.shorten(name)) + len(charts.shorten(other)) for other in kept])
-            if ((np.abs(gaps.real) > 5 * letters + 24) | (np.abs(gaps.imag) > 30)).all():
-                kept.append(name)
-        return kept[:MOST_LABELS]
+        landmarks = {stops[end] for stops in self._network.lines.values() for end in (0, -1)} | self._network.junctions
+        return [*by_load[:1], *(name for name in by_load[1:] if name in landmarks)][:MOST_LABELS]

@@ -47,7 +47,9 @@ class LoadMap(FlowsView):
             times = [words.clock(slot) for slot in crowding.slots]
             riders, shares = crowding.track_riders * 60 / crowding.interval, crowding.track_load_factors
             unit, of = "riders per hour", places_in_words(crowding)
-            headline = f"The trains carry most at {hours_of(crowding.slots[[busiest]], crowding.interval)}"
+            headline = (
+                f"The network as a whole carries most at {hours_of(crowding.slots[[busiest]], crowding.interval)}"
+            )
         else:
             times, riders, unit, of = ["All day"], crowding.track_riders, f"riders per {self.day}", "of the busiest"
             headline, shares = "Loads over the whole day", riders / riders.max()
