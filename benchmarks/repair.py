@@ -102,7 +102,8 @@ def finder(data):
     for label, values, truth in (("The demo's 8", entries["value"], is_out), ("100 more", more, is_more)):
         counts = entries[["time", "station"]].assign(entries=values)
         for name, frames in (("Exits", [counts, exits.drop(columns="state")]), ("Entries alone", [counts])):
-            damage = Damage.of(read(*frames, demo.table("network").dropna(axis=1, how="all")), "entries")
+            context = (demo.table(part).dropna(axis=1, how="all") for part in ("network", "incidents"))
+            damage = Damage.of(read(*frames, *context), "entries")
             found = np.moveaxis((damage.suspect | damage.panel.missing) & ~damage.closed, 0, -1).ravel()
             riders = entries["value"].fillna(0)
             shares = truth[found].mean(), found[truth].mean(), np.average(found[truth], weights=riders[truth] + 1)

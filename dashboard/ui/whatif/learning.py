@@ -15,7 +15,7 @@ from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer.clues import hours_of
 
 SOURCES = {"levels": "The log’s levels", "scores": "The log’s scores", "simulated": "Simulated faults"}
-WHY = "An LSTM learns this network’s normal days, and then faults from the few that there are. It takes about half a minute."
+WHY = "An LSTM learns this network’s normal days, and then faults from the few that there are. It takes under a minute."
 
 
 def is_done(spec: AnySpec, label: str, why: str) -> bool:
