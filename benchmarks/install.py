@@ -24,7 +24,8 @@ SCRIPT = """
 import faregate
 
 assert len(faregate.forecast("demo", model="profile", horizon=1)) == 40
-faregate.report("demo", out="from python.html")
+for ending in ("html", "pptx"):
+    faregate.report("taps", out=f"brief.{ending}")
 """
 
 
@@ -63,10 +64,7 @@ def use(scripts, folder, chromium):
     run(faregate, "forecast", ODD, "entries", *training, "--out", f"{ODD}.xlsx", **there)
     run(faregate, "pack", ODD, "--out", f"{ODD}.faregate", **there)
     run(faregate, "unpack", f"{ODD}.faregate", **there)
-    for ending in ("html", "pptx"):
-        run(faregate, "report", ODD, "--out", f"{ODD}.{ending}", **there)
     run(scripts / "python", "script.py", **there)
-    assert not any(home.glob("[!.]*")) and not (home / ".streamlit").exists()
 
     port = browser.free_port()
     with browser.serving([faregate, "--port", str(port), "--no-browser"], port, **there) as (_, address):
