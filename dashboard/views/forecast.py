@@ -14,9 +14,10 @@ from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.manifest import Record, Target
+from engine.data.network import NO_LINE
 from engine.forecast import review
 from engine.forecast.hourly import DayAhead
-from engine.forecast.totals import NO_LINE, Level, at_level, counts_of_total
+from engine.forecast.totals import Level, at_level, counts_of_total
 from engine.runs.specs.forecast import Forecast
 
 HISTORY_SHOWN = 2

@@ -19,7 +19,7 @@ from engine.data.calendar import Calendar
 from engine.data.checksums import verified
 from engine.data.errors import BadFile, Damaged, MissingPart
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
-from engine.data.network import Network
+from engine.data.network import NO_LINE, Network
 from engine.data.od import OD, as_stored, with_states
 from engine.data.panel import STATE_NAMES, Panel
 from engine.data.timeline import Timeline
@@ -194,6 +194,9 @@ class Dataset:
         panels = [self.panel(target) for target in self.station_targets]
         whole = np.concatenate([panel.timeline.days[panel.whole_days] for panel in panels])
         return np.unique(whole) if len(whole) else panels[0].timeline.days
+
+    def line_of(self, station: str) -> str:
+        return self.network.line_of(station) if self.network else NO_LINE
 
     def in_line_order(self, stations: Iterable[str]) -> list[str]:
         return self.network.in_line_order(stations) if self.network else list(stations)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+NO_LINE = "No line"
 # Okabe and Ito's colour-blind safe palette, then Tol's muted one.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
 NAMED_COLORS = {
@@ -86,6 +87,10 @@ class Network:
         pairs = pairs[(pairs >= 0).all(axis=1)]
         rows, columns = np.unique(np.concatenate([pairs, pairs[:, ::-1]]), axis=0).T
         return sparse.csr_array((np.ones(len(rows), np.float32), (rows, columns)), shape=(len(stations),) * 2)
+
+    def line_of(self, station: str) -> str:
+        """The one that its riders count under. At an interchange, gates cannot tell which they took."""
+        return self.first_line.get(station, NO_LINE)
 
     def color_at(self, station: str) -> str | None:
         return self.colors.get(self.first_line.get(station, ""))

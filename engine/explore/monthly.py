@@ -17,7 +17,6 @@ from engine.explore.ridership import Ridership
 KINDS: tuple[DayKind, ...] = ("workdays", "days off")
 MONTHS_BACK = {"this month": 0, "last month": 1, "last year": 12}
 FEWEST_DAYS = 14
-NO_LINE = "No line"
 
 
 def month_of(day: date, months_back: int = 0, kind: DayKind = "all") -> Days:
@@ -78,8 +77,7 @@ def _busiest_first(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _per_line(period: Ridership) -> pd.Series:
-    lines = period.dataset.network.first_line if period.dataset.network else {}
-    return period.by_day().groupby(lambda station: lines.get(station, NO_LINE)).sum().mean(axis=1)
+    return period.by_day().groupby(period.dataset.line_of).sum().mean(axis=1)
 
 
 def _missing(period: Ridership) -> pd.Series:

@@ -17,7 +17,6 @@ from engine.forecast.intervals import Estimates
 Level = Literal["station", "line", "network"]
 """For OD, "station" is each pair, and a trip belongs to its origin's line."""
 LEVELS: tuple[Level, ...] = get_args(Level)
-NO_LINE = "No line"
 UNCOUNTED_SHARE = 0.005
 """A total counts as measured if the stations that were not would have added less than this."""
 
@@ -33,11 +32,10 @@ class Totals:
 
     @classmethod
     def by_level(cls, panel: Panel, network: Network | None) -> dict[Level, "Totals"]:
-        """An interchange counts once, under the first of its lines: gates cannot tell which one a rider took."""
         everything = cls(pd.DataFrame(index=[0]), np.ones((len(panel.series), 1)))
         if not (network and network.lines):
             return {"network": everything}
-        first_lines = [network.first_line.get(name, NO_LINE) for name in panel.stations]
+        first_lines = list(map(network.line_of, panel.stations))
         belongs = pd.get_dummies(panel.series.get("line", first_lines))  # A section has a line of its own.
         return {"line": cls(pd.DataFrame({"line": belongs.columns}), belongs.to_numpy(float)), "network": everything}
 
@@ -71,8 +69,7 @@ def counts_of_total(dataset: Dataset, target: Target, line: str | None) -> pd.Da
 
 def lines_of(dataset: Dataset, target: Target) -> list[str]:
     """Those that have totals, the busiest station's first."""
-    first_line = dataset.network.first_line if dataset.network else {}
-    return list(dict.fromkeys(first_line.get(station, NO_LINE) for station in dataset.busiest_first(target)))
+    return list(dict.fromkeys(map(dataset.line_of, dataset.busiest_first(target))))
 
 
 def levels_of(dataset: Dataset) -> list[Level]:
