@@ -16,7 +16,8 @@ OUTSIDE = re.compile(r"^(https?|wss?)://(?!127\.0\.0\.1[:/])")
 SETTLED = """() => {
     const isIdle = document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning";
     const look = [document.querySelectorAll("*").length, document.body.innerText.length].join();
-    if (!isIdle || look !== window.look) Object.assign(window, {look, since: performance.now()});
+    const isLoading = document.querySelector("[data-testid^=stSkeleton]");
+    if (!isIdle || isLoading || look !== window.look) Object.assign(window, {look, since: performance.now()});
     return performance.now() - window.since > 700;
 }"""
 

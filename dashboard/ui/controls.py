@@ -33,21 +33,18 @@ def choice(label: str, options: Sequence[T], *, key: str, **settings: Any) -> T:
     return cast(T, st.selectbox(label, options, key=key, bind="query-params", **settings))
 
 
+def segments(label: str, names: Mapping[T, str], *, key: str, **settings: Any) -> T:
+    """A few options side by side, of which the first is chosen to begin with."""
+    settings |= {"default": next(iter(names)), "format_func": names.__getitem__, "bind": "query-params"}
+    return cast(T, st.segmented_control(label, list(names), required=True, key=key, **settings))
+
+
 def target(options: Sequence[Target]) -> Target:
     return choice("Count", options, format_func=TARGET_NAMES.__getitem__, key="count", width=150)
 
 
 def days() -> Days:
-    kind = st.segmented_control(
-        "Days",
-        list(DAY_KINDS),
-        default="all",
-        required=True,
-        format_func=DAY_KINDS.__getitem__,
-        key="days",
-        bind="query-params",
-        help="Days off are weekends and public holidays.",
-    )
+    kind = segments("Days", DAY_KINDS, key="days", help="Days off are weekends and public holidays.")
     return session.current().days.model_copy(update={"kind": kind})
 
 
@@ -57,15 +54,8 @@ def day_part(of: Target) -> DayPart:
     parts = [part for part, span in PARTS.items() if timeline.slots_between(*span).any()]
     if len(parts) <= 2:
         return "all day"
-    return st.segmented_control(
-        "Part of the day",
-        parts,
-        default="all day",
-        required=True,
-        format_func=str.capitalize,
-        key="part",
-        bind="query-params",
-        label_visibility="collapsed",
+    return segments(
+        "Part of the day", {part: part.capitalize() for part in parts}, key="part", label_visibility="collapsed"
     )
 
 

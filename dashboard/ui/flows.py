@@ -48,8 +48,8 @@ def along_a_line(when: When) -> None:
     line = controls.choice("Line", list(traffic.paths.sections.by_line().index), key="line", width=300)
     show_or_stop(LoadProfile(**when, line=line))
     if not traffic.demand.timeline.is_daily:
-        way = _either("Direction", "Out", "Back", key="direction")
-        show(TimeBySection(**when, line=line, outward=way == "Out"))
+        outward = controls.segments("Direction", {True: "Out", False: "Back"}, key="direction")
+        show(TimeBySection(**when, line=line, outward=outward))
 
 
 def who_goes_where(when: When) -> None:
@@ -61,7 +61,7 @@ def who_goes_where(when: When) -> None:
 def one_station(when: When) -> None:
     with st.container(horizontal=True):
         about = when | {"station": controls.station("od")}
-        about["leaving"] = _either("Trips", "From it", "To it", key="way") == "From it"
+        about["leaving"] = controls.segments("Trips", {True: "From it", False: "To it"}, key="way")
     has_map = session.current().dataset.network
     left, right = st.columns([11, 9], gap="medium") if has_map else (None, st.container())
     if left:
@@ -137,9 +137,6 @@ def go_to_pair(ends: list[str]) -> None:
         st.session_state.update(station=ends[0], to=ends[1], about=PAIR_TAB)
 
 
-def _either(label: str, first: str, second: str, *, key: str) -> str:
-    return st.segmented_control(label, [first, second], default=first, required=True, key=key, bind="query-params")
-
-
 def _by_line() -> bool:
-    return traffic_of(session.current().dataset).has_lines and _either("By", "Station", "Line", key="by") == "Line"
+    has_lines = traffic_of(session.current().dataset).has_lines
+    return has_lines and controls.segments("By", {False: "Station", True: "Line"}, key="by")

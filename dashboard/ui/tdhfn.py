@@ -36,14 +36,10 @@ def tdhfn_panel(when: dict[str, Any]) -> None:
 def _findings(spec: FlowNetwork, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         origin, *destination = controls.series("od") if study.has_paths else [controls.station("od")]
-        form = st.segmented_control(
+        form = controls.segments(
             "Starting from",
-            list(FORMS),
-            default="published",
-            required=True,
-            format_func=FORMS.__getitem__,
+            FORMS,
             key="starting-from",
-            bind="query-params",
             help="The paper starts from each station's total entries in the period, and learns when they come.",
         )
         download("OD by interval", lambda: study.od_table(form), "tdhfn-od")
@@ -53,14 +49,8 @@ def _findings(spec: FlowNetwork, study: Study) -> None:
         _offer_shares(study)
     if len(study.arrival_slots):
         show(Arrivals(run=spec, station=origin, form=form))
-    by = st.segmented_control(
-        "Errors by",
-        ["interval", "origin", "pair"],
-        default="interval",
-        required=True,
-        format_func=str.capitalize,
-        key="errors-by",
-        bind="query-params",
+    by = controls.segments(
+        "Errors by", {each: each.capitalize() for each in ("interval", "origin", "pair")}, key="errors-by"
     )
     show(FlowErrors(run=spec, by=by))
 

@@ -52,21 +52,25 @@ def test_which_section_is_fullest_and_when(visitor):
 
 
 def test_how_did_the_holiday_differ_from_a_normal_friday(visitor):
-    entries = counts("entries")
-    daily = entries.groupby(entries["time"].dt.normalize())["value"].sum()
-    normal = daily[["2026-06-05", "2026-06-12", "2026-06-26", "2026-07-03"]].mean()
+    entries = counts("entries").assign(
+        day=lambda table: table["time"].dt.normalize(), clock=lambda table: table["time"].dt.time
+    )
+    days = entries.pivot(index=["station", "clock"], columns="day", values="value")
+    workdays = days.loc[:, days.columns.day_of_week < 5].drop(columns=["2026-05-25", "2026-06-19"])
+    # A zero where 20 riders are usual is no part of a normal day.
+    trusted = workdays.mask(workdays.eq(0).mul(workdays.median(axis=1) >= 20, axis=0))
+    holiday = days["2026-06-19"].sum()
+    normal = trusted[["2026-06-05", "2026-06-12", "2026-06-26", "2026-07-03"]].mean(axis=1).sum()
     visitor.arrive()
     visitor.open_tab("Calendar")
     visitor.point_at(visitor.page.locator(".st-key-ridership-calendar text", has_text="25 May"))
     visitor.reads("Spring Holiday")
     visitor.choose("Compare a day with its normal weekday", "Founding Day")
-    fall = 1 - daily["2026-06-19"] / normal
+    fall = 1 - holiday / normal
     assert (
         visitor.reads("Friday") == f"Fri 19 Jun 2026 (Founding Day): {fall:.0%} fewer entries than on a normal Friday"
     )
-    expect(
-        visitor.page.get_by_text(f"{daily['2026-06-19']:,.0f} entries in a day against {normal:,.0f}")
-    ).to_be_visible()
+    expect(visitor.page.get_by_text(f"{holiday:,.0f} entries in a day against {normal:,.0f}")).to_be_visible()
     assert visitor.actions <= MOST_ACTIONS
 
 
