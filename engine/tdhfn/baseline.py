@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
+from engine.data.backend import tf
 from engine.data.model import Progress
 from engine.od.paths import Paths
-from engine.tdhfn.descent import Tensors, constant, descend, tf
+from engine.tdhfn.descent import Tensors, constant, descend
 
 UNITS = 5
 MOST_CELLS = 30_000

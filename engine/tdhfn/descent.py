@@ -1,21 +1,13 @@
 """Gradient descent on a computational graph. Importing this module loads TensorFlow."""
 
-import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from engine.data.arrays import Floats
+from engine.data.backend import keras, tf
 from engine.data.model import Progress, Update
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its sums depend on how threads are scheduled.
-
-import keras
-import tensorflow as tf
-
-__all__ = ["Tensors", "constant", "descend", "tf"]
 
 Tensors = dict[str, Any]
 REPORT_EVERY = 25

@@ -14,9 +14,10 @@ from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
 from engine.data.arrays import Floats, divide
+from engine.data.backend import tf
 from engine.data.model import Progress
 from engine.od.paths import USUAL_CHOICE
-from engine.tdhfn.descent import Tensors, constant, descend, tf
+from engine.tdhfn.descent import Tensors, constant, descend
 from engine.tdhfn.timing import Timetable, TravelTimes
 
 RATE = 0.08
@@ -56,8 +57,7 @@ def learn_choices(routes: Timetable, times: TravelTimes, *, steps: int, progress
 
 class _Graph:
     def __init__(self, routes: Timetable, times: TravelTimes) -> None:
-        self._routes, self._times, doubts = routes, times, routes.doubts.tocoo()
-        self._doubts = tf.SparseTensor(np.column_stack(doubts.coords), constant(doubts.data), doubts.shape)
+        self._routes, self._times, self._doubts = routes, times, routes.doubts.tocoo()
         self._route_pair = pd.factorize(routes.pair)[0]
         self._traits = np.column_stack(
             [np.ones(len(routes.pair)), np.log1p(routes.wait) - 1.5, np.log1p(routes.ride) - 2.5, routes.changes - 0.5]
@@ -66,13 +66,15 @@ class _Graph:
     def layers(self, weights: Tensors) -> tuple[Any, Any, Any]:
         """Each route's share and minutes, and each edge's density."""
         routes, edge_route = self._routes, self._times.edge_route
-        correction = tf.sparse.sparse_dense_matmul(self._doubts, weights["timetable"][:, None])[:, 0]
-        minutes = constant(routes.minutes) + correction
+        corrections = constant(self._doubts.data) * tf.gather(weights["timetable"], self._doubts.col)
+        minutes = constant(routes.minutes) + tf.math.unsorted_segment_sum(
+            corrections, self._doubts.row, len(routes.pair)
+        )
 
         felt = minutes * tf.exp(weights["dislike"][0])
         felt += constant(routes.changes) * USUAL_CHOICE.change_dislike * (1 + weights["dislike"][1])
         odds = OWN_TASTE * weights["taste"] - felt / USUAL_CHOICE.spread_minutes
-        odds = tf.exp(odds - tf.gather(tf.stop_gradient(tf.math.segment_max(odds, self._route_pair)), self._route_pair))
+        odds = tf.exp(odds - tf.stop_gradient(self._of_pair(tf.math.unsorted_segment_max, odds)))
 
         width, skew, tails = tf.unstack(tf.matmul(weights["shape"], constant(self._traits.T)))
         width = constant(np.hypot(1.2, routes.wait / 2)) * tf.exp(width)
@@ -80,7 +82,7 @@ class _Graph:
             tf.gather(each, edge_route) for each in (minutes, width, skew / 2, tf.exp(tails / 2))
         )
         away = (constant(self._times.minutes[self._times.edge_node]) - middle) / width
-        share = odds / tf.gather(tf.math.segment_sum(odds, self._route_pair), self._route_pair)
+        share = odds / self._of_pair(tf.math.unsorted_segment_sum, odds)
         return share, minutes, _bell(away, skew, tails) / width + TRACE
 
     def loss(self, weights: Tensors) -> Any:
@@ -94,6 +96,10 @@ class _Graph:
         trust = trips / (1 + trips / ENOUGH_TRIPS) * np.isin(times.pair, self._routes.pair[self._routes.ride > 0])
         errors = constant(trust / USUAL_MINUTE_SHARE) * tf.square(modelled - constant(divide(times.trips, trips, 0)))
         return tf.reduce_sum(errors) + sum(tf.reduce_sum(tf.square(weight)) for weight in weights.values())
+
+    def _of_pair(self, reduce: Any, values: Any) -> Any:
+        """For each route, its pair's sum or greatest."""
+        return tf.gather(reduce(values, self._route_pair, self._route_pair[-1] + 1), self._route_pair)
 
 
 def _bell(away: Any, skew: Any, tails: Any) -> Any:

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from engine.data.arrays import Floats
+from engine.data.backend import tf
 from engine.data.model import Progress
-from engine.tdhfn.descent import Tensors, constant, descend, tf
+from engine.tdhfn.descent import Tensors, constant, descend
 from engine.tdhfn.records import Moments
 
 RATE = 0.15

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from engine.data.backend import keras, tf
 from engine.data.model import Progress, Update
-from engine.forecast.networks.layers import Layers, keras, tf
+from engine.forecast.networks.layers import Layers
 from engine.transfer.cases import Cases
 from engine.transfer.lessons import Examples
 from engine.transfer.network import Network, Scaling

@@ -1,18 +1,10 @@
 """The pieces that networks are made of. Importing this module loads TensorFlow."""
 
-import os
 from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-os.environ["KERAS_BACKEND"] = "tensorflow"  # Whatever the user has chosen for other work: training is a tf.function.
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "0")  # Its sums depend on how threads are scheduled.
-
-import keras
-import tensorflow as tf
-
-__all__ = ["Layers", "keras", "tf"]
+from engine.data.backend import keras
 
 LONGEST_UNROLLED = 48
 """Written out step by step, a recurrent layer runs a third quicker than as a loop, but takes longer to trace."""

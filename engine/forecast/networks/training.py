@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
+from engine.data.backend import keras, tf
 from engine.data.model import Progress, Update
-from engine.forecast.networks.layers import Layers, keras, tf
+from engine.forecast.networks.layers import Layers
 from engine.forecast.networks.network import Lessons, Network
 
 LOSSES = {"huber": keras.losses.Huber(0.15, reduction=None), "squared": keras.losses.MeanSquaredError(reduction=None)}

@@ -33,7 +33,8 @@ def test_joint_if_has_the_layers_that_its_paper_prints():
 
 
 def test_reading_both_ways_is_keras_bidirectional_layer():
-    from engine.forecast.networks.layers import Layers, keras
+    from engine.data.backend import keras
+    from engine.forecast.networks.layers import Layers
 
     window, batch = keras.Input((4, 2)), np.random.default_rng(0).normal(size=(3, 4, 2))
     ours = keras.Model(window, Layers(0).both_ways(5, window, every_step=True))
