@@ -36,7 +36,7 @@ def _named(table: Table, *patterns: str) -> list[str]:
 def _is_small(column: pd.Series) -> bool:
     """Mostly of one or two digits, unlike Monday or 08:00."""
     texts = texts_in(column)
-    return sum(text.isdecimal() and len(text) <= 2 for text in texts) >= max(len(texts) / 3, 1)
+    return texts.str.fullmatch(r"\d\d?(\.0)?").sum() >= max(len(texts) / 3, 1)
 
 
 def _has_dates(table: Table) -> bool:
@@ -54,7 +54,9 @@ def _joined(table: Table, role: str, parts: list[str], spell: Callable[..., str]
 
     def text(cells: list[str]) -> str:
         """A repeated header, a total or a footnote stays one."""
-        return name if cells == parts else spell(*cells) if all(cells) else " ".join(filter(None, cells))
+        if cells == parts:
+            return name
+        return spell(*(cell.removesuffix(".0") for cell in cells)) if all(cells) else " ".join(filter(None, cells))
 
     def join(rows: pd.DataFrame) -> pd.DataFrame:
         groups = rows.groupby(parts, sort=False).ngroup().to_numpy()

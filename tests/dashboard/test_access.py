@@ -2,7 +2,9 @@
 
 import http.client
 import os
+import shutil
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -123,6 +125,19 @@ def test_a_browser_sends_no_telemetry_and_is_told_to_fetch_only_the_base_map(pri
         "cartocdn.com",
         "basemaps.cartocdn.com",
     }
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it stands in for xdg-open")
+def test_it_opens_a_browser_tab_at_its_own_address(tmp_path, save):
+    save(f"#!/bin/sh\necho $1 > '{tmp_path}/opened'", "xdg-open").chmod(0o700)
+    command = [shutil.which("faregate"), "--port", str(port := browser.free_port())]
+    with browser.serving(command, port, env=os.environ | {"PATH": str(tmp_path)}) as (_, address):
+        assert status(address, "/") == 200
+        for _ in range(600):
+            if (tmp_path / "opened").exists() and (tmp_path / "opened").read_text():
+                break
+            time.sleep(0.1)
+    assert (tmp_path / "opened").read_text() == f"{address}\n"
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0", "::", "", "192.0.2.1", "faregate.example.org"])

@@ -43,7 +43,7 @@ AS_SAVED = {
     "total row": CLEAN + "Total,,1235\n",
     "copied row": CLEAN + "2026-03-13 08:00,007,1200\n",
     "hour ranges": "Date,Period,Stop,Ridership\n" + ROWS.replace(" 08:00", ",08:00-09:00").replace(" 13:00", ",1-2 pm"),
-    "date in parts": "Year,Month,Day,Hour,station,entries\n" + re.sub(r"2026-03-13 0?(\d+):00", r"2026,3,13,\1", ROWS),
+    "date in parts": "Year,Month,Day,Hour,station,entries\n" + re.sub(r"2026-03-13 0?(\d+):00", r"2026.0,3,13.0,\1", ROWS),
     "time in parts": "dd,mon,yr,hour,minute,station,entries\n"
     + re.sub(r"2026-03-13 0?(\d+):00", r"13,Mar,26,\1,0", ROWS)
     + "Total,,,,,,1235\n",
