@@ -78,12 +78,12 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
 
         page.get_by_role("link", name="Forecast").click()
         expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)
-        expect(page.get_by_text("forecast of auto")).to_be_visible()
+        expect(page.get_by_role("button", name="Train")).to_be_visible()
         browser.settle(page)
         page.get_by_role("combobox", name="Model").click()
         page.get_by_role("combobox", name="Model").fill("lstm")
         page.get_by_role("option", name="lstm", exact=True).click()
-        expect(page.get_by_text("forecast of lstm")).to_be_visible()
+        page.wait_for_url("**forecaster=lstm**")
         browser.settle(page)
         page.get_by_role("button", name="Train").click()
         expect(page.get_by_role("button", name="Cancel")).to_be_visible()
@@ -92,7 +92,7 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
 
         page = browser.new_page(chromium)
         page.goto(link)
-        expect(page.get_by_role("heading", name="lstm was typically within")).to_be_visible()
+        expect(page.get_by_role("heading", name="lstm model was typically within")).to_be_visible()
         browser.settle(page)
         with page.expect_download() as download:
             page.get_by_role("button", name="Whole forecast (lstm)").click()
