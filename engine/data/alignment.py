@@ -1,10 +1,11 @@
 """One count, seen on the grid of another."""
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from engine.data.arrays import Floats, Times
-from engine.data.panel import Panel
+from engine.data.panel import Panel, State
 from engine.data.timeline import Timeline, minutes
 
 
@@ -37,6 +38,14 @@ def overlaps(timeline: Timeline, other: Timeline, day_start: int, *, delay: int 
     column = np.arange(len(row)) + (first - counts.cumsum() + counts)[row]
     shared = np.minimum(ends[row], other_ends[column]) - np.maximum(starts[row], other_starts[column])
     return sparse.csr_array((shared / minutes(other.interval), (row, column)), shape=(timeline.size, other.size))
+
+
+def counted_on(timeline: Timeline, stations: pd.Index, panel: Panel, day_start: int, delay: int = 0) -> Floats:
+    """(N, D, T) the panel's riders, `delay` minutes on, shared out over that timeline; NaN where not measured."""
+    shares, rows = overlaps(timeline, panel.timeline, day_start, delay=delay), panel.names.get_indexer(stations)
+    measured = np.where(panel.state == State.CLOSED, 0, panel.measured()).reshape(len(panel.series), -1)[rows]
+    is_there = (rows >= 0)[:, None] & (shares.sum(axis=1) > 0)
+    return np.where(is_there, (shares @ measured.T).T, np.nan).reshape(len(rows), *timeline.shape)
 
 
 def _edges(timeline: Timeline, day_start: int) -> tuple[Times, Times]:

@@ -13,6 +13,7 @@ import pandas as pd
 from scipy import sparse
 
 NO_LINE = "No line"
+KM_PER_DEGREE = 111.2
 # Okabe and Ito's colour-blind safe palette, then Tol's muted one.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
 NAMED_COLORS = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats
-from engine.data.network import Network
+from engine.data.network import KM_PER_DEGREE, Network
 from engine.ingest.networks import as_stops
 
 # Kilometres east and north of the centre; thousands of residents and of jobs; bus routes.
@@ -63,7 +63,6 @@ LINES = {
     "Orange Ring": (6, 120, "West Cross, Gardens, Observatory, North Cross, Museum, East Cross, Riverside, "
                     "Warehouse, South Cross, Theatre, Old Town, West Cross"),
 }  # fmt: skip
-KM_PER_DEGREE = 111.2
 KM_PER_MINUTE = 0.75
 DWELL_MINUTES = 0.5
 

@@ -26,7 +26,7 @@ NETWORKS = 2
 class Auto(Forecaster):
     """The mix of boosted trees, a neural network and the baselines that did best on the latest days."""
 
-    version = 2
+    version = 3
     refits = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:

@@ -9,13 +9,13 @@ from scipy import sparse
 from engine.data.arrays import Floats, Ints, Mask
 from engine.data.context import cells_during, event_edges, weather_by_cell
 from engine.data.dataset import Dataset
+from engine.data.network import KM_PER_DEGREE
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
 
 PARTS = ("weather", "events", "attributes", "network")
 """The parts of a dataset that are read here, beside the holidays."""
 WEATHER = ("rain", "temperature")
-KM_PER_DEGREE = 111.2
 USUAL_ATTENDANCE = 10_000
 
 Edge = tuple[str, int]

@@ -14,7 +14,7 @@ RECORD = np.dtype([("key", "<u8"), ("share", "<f4")])
 
 def route_keys(paths: Paths) -> NDArray[np.uint64]:
     """A hash for each route, of the names of its ends and of the stations that it passes."""
-    first = np.flatnonzero(np.diff(paths.route, prepend=-1))
+    first = paths.first_of_route
     hops = pd.util.hash_pandas_object(paths.sections.table[["from", "to"]], index=False).to_numpy()
     running = np.append(np.uint64(0), hops[paths.section].cumsum())
     origin, destination = (paths.stations[end] for end in np.divmod(paths.pair[first], len(paths.stations)))

@@ -66,15 +66,15 @@ class Legs:
                     minutes, headway = minutes + sections.minutes[section], max(headway, headways[section])
                     passes |= (here != start) << here
                     if here != start and ends[section] not in shut:
-                        rides.append((start, leg, here, minutes, 1 / headway, len(track) + first, length, passes))
+                        rides.append((minutes, 1 / headway, start, leg, here, len(track) + first, length, passes))
             track += run
 
-        rides.sort(key=lambda ride: ride[:2])
-        columns = np.array([ride[:-1] for ride in rides]).reshape(-1, 7).T
-        start, key, end, ride_start, ride_length = columns[[0, 1, 2, 5, 6]].astype(int)
+        rides.sort(key=lambda ride: ride[2:4])  # By the place at which they start, and then by leg.
+        on_board, trains, *numbered = np.array([ride[:-1] for ride in rides]).reshape(-1, 7).T
+        start, key, end, ride_start, ride_length = np.array(numbered, int)
         leg_of = pd.factorize(key)[0]
-        first_ride, frequency = offsets(np.bincount(leg_of)), np.bincount(leg_of, columns[4])
-        share, heads, width = columns[4] / frequency[leg_of], first_ride[:-1], len(places) // 64 + 1
+        first_ride, frequency = offsets(np.bincount(leg_of)), np.bincount(leg_of, trains)
+        share, heads, width = trains / frequency[leg_of], first_ride[:-1], len(places) // 64 + 1
         bits = b"".join(rides[head][-1].to_bytes(8 * width, "little") for head in heads)
         calls = np.bincount(sections.network.stops["station"].map(places), minlength=len(places))
         return cls(
@@ -84,7 +84,7 @@ class Legs:
             end=end[heads],
             passes=np.frombuffer(bits, "<u8").reshape(-1, width),
             wait=0.5 / frequency,
-            minutes=np.bincount(leg_of, share * columns[3]).astype(float),
+            minutes=np.bincount(leg_of, share * on_board).astype(float),
             first_ride=first_ride,
             ride_share=share,
             ride_start=ride_start,

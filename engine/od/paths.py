@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, Mask, divide
 from engine.od.legs import Legs
@@ -15,6 +14,8 @@ from engine.od.routes import Choice, Routes
 from engine.od.sections import Sections
 
 USUAL_CHOICE = Choice()
+GATE_MINUTES = 2.0
+"""Assumed, from gate to platform and from platform to gate. A path's minutes leave them out."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Paths:
     share: Floats
     """(P,) of its pair's riders. A pair's shares sum to 1."""
     minutes: Floats
-    """(P,) from entry to exit: waiting, riding and changing."""
+    """(P,) from platform to platform: waiting, riding and changing."""
     first_step: Ints
     """(P + 1,) path `p` has the steps from `first_step[p]` up to `first_step[p + 1]`."""
     section: Ints
@@ -100,6 +101,11 @@ class Paths:
         return np.repeat(np.arange(len(self), dtype=np.int32), np.diff(self.first_step))
 
     @cached_property
+    def first_of_route(self) -> Ints:
+        """(routes,) each one's first path."""
+        return np.flatnonzero(np.diff(self.route, prepend=-1))
+
+    @cached_property
     def change_steps(self) -> Ints:
         """The steps that begin with a change of trains, from the section of the step before."""
         boardings = np.flatnonzero(self.boards)
@@ -115,32 +121,17 @@ class Paths:
         """(N * N,) the pairs that have a path."""
         return np.bincount(self.pair, minlength=len(self.stations) ** 2) > 0
 
-    @cached_property
-    def usage(self) -> sparse.csr_array:
-        """(N * N, K) the share of each pair's riders who ride each section."""
-        shape = (len(self.stations) ** 2, len(self.sections))
-        return sparse.csr_array((self.share[self.path], (self.pair[self.path], self.section)), shape=shape)
-
     def mean(self, values: Floats | Ints) -> Floats:
         """(N, N) of (P,) values over each pair's riders; NaN for a pair with no path."""
         sums = np.bincount(self.pair, self.share * values, len(self.is_joined))
         return np.where(self.is_joined, sums, np.nan).reshape(len(self.stations), -1)
 
-    def using(self, sections: Mask) -> Mask:
-        """(P,) the paths that ride any of those (K,) sections."""
-        return np.bincount(self.path[sections[self.section]], minlength=len(self)) > 0
-
-    def with_shares(self, weights: Floats) -> "Paths":
-        """With shares in proportion to (P,) `weights`. A pair whose weights are all 0, or NaN, keeps its own."""
-        weights = np.nan_to_num(weights)
+    def with_route_shares(self, weights: Floats) -> "Paths":
+        """In proportion to a weight for each `route`. A pair whose weights are all 0, or NaN, keeps its own shares."""
+        within_route = divide(self.share, np.bincount(self.route, self.share)[self.route])
+        weights = np.nan_to_num(weights[self.route] * within_route)
         total = np.bincount(self.pair, weights)[self.pair]
         return replace(self, share=np.where(total > 0, divide(weights, total), self.share))
-
-    def with_route_shares(self, weights: Floats) -> "Paths":
-        """Like `with_shares`, from a weight for each `route`, within which riders split as they did."""
-        return self.with_shares(
-            weights[self.route] * divide(self.share, np.bincount(self.route, self.share)[self.route])
-        )
 
     def between(self, origin: str, destination: str) -> range:
         """The paths of one pair."""

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats, Ints, Mask
-from engine.data.network import Network
+from engine.data.network import KM_PER_DEGREE, Network
 from engine.od.service import MEASURES, Service
 
 KEY = ["line", "from", "to"]
@@ -16,7 +16,6 @@ ASSUMED_MINUTES = 2.5
 STOP_MINUTES = 0.7
 """To brake, stand and pull away. With `KM_PER_MINUTE`, stops 1.2 km apart make the 33 km/h of a usual metro."""
 KM_PER_MINUTE = 0.8
-KM_PER_DEGREE = 111.2
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,6 +14,7 @@ REPORT_EVERY = 25
 
 
 def constant(values: Any) -> Any:
+    """Make a large one before the loss is traced, or the graph holds copies of it."""
     return tf.constant(np.asarray(values, np.float32))
 
 
@@ -31,7 +32,7 @@ def descend(
             error = loss({name: weight.value for name, weight in weights.items()})
         optimizer.apply(tape.gradient(error, list(weights.values())))
 
-    traced = tf.function(step, autograph=False)
+    traced = tf.function(step, autograph=False, jit_compile=True)  # Fused, a step is several times as quick.
     for done in range(steps):
         if done % REPORT_EVERY == 0:
             progress(Update(done / steps, f"Iteration {done}"))

@@ -57,19 +57,24 @@ def learn_choices(routes: Timetable, times: TravelTimes, *, steps: int, progress
 
 class _Graph:
     def __init__(self, routes: Timetable, times: TravelTimes) -> None:
-        self._routes, self._times, self._doubts = routes, times, routes.doubts.tocoo()
-        self._route_pair = pd.factorize(routes.pair)[0]
+        self._routes, self._route_pair, doubts = routes, pd.factorize(routes.pair)[0], routes.doubts.tocoo()
         self._traits = np.column_stack(
             [np.ones(len(routes.pair)), np.log1p(routes.wait) - 1.5, np.log1p(routes.ride) - 2.5, routes.changes - 0.5]
         )
+        self._doubt, self._edge_minutes = constant(doubts.data), constant(times.minutes[times.edge_node])
+        self._doubt_route, self._doubt_cause, self._edge_route, self._edge_node = (
+            tf.constant(rows, tf.int32) for rows in (*doubts.coords, times.edge_route, times.edge_node)
+        )
+        # Pruned trips count here, so that a route cannot hide riders in the times that have no node.
+        trips = times.pair_trips[times.pair]
+        # A trip that ends where it began takes as long as the rider pleases.
+        trust = trips / (1 + trips / ENOUGH_TRIPS) * np.isin(times.pair, routes.pair[routes.ride > 0])
+        self._trust, self._recorded = constant(trust / USUAL_MINUTE_SHARE), constant(divide(times.trips, trips, 0))
 
     def layers(self, weights: Tensors) -> tuple[Any, Any, Any]:
         """Each route's share and minutes, and each edge's density."""
-        routes, edge_route = self._routes, self._times.edge_route
-        corrections = constant(self._doubts.data) * tf.gather(weights["timetable"], self._doubts.col)
-        minutes = constant(routes.minutes) + tf.math.unsorted_segment_sum(
-            corrections, self._doubts.row, len(routes.pair)
-        )
+        routes, gains = self._routes, self._doubt * tf.gather(weights["timetable"], self._doubt_cause)
+        minutes = constant(routes.minutes) + tf.math.unsorted_segment_sum(gains, self._doubt_route, len(routes.pair))
 
         felt = minutes * tf.exp(weights["dislike"][0])
         felt += constant(routes.changes) * USUAL_CHOICE.change_dislike * (1 + weights["dislike"][1])
@@ -79,22 +84,17 @@ class _Graph:
         width, skew, tails = tf.unstack(tf.matmul(weights["shape"], constant(self._traits.T)))
         width = constant(np.hypot(1.2, routes.wait / 2)) * tf.exp(width)
         middle, width, skew, tails = (
-            tf.gather(each, edge_route) for each in (minutes, width, skew / 2, tf.exp(tails / 2))
+            tf.gather(each, self._edge_route) for each in (minutes, width, skew / 2, tf.exp(tails / 2))
         )
-        away = (constant(self._times.minutes[self._times.edge_node]) - middle) / width
-        share = odds / self._of_pair(tf.math.unsorted_segment_sum, odds)
-        return share, minutes, _bell(away, skew, tails) / width + TRACE
+        density = _bell((self._edge_minutes - middle) / width, skew, tails) / width + TRACE
+        return odds / self._of_pair(tf.math.unsorted_segment_sum, odds), minutes, density
 
     def loss(self, weights: Tensors) -> Any:
         """Squared error on the last layer, in units of each pair's noise, and a pull towards the timetable."""
-        times, (share, _, density) = self._times, self.layers(weights)
-        flows = tf.gather(share, times.edge_route) * density
-        modelled = tf.math.unsorted_segment_sum(flows, times.edge_node, len(times.pair))
-        # Pruned trips count here, so that a route cannot hide riders in the times that have no node.
-        trips = times.pair_trips[times.pair]
-        # A trip that ends where it began takes as long as the rider pleases.
-        trust = trips / (1 + trips / ENOUGH_TRIPS) * np.isin(times.pair, self._routes.pair[self._routes.ride > 0])
-        errors = constant(trust / USUAL_MINUTE_SHARE) * tf.square(modelled - constant(divide(times.trips, trips, 0)))
+        share, _, density = self.layers(weights)
+        flows = tf.gather(share, self._edge_route) * density
+        modelled = tf.math.unsorted_segment_sum(flows, self._edge_node, self._recorded.shape[0])
+        errors = self._trust * tf.square(modelled - self._recorded)
         return tf.reduce_sum(errors) + sum(tf.reduce_sum(tf.square(weight)) for weight in weights.values())
 
     def _of_pair(self, reduce: Any, values: Any) -> Any:

@@ -10,6 +10,8 @@ from engine.data.model import Model, Registry
 class TDHFN(Model):
     """Five layers of shares that take a station's entries to intervals, destinations, paths and travel times."""
 
+    version = 2
+
     days: Literal["workdays", "days off"] = "workdays"
     """The kind of day to learn from and to test on."""
     first_hour: int = Field(0, ge=0, le=47)

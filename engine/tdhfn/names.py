@@ -10,7 +10,7 @@ NO_RIDE = "No ride"
 
 def route_names(paths: Paths) -> pd.Categorical:
     """For each route, such as "Red to Central, then Blue". Two ways round a ring differ in a "via"."""
-    first, table = np.flatnonzero(np.diff(paths.route, prepend=-1)), paths.sections.table
+    first, table = paths.first_of_route, paths.sections.table
     steps = np.flatnonzero(paths.boards & np.isin(paths.path, first))
     line, start, end = (table[column].to_numpy(object)[paths.section[steps]] for column in ("line", "from", "to"))
     route = paths.route[paths.path[steps]]

@@ -4,13 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from engine.data.alignment import overlaps
-from engine.data.arrays import Floats, Ints, divide
-from engine.data.od import OD
-from engine.data.panel import Panel, State
-from engine.data.timeline import Timeline
+from engine.data.arrays import Floats, divide
 
 
 @dataclass(frozen=True)
@@ -50,18 +45,3 @@ class Moments:
         """(N, T, N) as counted; where nobody entered, as over the whole period."""
         totals = self.y.sum(axis=2, keepdims=True)
         return np.where(totals > 0, divide(self.y, totals), self.pair_shares)
-
-
-def trips_on(od: OD, day: int, slots: Ints) -> Floats:
-    """(N, T, N) by origin, interval and destination."""
-    count = len(od.stations)
-    trips = od.trips[day * len(od.timeline.slots) + slots].astype(np.float32).toarray()
-    return trips.reshape(len(slots), count, count).transpose(1, 0, 2)
-
-
-def counted_on(timeline: Timeline, stations: pd.Index, panel: Panel, day_start: int, delay: int = 0) -> Floats:
-    """(N, D, T) the panel's riders, `delay` minutes on, shared out over that timeline; NaN where not measured."""
-    shares, rows = overlaps(timeline, panel.timeline, day_start, delay=delay), panel.names.get_indexer(stations)
-    measured = np.where(panel.state == State.CLOSED, 0, panel.measured()).reshape(len(panel.series), -1)[rows]
-    is_there = (rows >= 0)[:, None] & (shares.sum(axis=1) > 0)
-    return np.where(is_there, (shares @ measured.T).T, np.nan).reshape(len(rows), *timeline.shape)

@@ -7,13 +7,11 @@ import pandas as pd
 from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, divide
-from engine.od.paths import USUAL_CHOICE, Paths
+from engine.od.paths import GATE_MINUTES, USUAL_CHOICE, Paths
 from engine.od.ragged import ranges
 
 BAND_MINUTES = 10
 """Travel times are pruned in the paper's bands, but kept by the minute: few routes differ by ten minutes."""
-GATE_MINUTES = 2.0
-"""Assumed, from gate to platform and from platform to gate."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +33,7 @@ class Timetable:
     def of(cls, paths: Paths) -> "Timetable":
         share, count = np.bincount(paths.route, paths.share).astype(float), len(paths.stations)
         mean = sparse.csr_array((divide(paths.share, share[paths.route], 1), (paths.route, np.arange(len(paths)))))
-        pair = paths.pair[np.searchsorted(paths.route, np.arange(len(share)))]
+        pair = paths.pair[paths.first_of_route]
         sections, steps = paths.sections, paths.change_steps
 
         def by_route(values: Floats, path: Ints, column: Ints, width: int) -> sparse.csr_array:

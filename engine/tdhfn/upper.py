@@ -3,6 +3,7 @@
 The shares out of a node are a softmax of free weights, so they sum to 1 at every step.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,9 @@ def as_published(records: Moments, *, steps: int, progress: Progress) -> tuple[F
         return tf.nn.softmax(weights["interval"], axis=1), tf.nn.softmax(weights["destination"])
 
     start = {"interval": np.log(records.y.sum(axis=(0, 2), keepdims=True) + np.ones_like(records.xx))}
+    error = _squared_error(records)
     weights = descend(
-        lambda weights: _squared_error(tf.multiply(*shares(weights)), records),
+        lambda weights: error(tf.multiply(*shares(weights))),
         start | _destinations(records),
         rate=RATE,
         steps=steps,
@@ -36,8 +38,9 @@ def as_published(records: Moments, *, steps: int, progress: Progress) -> tuple[F
 
 def by_interval(records: Moments, *, steps: int, progress: Progress) -> Floats:
     """From each interval's entries, which skips the second layer: the (N, T, N) shares of destinations."""
+    error = _squared_error(records)
     weights = descend(
-        lambda weights: _squared_error(tf.nn.softmax(weights["destination"]), records),
+        lambda weights: error(tf.nn.softmax(weights["destination"])),
         _destinations(records),
         rate=RATE,
         steps=steps,
@@ -51,5 +54,7 @@ def _destinations(records: Moments) -> dict[str, Floats]:
     return {"destination": np.broadcast_to(np.log(records.pair_shares), records.y.shape)}
 
 
-def _squared_error(shares: Any, records: Moments) -> Any:
-    return tf.reduce_sum(shares * (constant(records.xx) * shares - constant(2 * records.xy)))
+def _squared_error(records: Moments) -> Callable[[Any], Any]:
+    """Of (N, T, N) shares, less a constant."""
+    xx, xy = constant(records.xx), constant(records.xy)
+    return lambda shares: tf.reduce_sum(shares * (xx * shares - 2 * xy))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from engine.data.alignment import overlaps
+from engine.data.alignment import counted_on, overlaps
 from engine.data.arrays import Floats, Ints, divide
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
@@ -16,8 +16,7 @@ from engine.forecast.cases import Cases, History
 from engine.forecast.forecaster import Predictor
 from engine.forecast.pairs.habits import Habits
 from engine.forecast.training import riders_by
-from engine.tdhfn.records import counted_on
-from engine.tdhfn.stamps import delay_to_stamp
+from engine.od.stamps import delay_to_stamp
 
 TRACED_DOUBT = 300.0
 """Riders' worth of belief that a station's count stands to its trips at one hour as it does all day."""
@@ -47,11 +46,11 @@ class Anchor:
         return len(self.dataset.od.stations)
 
     def station_of(self, pair: Ints) -> Ints:
-        return np.divmod(pair, self.count)[self.axis == -2]
+        return pair % self.count if self.target == "exits" else pair // self.count
 
     def partner_of(self, pair: Ints) -> Ints:
         """Its other end."""
-        return np.divmod(pair, self.count)[self.axis == -1]
+        return pair // self.count if self.target == "exits" else pair % self.count
 
     def pairs_of(self, station: Ints) -> Ints:
         """(len(station), N)"""

@@ -12,7 +12,7 @@ from engine.forecast.cases import Cases, Examples, History
 from engine.forecast.forecaster import Forecaster, Learned, Predictor
 from engine.forecast.pairs.splitter import PAIRS_AT_ONCE
 from engine.forecast.training import riders_by
-from engine.tdhfn.stamps import delay_to_stamp
+from engine.od.stamps import delay_to_stamp
 
 
 class Sums(Forecaster):

@@ -16,6 +16,8 @@ from engine.tdhfn.records import Moments
 class OnForecastEntries(Splitter):
     """For OD only: each station's forecast entries, split among destinations by TDHFN's shares for that interval."""
 
+    version = 2
+
     def learn(self, examples: Examples, *, seed: int, progress: Progress) -> Learned:
         progress(Update(0, "Loading TensorFlow"))
         from engine.tdhfn.upper import by_interval

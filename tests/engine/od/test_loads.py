@@ -91,7 +91,8 @@ def test_riders_are_conserved_at_every_station(stops, interval, stamp, seed):
     loads = Loads.of(od, paths, stamp=stamp)
     riders = loads.series.assign(riders=np.nansum(loads.riders, axis=(1, 2)))
     assert np.nansum(loads.panel(with_fringes=True).values) == approx(riders["riders"].sum())
-    assert riders["riders"].to_numpy() == approx(od.totals.ravel() @ paths.usage, abs=1e-4)
+    on_each_step = (od.totals.ravel()[paths.pair] * paths.share)[paths.path]
+    assert riders["riders"].to_numpy() == approx(np.bincount(paths.section, on_each_step, len(riders)), abs=1e-4)
 
     served = od.totals * paths.is_joined.reshape(9, 9)
     on_trains = riders.groupby("to")["riders"].sum().sub(riders.groupby("from")["riders"].sum())

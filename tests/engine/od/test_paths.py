@@ -74,10 +74,9 @@ def test_learned_shares_replace_the_assumed_ones_only_for_pairs_that_have_some()
     paths = paths_of(stops_of(Ring="ABCDA"))
     weights = np.zeros(len(paths))
     weights[paths.between("A", "C")] = [3, 1]
-    learned = paths.with_shares(weights)
+    learned = paths.with_route_shares(weights)
     assert learned.share[learned.between("A", "C")] == approx([0.75, 0.25])
     assert learned.share[learned.between("B", "D")] == approx([0.5, 0.5])
-    assert paths.with_route_shares(weights).share == approx(learned.share)
 
 
 def test_what_is_not_given_is_assumed_and_marked_until_it_is_edited():
@@ -109,7 +108,7 @@ def test_paths_are_unbroken_avoid_what_is_closed_and_join_all_that_can_be_joined
     graph[start[~avoid], end[~avoid]] = 1
     assert (paths.is_joined == np.isfinite(csgraph.shortest_path(graph)[np.ix_(place, place)]).ravel()).all()
     assert np.bincount(paths.pair, paths.share, 81) == approx(paths.is_joined * 1.0)
-    assert not paths.using(avoid).any()
+    assert not avoid[paths.section].any()
     for path, (origin, destination) in enumerate(place.to_numpy()[np.c_[np.divmod(paths.pair, 9)]]):
         steps = slice(*paths.first_step[path : path + 2])
         ridden, left = paths.section[steps], paths.reached[steps] + sections.minutes[paths.section[steps]]

@@ -5,8 +5,8 @@ import numpy as np
 from engine.data.arrays import divide
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
+from engine.od.paths import GATE_MINUTES
 from engine.od.traffic import traffic_of
-from engine.tdhfn.timing import GATE_MINUTES
 
 USUAL_TRIP_MINUTES = 30
 
