@@ -104,6 +104,8 @@ class Dataset:
             wanted.add("od")
         subset = self.amended(parts={name: part for name, part in self.manifest.parts.items() if name in wanted})
         subset._panels = {target: panel for target, panel in self._panels.items() if target in wanted}
+        if "od" in wanted and "od" in vars(self):  # Read already, and too large to hold twice.
+            subset.od = self.od
         return subset
 
     @cached_property
