@@ -15,6 +15,7 @@ from engine.ingest.table import Table, convert, first_line, in_use
 
 # The date, the clock time, and any zone.
 WITH_CLOCK = r"^(.*\d[,日]?)[T ]+(\d\d?:\d\d:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)( ?Z| ?UTC| ?[-+]\d\d(?::?\d\d)?)?$"
+EARLIEST, LATEST = np.datetime64("1800-01-01"), np.datetime64("2200-01-01")
 # One zone for each rule of daylight saving that many metros share.
 CLOCK_CHANGE_ZONES = (
     "America/New_York",
@@ -54,19 +55,24 @@ class WrittenTimes:
     def on_local_clock(self, table: Table, order: str, options: ImportOptions) -> pd.Series:
         """NaT where the cell is empty or unreadable."""
         times = np.full(len(self._column.cat.categories), np.datetime64("NaT", "s"))
-        times[self._used] = self._parsed(table, order, options) if self._iso is None else self._iso
+        times[self._used] = self._parsed(table, order, options) if self._iso is None else _plausible(self._iso)
         return pd.Series(times[self._column.cat.codes], self._column.index)
 
     def _parsed(self, table: Table, order: str, options: ImportOptions) -> Times:
         check_zone(table, self.dates, options)
         dates, clocks = (pd.Series(texts, dtype="category") for texts in (self._date_texts, self._clock_texts))
         times = convert(dates, lambda text: self.dates[text].on_clock(order) if text in self.dates else None, "M8[s]")
-        times += convert(clocks, parse_clock, "m8[s]")
+        times = pd.Series(_plausible((times + convert(clocks, parse_clock, "m8[s]")).to_numpy()))
         if options.timezone:
             offsets = convert(dates, lambda text: self.dates[text].utc_offset if text in self.dates else None, "m8[m]")
             local = (times - offsets).dt.tz_localize("UTC").dt.tz_convert(options.timezone).dt.tz_localize(None)
             times = local.fillna(times)
         return times.to_numpy("M8[s]")
+
+
+def _plausible(times: Times) -> Times:
+    """Databases write the year 1 or 9999 for no date, and time zones fail there."""
+    return np.where((times >= EARLIEST) & (times < LATEST), times, np.datetime64("NaT", "s"))
 
 
 def _as_iso(texts: pd.Index) -> Times | None:

@@ -43,7 +43,8 @@ AS_SAVED = {
     "total row": CLEAN + "Total,,1235\n",
     "copied row": CLEAN + "2026-03-13 08:00,007,1200\n",
     "hour ranges": "Date,Period,Stop,Ridership\n" + ROWS.replace(" 08:00", ",08:00-09:00").replace(" 13:00", ",1-2 pm"),
-    "date in parts": "Year,Month,Day,Hour,station,entries\n" + re.sub(r"2026-03-13 0?(\d+):00", r"2026.0,3,13.0,\1", ROWS),
+    "date in parts": "Year,Month,Day,Hour,station,entries\n"
+    + re.sub(r"2026-03-13 0?(\d+):00", r"2026.0,3,13.0,\1", ROWS),
     "time in parts": "dd,mon,yr,hour,minute,station,entries\n"
     + re.sub(r"2026-03-13 0?(\d+):00", r"13,Mar,26,\1,0", ROWS)
     + "Total,,,,,,1235\n",
@@ -250,6 +251,7 @@ def test_columns_with_any_names_can_be_mapped(read_text):
         (CLEAN.partition("\n")[2], "no header row"),
         (CLEAN.replace("1200", "-4"), "line 2: '-4' in column 'entries' is negative"),
         (CLEAN.replace("35", "many"), "line 4: 'many' in column 'entries' is not a number"),
+        (CLEAN.replace("2026-03-13", "9999-12-31"), "line 2.* is not a date"),
         (CLEAN.replace("35", "1e999"), "line 4.* is too large"),
         (CLEAN.replace("03-13 13:00,007", "02-30 13:00,007"), "line 4.* is not a date"),
         (CLEAN.replace("13:00,007", "13:00,"), "line 4 has a count but no station"),
