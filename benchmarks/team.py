@@ -54,7 +54,7 @@ STOPWATCH = """() => {
     const app = document.querySelector("[data-testid=stApp]");
     window.answered = new Promise(resolve => {
         let start;
-        for (const kind of ["keyup", "pointerup"])
+        for (const kind of ["keydown", "pointerdown"])
             addEventListener(kind, () => start ??= performance.now(), {capture: true, once: true});
         new MutationObserver((_, observer) => {
             if (!start || app.dataset.testScriptState !== "notRunning") return;
@@ -86,8 +86,8 @@ class Visitor:
                 [name] = self.random.choices(list(PAGES), list(PAGES.values()))
                 await self.page.get_by_test_id("stSidebar").get_by_role("link", name=name).click()
                 await self.settle()
-            except (NoAnswer, TimeoutError):
-                self.tally["Waits given up"].append(self.page.url)
+            except (NoAnswer, TimeoutError) as error:
+                self.tally["Waits given up"].append((self.page.url, repr(error)[:300]))
 
     async def settle(self):
         await asyncio.sleep(1)
