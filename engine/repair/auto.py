@@ -23,6 +23,8 @@ MOST_FOLDS, ENOUGH_CASES, LEAST_CASES = 6, 120_000, 500
 class Auto(Imputer):
     """Learns how stations, days and times go together, and corrects itself on counts hidden like the real gaps."""
 
+    version = 2
+
     def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
         @cache
         def covariance(first: int, last: int) -> Covariance:

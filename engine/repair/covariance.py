@@ -84,8 +84,37 @@ class Covariance:
 
         operator = LinearOperator((values.size,) * 2, multiply, dtype=np.float32)
         first = None if start is None else (start * np.sqrt(variance)).ravel()
-        solution, _ = cg(operator, (values * unit).ravel(), first, rtol=TOLERANCE, maxiter=MOST_STEPS)
+        rough_inverse = self._rough_inverse(field, variance)
+        solution, _ = cg(operator, (values * unit).ravel(), first, rtol=TOLERANCE, maxiter=MOST_STEPS, M=rough_inverse)
         return solution.reshape(values.shape) * unit
+
+    def _rough_inverse(self, field: Field, variance: Floats) -> LinearOperator:
+        """Of the scaled system, as if all its terms had the same patterns along each axis. It saves most steps."""
+        # The cells' scales are nearly a product of one for each axis, and that much goes into the factors.
+        logs = np.log(field.scale / np.sqrt(variance))
+        scales = [np.exp(logs.mean(axis=others) - logs.mean() * 2 / 3) for others in ((1, 2), (0, 2), (0, 1))]
+        terms = [
+            [_in_full(factor) * np.outer(by, by) for factor, by in zip(term, scales, strict=True)]
+            for term in self.signals
+        ]
+        sizes = [np.prod([factor.trace() for factor in term]) for term in terms]
+        patterns = tuple(
+            np.linalg.eigh(sum(size * factor / factor.trace() for size, factor in zip(sizes, factors, strict=True)))[1]
+            for factors in zip(*terms, strict=True)
+        )
+        signal = sum(
+            _diagonal(tuple(basis.T @ factor @ basis for factor, basis in zip(term, patterns, strict=True)))
+            for term in terms
+        )
+        # Gaps break the patterns up, and spread what they held evenly.
+        share_known = field.known.mean()
+        strength = share_known * signal + (1 - share_known) * np.mean(signal) + np.mean(self.noise_variance / variance)
+        transposed = tuple(basis.T for basis in patterns)
+
+        def solve(flat: Floats) -> Floats:
+            return (field.known * _times(patterns, _times(transposed, flat.reshape(logs.shape)) / strength)).ravel()
+
+        return LinearOperator((logs.size,) * 2, solve, dtype=np.float32)
 
 
 def _moved(roots: Term, real: Floats, drawn: Floats) -> Term:
@@ -115,6 +144,10 @@ def _times(term: Term, tensor: Floats) -> Floats:
 
 def _diagonal(term: Term) -> Floats:
     return reduce(np.multiply.outer, (factor if factor.ndim == 1 else factor.diagonal() for factor in term))
+
+
+def _in_full(factor: Floats) -> Floats:
+    return np.diag(factor) if factor.ndim == 1 else factor
 
 
 def _power(factor: Floats, exponent: float) -> Floats:
