@@ -30,7 +30,7 @@ from dashboard.terminal import Commands, warnings_at_the_end
 @click.option("--sign-in", "sign_in_file", type=Path, metavar="FILE", help="An OIDC provider and the allowed users.")
 @click.version_option(package_name="faregate")
 @click.pass_context
-def main(context: click.Context, **options: Any) -> None:
+def main(context: click.Context, /, **options: Any) -> None:
     """With no command, opens the dashboard.
 
     NAME is a dataset (NAME@2 for an earlier version), and TARGET is entries, exits, od or transfers.

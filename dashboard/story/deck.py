@@ -53,7 +53,7 @@ class Scene:
 
     @property
     def is_map(self) -> bool:
-        return self.figure is not None and self.figure.layout.xaxis.visible is False
+        return self.figure is not None and self.figure.layout.yaxis.scaleanchor == "x"
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,8 @@ class Deck:
 
 
 def deck(title: str, items: list[Item], here: Occasion, progress: Progress = quiet) -> Deck:
-    slides, told, left_out = [], [], []
+    slides, left_out = [], []
+    told: Views = ()
     for at, item in enumerate(items):
         progress(Update(at / len(items), item.step.title))
         try:

@@ -15,7 +15,8 @@ from dashboard.views.view import View
 from engine.data.errors import BadRequest
 from engine.disruption.scenario import Scenario
 from engine.explore.days import Days
-from engine.runs.repairing import verdicts_on
+from engine.runs.incidents import edits_of
+from engine.runs.repairing import verdict_book
 
 FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to show it."
 
@@ -32,7 +33,7 @@ def _import_all(name: str) -> None:
         _import_all(module.name)
 
 
-def descendants(kind: type[View]) -> Iterator[type[View]]:
+def descendants(kind: type) -> Iterator[Any]:
     for child in kind.__subclasses__():
         yield child
         yield from descendants(child)
@@ -54,8 +55,11 @@ def restored(name: str, fields: dict[str, Any]) -> View:
 def moved(view: View, period: Days, here: Occasion) -> View:
     """As if it had been pinned from `here`, and not from `period`."""
     changes = {name: _moved(value, period, here.days) for name, value in view} if period != here.days else {}
-    if "verdicts" in (fields := dict(view)):
-        changes["verdicts"] = verdicts_on(here.workspace, here.version, fields["target"])
+    workspace, version = here.workspace, here.version
+    if "verdicts" in type(view).model_fields:
+        changes["verdicts"] = tuple(verdict_book(workspace, version).all().values())
+    if "edits" in type(view).model_fields:
+        changes["edits"] = edits_of(workspace, version.name)
     return view.model_copy(update=changes)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
+import numpy as np
+
 from dashboard.story.occasion import Occasion
 from dashboard.views import monthly
 from dashboard.views.data import Coverage
@@ -122,7 +124,7 @@ def _of_month(view: type[View], **about: DayKind) -> Callable[[Occasion], Views]
 
 def _last_forecast(here: Occasion) -> Views:
     month, days = month_to_report(here.dataset, here.days.last), here.dataset.whole_days
-    if (days < month.first).sum() < 7:
+    if (days < np.datetime64(month.first)).sum() < 7:
         raise NotEnoughData(f"The data has less than a week before {month.first:%B %Y}, to forecast it from.")
     run = Hindsight(target=_target(here), first=month.first, last=min(month.last, days[-1].item()))
     return (monthly.ForecastInHindsight(run=run),)

@@ -19,8 +19,8 @@ from engine.data.manifest import Target
 from engine.explore.days import DayPart, Days
 from engine.explore.ridership import Ridership, clock_hours
 from engine.explore.unusual import calendar_years, day_by_day, in_year, notable
-from engine.incidents.log import SHELF, Edits
 from engine.od.traffic import traffic_of
+from engine.runs.incidents import edits_of
 
 NO_MAP = "For a map, import a network with these counts: a table of line, seq and station."
 
@@ -80,7 +80,7 @@ class Tabs:
 
     def calendar(self) -> None:
         here = session.current()
-        edits = here.workspace.documents(here.version.name, SHELF, Edits).all().get(SHELF, Edits())
+        edits = edits_of(here.workspace, here.version.name)
         with st.container(horizontal=True):
             years = calendar_years(here.dataset)
             year = controls.choice("Year", years, key="year", width=110) if years else None

@@ -31,7 +31,9 @@ class DesireLines(FlowsView):
         if top.empty:
             raise NotEnoughData("Nobody travels between the network's stations at these times.")
         lines = [line | {"opacity": 0.5} for line in film.lines(subject.dataset, places)]
-        curves = [self._curve(places, *pair, top.iloc[0, 2]) for pair in top[::-1].itertuples(index=False)]
+        curves = [
+            self._curve(places, one, other, trips, top.iloc[0, 2]) for _, one, other, trips in top[::-1].itertuples()
+        ]
         ends = list(dict.fromkeys(top[["between", "and"]].to_numpy().ravel()))
         dots = _dots(places[ends], size=7) | {"hoverinfo": "text", "hovertext": [charts.text(name) for name in ends]}
         x, y = film.around(places.to_numpy().real, 90), film.around(places.to_numpy().imag, 30)

@@ -63,7 +63,7 @@ def unmarked(text: object) -> str:
 def write(frame: Any, text: str, size: float, color: str = INK, *, bold: bool = False, align: str = "left") -> None:
     """As the frame's next paragraph."""
     paragraph = frame.add_paragraph() if frame.text else frame.paragraphs[0]
-    paragraph.alignment = PP_ALIGN[align.upper()]
+    paragraph.alignment = getattr(PP_ALIGN, align.upper())
     append(paragraph, text, size, color, bold=bold)
 
 
@@ -75,7 +75,7 @@ def append(paragraph: Any, text: str, size: float, color: str = INK, *, bold: bo
 
 def frame_in(shapes: Shapes, box: Box, anchor: str = "top") -> Any:
     frame = shapes.add_textbox(*box.edges).text_frame
-    frame.word_wrap, frame.vertical_anchor = True, MSO_ANCHOR[anchor.upper()]
+    frame.word_wrap, frame.vertical_anchor = True, getattr(MSO_ANCHOR, anchor.upper())
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
     return frame
 

@@ -21,6 +21,15 @@ GRID = "#dde3e6"
 LIVE_TEXT = re.compile(r"^(?=[={]|\w+:)(?!\d)")
 
 
+def has_a_native_chart(figure: Json) -> bool:
+    """Not with two panels, bars that float, or points against a list of names."""
+    layout, traces = figure["layout"], figure["data"]
+    if "xaxis2" in layout or any(trace["type"] not in ("bar", "scatter") or "base" in trace for trace in traces):
+        return False
+    has_named_rows = "ticktext" in layout["yaxis"] or layout["yaxis"].get("type") == "category"
+    return any(trace["type"] == "bar" for trace in traces) or not has_named_rows
+
+
 def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
     traces = [trace for trace in figure["data"] if len(trace.get("x", ())) and trace.get("showlegend", True)]
     x, y = figure["layout"]["xaxis"], figure["layout"]["yaxis"]
@@ -46,7 +55,10 @@ def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
         >= 0
     ):
         chart.value_axis.minimum_scale = 0
-    chart.value_axis.tick_labels.number_format = "#,##0" if np.nanmax(np.abs(values)) >= 10 else "General"
+    usual = "#,##0" if np.nanmax(np.abs(values)) >= 10 else "General"
+    chart.value_axis.tick_labels.number_format = "0%" if y.get("tickformat", "").endswith("%") else usual
+    if not bars and x.get("tickformat", "").endswith("%"):
+        chart.category_axis.tick_labels.number_format = "0%"
     return frame
 
 

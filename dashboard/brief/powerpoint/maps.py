@@ -10,6 +10,7 @@ from dashboard.brief.powerpoint.canvas import Box, Json, Shapes, each, faded, fr
 from dashboard.views.charts import REFERENCE, width_in_letters
 
 LABEL_SIZE = 10
+SYMBOLS = {"x": "MATH_MULTIPLY", "square": "RECTANGLE", "diamond": "DIAMOND", "star": "STAR_5_POINT"}
 UNSEEN = "rgba(0, 0, 0, 0)"
 
 
@@ -31,6 +32,11 @@ def draw_map(shapes: Shapes, figure: Json, box: Box) -> Any:
                 plan.label(place - 1j * (size * plan.scale / 2 + LABEL_SIZE), text)
     for note in figure["layout"].get("annotations", []):
         plan.annotation(note)
+    named = [trace for trace in figure["data"] if "name" in trace and figure["layout"].get("showlegend")]
+    for at, trace in enumerate(named):
+        place = complex(box.left + 8, box.top + 10 + 18 * at)
+        plan.markers(np.array([place]), trace["marker"] | {"size": 10 / plan.scale})
+        plan.label(place + 8, trace["name"], side=1)
     return plan.group
 
 
@@ -59,17 +65,19 @@ class _Plan:
             paint(pen.convert_to_shape(), fill, line, width)
 
     def markers(self, places: np.ndarray, marker: Json) -> None:
-        kind = MSO_SHAPE.MATH_MULTIPLY if marker.get("symbol") == "x" else MSO_SHAPE.OVAL
+        kind = getattr(MSO_SHAPE, SYMBOLS.get(marker.get("symbol", ""), "OVAL"))
         looks = (marker["size"], marker.get("color", REFERENCE), marker.get("line", {}).get("color"))
         for place, size, color, edge in zip(places, *(each(look, len(places)) for look in looks), strict=True):
             if np.isfinite(place) and size and color != UNSEEN and marker.get("opacity") != 0:
-                size *= self.scale * (1 + (kind != MSO_SHAPE.OVAL))
+                size *= self.scale * (1 + (kind == MSO_SHAPE.MATH_MULTIPLY))
                 box = Box(place.real - size / 2, place.imag - size / 2, size, size)
                 paint(self.group.shapes.add_shape(kind, *box.edges), color, edge)
 
     def annotation(self, note: Json) -> None:
         place = complex(self.places(note["x"], note["y"]))
-        shift = complex(note.get("ax", note.get("xshift", 0)), note.get("ay", -note.get("yshift", 0))) * self.scale
+        shift = (
+            complex(note.get("ax", 0) + note.get("xshift", 0), note.get("ay", 0) - note.get("yshift", 0)) * self.scale
+        )
         if "ax" in note:
             self.outline(np.array([place, place + shift]), line=REFERENCE)
         self.label(place + shift, note["text"], {"left": 1, "right": -1}.get(note.get("xanchor", ""), 0))

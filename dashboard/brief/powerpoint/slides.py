@@ -19,7 +19,7 @@ from pptx.util import Pt
 
 from dashboard.brief.powerpoint import canvas
 from dashboard.brief.powerpoint.canvas import ACCENT, HEIGHT, PANEL, SOFT, WIDTH, Box, Json, Shapes, frame_in, write
-from dashboard.brief.powerpoint.charts import draw_chart
+from dashboard.brief.powerpoint.charts import draw_chart, has_a_native_chart
 from dashboard.brief.powerpoint.heatmaps import draw_heatmap
 from dashboard.brief.powerpoint.maps import draw_map
 from dashboard.brief.tables import Excerpt, excerpt
@@ -101,10 +101,19 @@ def _step(shapes: Shapes, slide: Slide) -> None:
     elif scene.facts:
         _facts(shapes, scene.facts, replace(body, width=FACTS_WIDTH), across=1)
         body = body.inset(left=FACTS_WIDTH + 18)
-    if scene.figure is not None:
-        _figure(shapes, scene, body)
+    figure = scene.figure and _as_json(scene.figure)
+    if figure and (draw := _drawer(scene, figure)):
+        draw(shapes, figure, _titled(shapes, scene, body)).name = scene.figure_title or scene.headline
     elif len(table := scene.tables[-1][1]):
         _table(shapes, excerpt(table), body)
+
+
+def _drawer(scene: Scene, figure: Json) -> Callable[[Shapes, Json, Box], Any] | None:
+    if scene.is_map:
+        return draw_map
+    if figure["data"][0]["type"] == "heatmap":
+        return draw_heatmap
+    return draw_chart if has_a_native_chart(figure) else None
 
 
 def _height(text: str, size: float, box: Box) -> float:
@@ -123,7 +132,8 @@ def _facts(shapes: Shapes, facts: list[Fact], box: Box, across: int) -> None:
         write(card.text_frame, fact.remark, 10, SOFT)
 
 
-def _figure(shapes: Shapes, scene: Scene, box: Box) -> None:
+def _titled(shapes: Shapes, scene: Scene, box: Box) -> Box:
+    """Writes the picture's title and legend, and returns the room that is left."""
     if scene.figure_title:
         write(frame_in(shapes, Box(box.left, box.top, box.width, 18)), scene.figure_title, 13, bold=True)
         box = box.inset(top=20)
@@ -133,9 +143,7 @@ def _figure(shapes: Shapes, scene: Scene, box: Box) -> None:
             canvas.append(key, "■ ", 11, color)
             canvas.append(key, f"{name}    ", 11)
         box = box.inset(bottom=18)
-    figure = _as_json(scene.figure)
-    draw = draw_map if scene.is_map else draw_heatmap if figure["data"][0]["type"] == "heatmap" else draw_chart
-    draw(shapes, figure, box).name = scene.figure_title or scene.headline
+    return box
 
 
 def _as_json(figure: go.Figure) -> Json:
@@ -153,6 +161,10 @@ def _unpacked(part: Json) -> Any:
 def _table(shapes: Shapes, shown: Excerpt, box: Box) -> None:
     rows = [shown.headings, *shown.rows]
     table = shapes.add_table(len(rows), len(shown.headings), *box.edges[:3], Pt(30 * len(rows))).table
+    letters = np.array([[width_in_letters(text) for text in row] for row in rows])
+    needs = np.maximum(letters[1:].max(axis=0), letters[0] / 2).clip(6, 70)  # A heading may take two lines.
+    for each, need in zip(table.columns, needs, strict=True):
+        each.width = Pt(box.width * need / needs.sum())
     for row, texts in enumerate(rows):
         for column, (text, is_number) in enumerate(zip(texts, shown.is_number, strict=True)):
             cell = table.cell(row, column)

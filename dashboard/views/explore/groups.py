@@ -110,10 +110,9 @@ def _markers(table: pd.DataFrame, places: pd.Series) -> list[dict[str, Any]]:
 def _on_a_map(dataset: Dataset, table: pd.DataFrame) -> go.Figure:
     places = film.in_pixels(dataset)
     tracks = [trace | {"line": {"color": charts.REFERENCE, "width": 1}} for trace in film.lines(dataset, places)]
-    hidden = {"visible": False}
-    return charts.figure(
-        [*tracks, *_markers(table, places)], height=HEIGHT, x=hidden, y=hidden | {"scaleanchor": "x"}, showlegend=True
-    )
+    x, y = ({"visible": False, "range": film.around(axis, 25)} for axis in film.points(places.to_numpy()).values())
+    traces = [*tracks, *_markers(table, places)]
+    return charts.figure(traces, height=HEIGHT, x=x, y=y | {"scaleanchor": "x"}, showlegend=True)
 
 
 def _scattered(patterns: Patterns) -> go.Figure:
