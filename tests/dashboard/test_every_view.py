@@ -1,6 +1,7 @@
 """Whatever a page shows can be pinned, prepared and written in every format."""
 
 import io
+from itertools import pairwise
 
 import pytest
 from pptx import Presentation
@@ -12,6 +13,9 @@ from dashboard.story.occasion import Occasion
 from dashboard.story.outline import outline
 from dashboard.story.story import Pin, Story
 from dashboard.ui import session, show
+from dashboard.views.explore.peaks import PeakHour
+from dashboard.views.flows.loads import LoadProfile
+from engine.explore.days import Days
 from tests.dashboard.test_pages import open_page
 
 
@@ -41,3 +45,13 @@ def test_every_view_of_a_page_reaches_the_brief_as_the_page_shows_it(page, monke
     files = {ending: as_bytes(told, ending) for ending in WRITERS}
     titles = [slide.shapes.title.text for slide in Presentation(io.BytesIO(files[".pptx"])).slides]
     assert tuple(titles[1 : 1 + len(headlines)]) == headlines
+
+
+def test_a_native_chart_keeps_the_order_and_the_names_of_its_picture(workspace, demo):
+    here = Occasion(workspace, workspace.find("demo"), Days.latest(demo))
+    views = PeakHour(target="entries", days=here.days), LoadProfile(days=here.days, line="Red")
+    told = deck("Charts", outline(Story(steps=tuple(Pin.of(view, here) for view in views)), here), here)
+    slides = Presentation(io.BytesIO(as_bytes(told, ".pptx"))).slides
+    times, sections = (list(each.chart.plots[0].categories) for at in slides for each in at.shapes if each.has_chart)
+    assert times[:4] == sorted(times[:4]) and times[0] < "07:00"
+    assert sections == [" – ".join(pair) for pair in pairwise(demo.network.lines["Red"])]

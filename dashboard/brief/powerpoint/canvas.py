@@ -3,6 +3,7 @@
 import html
 import re
 from dataclasses import dataclass
+from math import ceil, floor
 from typing import Any
 
 import pandas as pd
@@ -104,9 +105,10 @@ def title_of(axis: Json) -> str:
 
 def labels_of(axis: Json, values: list[Any]) -> list[str]:
     """What the axis says at each of those places."""
-    if "ticktext" in axis and all(isinstance(value, int) for value in values):
-        ticks = dict(zip(map(round, axis["tickvals"]), axis["ticktext"], strict=True))
-        return [unmarked(ticks.get(value, "")) for value in values]
+    if "ticktext" in axis and not isinstance(values[0], str):
+        ticks = {round(at): unmarked(text) for at, text in zip(axis["tickvals"], axis["ticktext"], strict=True)}
+        # A section lies between its two stations.
+        return [" – ".join(ticks.get(at, "") for at in range(floor(value), ceil(value) + 1)) for value in values]
     if axis.get("type") == "date":
         return _dates(values)
     return [unmarked(value) for value in values]

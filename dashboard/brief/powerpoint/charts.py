@@ -16,6 +16,7 @@ from dashboard.brief.powerpoint.canvas import FONT, INK, Box, Json, Shapes, labe
 from dashboard.views.charts import MEASURED, REFERENCE
 
 MOST_LABELS = 8
+DASHES = {"solid": MSO_LINE.SOLID, "dash": MSO_LINE.DASH, "dot": MSO_LINE.SQUARE_DOT, "dashdot": MSO_LINE.DASH_DOT}
 GRID = "#dde3e6"
 # The chart's sheet would take these for a formula or a link.
 LIVE_TEXT = re.compile(r"^(?=[={]|\w+:)(?!\d)")
@@ -55,6 +56,8 @@ def draw_chart(shapes: Shapes, figure: Json, box: Box) -> Any:
         >= 0
     ):
         chart.value_axis.minimum_scale = 0
+    elif np.nanmax(values) <= 0:
+        chart.value_axis.maximum_scale = 0
     usual = "#,##0" if np.nanmax(np.abs(values)) >= 10 else "General"
     chart.value_axis.tick_labels.number_format = "0%" if y.get("tickformat", "").endswith("%") else usual
     if not bars and x.get("tickformat", "").endswith("%"):
@@ -99,7 +102,7 @@ def _lines(shapes: Shapes, traces: list[Json], x: Json, box: Box) -> Any:
         series.marker.format.fill.fore_color.rgb = series.marker.format.line.color.rgb = color
         if "lines" in mode:
             line.color.rgb, line.width = color, Pt(look.get("width", 2))
-            line.dash_style = MSO_LINE.DASH if "dash" in look else MSO_LINE.SOLID
+            line.dash_style = DASHES[look.get("dash", "solid")]
         else:
             line.fill.background()
     return frame
@@ -110,7 +113,9 @@ def _by_category(
 ) -> Any:
     columns = (pd.Series(trace[up], trace[along], float).dropna() for trace in traces)
     table = pd.concat([column[~column.index.duplicated()] for column in columns], axis=1)
-    table = table.sort_index() if axis.get("type") == "date" else table
+    if axis.get("type") == "date" or table.index.dtype.kind in "if":
+        table = table.sort_index()
+    table = table.reindex(axis.get("categoryarray", table.index))
     data = CategoryChartData()
     data.categories = map(_as_text, labels_of(axis, table.index.tolist()))
     for trace, (_, values) in zip(traces, table.items(), strict=True):

@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image
 
 from dashboard.brief.powerpoint.canvas import (
+    INK,
     Box,
     Json,
     Shapes,
