@@ -14,7 +14,7 @@ import pandas as pd
 import faregate
 from benchmarks import grid_city
 from benchmarks.measure import data_folder, row, timed
-from benchmarks.pages import choose, report, slide, toggle, visit
+from benchmarks.stopwatch import choose, report, slide, toggle, visit
 from engine.data.dataset import Dataset
 from engine.data.metrics import Scores
 from engine.explore.crowding import Crowding

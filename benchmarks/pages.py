@@ -1,7 +1,6 @@
-"""The dashboard in Chromium, on Bengaluru, beside a Streamlit page that has one control and one heading."""
+"""Every page and its controls in Chromium, on Bengaluru: with nothing else to do, and while a model trains."""
 
 import os
-import re
 import shutil
 import statistics
 import sys
@@ -12,60 +11,59 @@ from tempfile import TemporaryDirectory
 import psutil
 
 import faregate
-from benchmarks.measure import data_folder, row
+from benchmarks.flows import BENGALURU
+from benchmarks.measure import data_folder, row, watched
+from benchmarks.stopwatch import answer_seconds, choose, report, slide, toggle, visit
+from dashboard.app import PAGES
+from engine.runs import worker
+from engine.runs.runs import Run, list_runs
+from engine.runs.specs.forecast import Backtest
+from engine.runs.workspace import Workspace
 from tests import browser
 
 EMPTY_PAGE = "import streamlit as st\nst.header(f'Value {st.slider(\"Control\", 0, 20)}')\n"
-# From the next key or click until the headings have changed and the script has finished.
-STOPWATCH = """() => {
-    const headings = () => [...document.querySelectorAll("h2, h3, [data-testid=stMetricValue]")]
-        .map(heading => heading.textContent).join();
-    const isIdle = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState === "notRunning";
-    const before = headings();
-    window.answered = new Promise(resolve => {
-        let start;
-        for (const kind of ["keyup", "pointerup"]) addEventListener(kind, () => start ??= performance.now(), true);
-        new MutationObserver(() => start && headings() !== before && isIdle() && resolve(performance.now() - start))
-            .observe(document.body, {subtree: true, childList: true, characterData: true, attributes: true});
-    });
-}"""
+STATIONS = ["Indiranagar", "Benniganahalli", "Mahatma", "Krishnarajapura", "Mantri"]
+DAY_TYPES = ["Workdays", "Days off", "All"] * 2
 
 
-def answer_seconds(page, act, prepare=lambda: None):
-    page.wait_for_timeout(1200)
-    prepare()
-    page.evaluate(STOPWATCH)
-    act()
-    return (
-        page.evaluate("() => Promise.race([window.answered, new Promise(done => setTimeout(done, 20000, NaN))])") / 1000
-    )
+def steps(page):
+    return [answer_seconds(page, page.get_by_text(f"{step}. ").first.click) for step in (2, 3, 4, 6, 9, 1)]
 
 
-def slide(page, label, times=7):
-    slider = page.get_by_role("slider", name=label).first
-    return [answer_seconds(page, lambda: slider.press("ArrowRight")) for _ in range(times)]
+def tabs(page):
+    return [answer_seconds(page, tab.click) for tab in page.get_by_role("tab").all()[1:]]
 
 
-def choose(page, label, options):
-    box = page.get_by_role("combobox", name=label)
+# By the page's link. No choice is made twice, but for the day types.
+CONTROLS = {
+    "Overview: station": ("?", lambda page: choose(page, "Station", STATIONS)),
+    "Overview: day type": ("?", lambda page: toggle(page, DAY_TYPES)),
+    "Overview: time of day": ("?about=Map&hour=06:00", lambda page: slide(page, "Time of day")),
+    "Overview: another tab": ("?", tabs),
+    "Stations: station": ("stations?", lambda page: choose(page, "Find a station", STATIONS)),
+    "Data: another tab": ("data?", tabs),
+    "Flows: time of day": ("flows?", lambda page: slide(page, "Time of day")),
+    "Flows: day type": ("flows?", lambda page: toggle(page, DAY_TYPES)),
+    "Flows: another tab": ("flows?", tabs),
+    "Forecast: station": ("forecast?", lambda page: choose(page, "Station", STATIONS)),
+    "Forecast: a cached run": ("forecast?", lambda page: choose(page, "Model", ["profile", "auto"] * 2)),
+    "Forecast: horizon": ("forecast?", lambda page: choose(page, "Horizon", ["Next 3", "Next 7", "Next hour"])),
+    "Drivers: another tab": ("drivers?", tabs),
+    "What-if: level": ("what-if?", lambda page: slide(page, "Level", key="ArrowLeft")),
+    "What-if: another tab": ("what-if?", tabs),
+    "Incidents: another tab": ("incidents?", tabs),
+    "Present: step": ("present?", steps),
+    "Repair: share lost": ("repair?about=How+good+is+a+repair%3F", lambda page: slide(page, "Share lost")),
+}
 
-    def pick(option):
-        def find():
-            box.click()
-            box.fill(option)
-            page.wait_for_timeout(400)
 
-        return answer_seconds(page, page.get_by_role("option", name=re.compile(f"^{option}")).first.click, find)
-
-    return [pick(option) for option in options]
+def app(port):
+    return [shutil.which("faregate"), "--port", str(port), "--no-browser"]
 
 
-def toggle(page, names):
-    return [answer_seconds(page, page.get_by_role("radio", name=name, exact=True).click) for name in names]
-
-
-def report(what, seconds):
-    row(what, statistics.median(seconds), max(seconds))
+def empty(port):
+    flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
+    return [sys.executable, "-m", "streamlit", "run", "empty.py", f"--server.port={port}", *flags]
 
 
 def first_page(chromium, command, folder):
@@ -80,58 +78,71 @@ def first_page(chromium, command, folder):
     return seconds
 
 
-def visit(page, address):
-    page.goto(address)
-    page.locator("h2").first.wait_for()
-    page.wait_for_timeout(3000)
+def tour(chromium):
+    """Seconds, by what was done, on a server that has just started."""
+    port, page, seconds = browser.free_port(), browser.new_page(chromium), {}
+    with browser.serving(app(port), port) as (process, address):
+        visit(page, f"{address}/runs")
+        choose(page, "Dataset", ["Bengaluru"])
+        for _ in range(2):
+            for title in PAGES:
+                link = page.get_by_test_id("stSidebar").get_by_role("link", name=title)
+                seconds.setdefault(f"Opening {title}", []).append(answer_seconds(page, link.click))
+        for what, (link, act) in CONTROLS.items():
+            visit(page, f"{address}/{link}&dataset=Bengaluru")
+            seconds[what] = act(page)
+        server = psutil.Process(process.pid)
+        has_tensorflow = any("tensorflow" in mapped.path for mapped in server.memory_maps())
+        print(f"The app holds {server.memory_info().rss / 1e6:.0f} MB{', with TensorFlow' * has_tensorflow}.")
+    page.context.close()
+    return seconds
+
+
+def while_training(chromium):
+    workspace = Workspace()
+    spec = Backtest.create(target="entries", model="joint-if", test_days=7)
+    worker.submit(
+        *(
+            runs := [
+                Run.of(workspace, workspace.find("Bengaluru"), spec.model_copy(update={"seed": at})) for at in range(40)
+            ]
+        )
+    )
+    try:
+        seconds = tour(chromium)
+        assert any(run.status().stage == "running" for run in runs)
+        return seconds
+    finally:
+        for run in list_runs(workspace, "jobs"):
+            run.cancel()
+
+
+def briefs(home):
+    row("`faregate report`", "Seconds", "MB written")
+    for what, ending in (("Unprepared", "html"), ("Prepared", "html"), ("Prepared", "pptx"), ("Prepared", "xlsx")):
+        out = home / f"brief.{ending}"
+        seconds = watched([shutil.which("faregate"), "report", "Bengaluru", "--out", out])[1]
+        row(f"{what}, .{ending}", seconds, out.stat().st_size / 1e6)
 
 
 def main(data, home):
     os.environ["FAREGATE_HOME"] = str(home)
-    files = ["station-hourly.parquet", "station-hourly-exits.parquet", "stationpair-hourly.parquet", "network.csv"]
-    faregate.import_data(*(data / "bengaluru" / file for file in files), name="Bengaluru")
+    faregate.import_data(*(data / "bengaluru" / file for file in BENGALURU), name="Bengaluru")
     (home / "empty.py").write_text(EMPTY_PAGE)
-
-    def empty(port):
-        flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-        return [sys.executable, "-m", "streamlit", "run", "empty.py", f"--server.port={port}", *flags]
-
-    def app(port):
-        return [shutil.which("faregate"), "--port", str(port), "--no-browser"]
-
-    row("What", "Median seconds", "Slowest")
+    briefs(home)
     with browser.chromium() as chromium:
+        row("What", "Median seconds", "Slowest")
         report("Empty page: first page", first_page(chromium, empty, home))
         report("Faregate: first page", first_page(chromium, app, home))
         port, page = browser.free_port(), browser.new_page(chromium)
         with browser.serving(empty(port), port, cwd=home) as (_, address):
             visit(page, address)
             report("Empty page: slider", slide(page, "Control"))
-        with browser.serving(app(port := browser.free_port()), port, cwd=home) as (process, address):
-            visit(page, f"{address}/?dataset=Bengaluru&hour=06:00")
-            report("Overview: time of day", slide(page, "Time of day"))
-            report(
-                "Overview: station",
-                choose(page, "Station", ["Indiranagar", "Benniganahalli", "Mahatma", "Krishnarajapura", "Mantri"]),
-            )
-            report("Overview: day type", toggle(page, ["Workdays", "Days off", "All"] * 2))
-            visit(page, f"{address}/flows?dataset=Bengaluru")
-            report("Flows: time of day", slide(page, "Time of day"))
-            report("Flows: day type", toggle(page, ["Workdays", "Days off", "All"] * 2))
-            for model in ("boosted", "lstm", "auto"):
-                visit(page, f"{address}/forecast?dataset=Bengaluru&forecaster={model}")
-                page.get_by_role("button", name="Train").click()
-                page.get_by_role("button", name=f"Whole backtest ({model})").wait_for()
-            page.wait_for_timeout(11_000)  # Until the idle worker has gone.
-            report("Forecast: a cached run", choose(page, "Model", ["boosted", "lstm", "auto"] * 2))
-            visit(page, f"{address}/repair?dataset=Bengaluru&about=How+good+is+a+repair%3F")
-            report("Repair: share lost, while slow models run", slide(page, "Share lost"))
-            server = psutil.Process(process.pid)
-            has_tensorflow = any("tensorflow" in mapped.path for mapped in server.memory_maps())
-            print(
-                f"The app holds {server.memory_info().rss / 1e6:.0f} MB. TensorFlow is "
-                f"{'' if has_tensorflow else 'not '}loaded."
-            )
+        idle, busy = tour(chromium), while_training(chromium)
+    row("What", "First, or slowest", "Again, or median", "The same two while a model trains", "")
+    for what in idle:
+        summary = (lambda times: times) if what.startswith("Opening") else lambda at: (max(at), statistics.median(at))
+        row(what, *summary(idle[what]), *summary(busy[what]))
 
 
 if __name__ == "__main__":

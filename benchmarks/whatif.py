@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 import faregate
 from benchmarks import flows
 from benchmarks.measure import data_folder, row, timed, watched
-from benchmarks.pages import answer_seconds, visit
+from benchmarks.stopwatch import answer_seconds, visit
 from engine.disruption import studies
 from engine.disruption.demand import Demand, latest_workday
 from engine.disruption.scenario import LEVELS, Scenario

@@ -53,6 +53,6 @@ def models() -> None:
     for title, registry in (("To repair:", IMPUTERS), ("To backtest and forecast:", FORECASTERS)):
         click.echo(title)
         for name, model in registry.items():
-            click.echo(f"  {name:<11}{model.summary()}")
+            click.echo(f"  {name:<13}{model.summary()}")
             for setting, field in model.model_fields.items():
-                click.echo(f"{'':<13}--set {setting}={field.default}  {field.description}")
+                click.echo(f"{'':<15}--set {setting}={field.default}  {field.description}")
