@@ -6,7 +6,7 @@ import threading
 import tomllib
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -78,6 +78,14 @@ def serve(*, port: int | None, address: str, sign_in_file: Path | None, base_map
 
 def _pages() -> None:
     import_module("dashboard.app").main()
+    _load_the_other_pages()
+
+
+@cache
+def _load_the_other_pages() -> None:
+    """Once, while the first visitor reads the first page."""
+    modules = ("scipy.signal", "dashboard.story.deck", "dashboard.ui.whatif.answers", "dashboard.ui.drivers")
+    threading.Thread(target=lambda: list(map(import_module, modules)), daemon=True).start()
 
 
 def _warm_up() -> None:
