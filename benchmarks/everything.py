@@ -11,6 +11,8 @@ from subprocess import CalledProcessError, run
 from tempfile import TemporaryDirectory
 
 from benchmarks.measure import cost_of, row
+from engine.runs.runs import trim_cache
+from engine.runs.workspace import DEMO, Workspace
 
 SIZES = ("usual", "tenfold")
 
@@ -116,7 +118,10 @@ def prepare(folder):
     if not (folder / "fault.toml").exists():
         folder.mkdir(parents=True, exist_ok=True)
         run([sys.executable, "-m", "benchmarks.inputs", folder.name], check=True, **inside(folder))
-    shutil.rmtree(folder / "home" / "cache", ignore_errors=True)
+    workspace = Workspace(folder / "home")
+    trim_cache(workspace, to_bytes=0)
+    for name in set(workspace.names()) - {"city", DEMO}:
+        workspace.delete(name)
 
 
 def cells(costs):

@@ -3,6 +3,7 @@
 import argparse
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from engine.demo import city
 from engine.demo.riders import simulate
 from engine.demo.routes import routes
 from engine.demo.taps import as_taps
+from engine.forecast.pairs import history
 from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import backtest
 from engine.ingest.importer import read_files
@@ -69,6 +71,12 @@ def forecasts(dataset, test_days, horizon, models=MODELS):
         inside = coverage(table["actual"], table["lower"], table["upper"])
         by_step = " / ".join(f"{step.rmse:.3f}" for step in scores)
         row(f"`{name}`", by_step, f"{scores[0].wmape:.2%}", f"{inside:.1%}", seconds)
+
+
+def by_origin(data):
+    """Hangzhou, as if it were too large to forecast pair by pair."""
+    with patch.object(history, "MOST_CELLS", 0):
+        forecasts(hangzhou(data, "entries-10min.parquet"), 5, 1, ["auto", "profile"])
 
 
 def sums(data):
@@ -168,6 +176,7 @@ PARTS = {
     "hangzhou": lambda data: forecasts(hangzhou(data, "entries-10min.parquet"), 5, 3),
     "bengaluru": lambda data: forecasts(bengaluru(data), 4, 1),
     "demo": lambda data: forecasts(demo(), 7, 1),
+    "by-origin": by_origin,
     "sums": sums,
 }
 

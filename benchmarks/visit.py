@@ -17,8 +17,6 @@ def visit(page, *, shows, upload=None, download=None, **query):
         app.switch_page(str(ROOT / "dashboard" / "pages" / f"{page}.py")).run()
     if upload:
         app.file_uploader[0].upload(upload, Path(upload).read_bytes()).run()
-        if app.radio:
-            app.radio[0].set_value("Start it afresh").run()
         next(button for button in app.button if button.label == "Store").click().run()
     if download:
         next(call.args[1] for call in offered.call_args_list if call.args[0].startswith(download))()

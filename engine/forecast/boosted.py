@@ -47,7 +47,7 @@ class Boosted(Forecaster):
 
     def grow(self, training: Lesson, validation: Lesson | None = None, *, seed: int, progress: Progress) -> Learned:
         """With no `validation`, it grows all its trees."""
-        import lightgbm
+        from engine.data.boosting import lightgbm
 
         names, tolerance = list(training.evidence.inputs), training.tolerance
         weight = training.evidence.guess / training.evidence.guess.mean()
@@ -104,7 +104,7 @@ class Boosted(Forecaster):
 
 
 def riders_by_trees(learned: Learned) -> Callable[[Evidence], Floats]:
-    import lightgbm
+    from engine.data.boosting import lightgbm
 
     booster = lightgbm.Booster(model_str=learned["trees"].tobytes().decode())
     return lambda evidence: evidence.riders(np.asarray(booster.predict(evidence.matrix(learned["inputs"]))))

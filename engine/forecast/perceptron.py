@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.data.arrays import Floats
 from engine.data.model import Progress, Update
@@ -20,6 +21,7 @@ LEARNING_RATE, WEIGHT_DECAY = 0.003, 1.0
 OUTPUT_SCALE = 0.25
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # On batches this small, threads only wait for each other.
 def train_perceptron(lesson: Lesson, *, seed: int, progress: Progress) -> Learned:
     """By AdamW, for a fixed number of steps."""
     random, names, guess = np.random.default_rng(seed), list(lesson.evidence.inputs), lesson.evidence.guess

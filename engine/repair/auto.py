@@ -54,7 +54,7 @@ class Auto(Imputer):
 
 def _corrector(cases: list[tuple[Clues, Floats]], seed: int) -> Callable[[Clues], Floats]:
     """From clues to riders. Trees are added for as long as they help on station-days that they have not seen."""
-    import lightgbm
+    from engine.data.boosting import lightgbm
 
     if sum(len(actual) for _, actual in cases) < LEAST_CASES:
         return lambda clues: from_roots(clues.guess)

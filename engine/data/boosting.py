@@ -1,0 +1,10 @@
+"""LightGBM, with threads that sleep when idle. Importing this module loads it, which takes a while."""
+
+import os
+
+# By default they spin. If anything else is using a core, trees then take five times as long as on one thread.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+import lightgbm
+
+__all__ = ["lightgbm"]
