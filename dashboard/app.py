@@ -6,7 +6,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.damage import damage_explained, show_damaged_documents
-from dashboard.ui.show import explained, plain
+from dashboard.ui.text import explained, plain
 from engine.data.bundled import bundled
 
 PAGES = {

@@ -6,7 +6,8 @@ from dashboard.story.shelf import Shelf
 from dashboard.ui import session
 from dashboard.ui.present import actions
 from dashboard.ui.present.editor import Editor
-from dashboard.ui.show import explained, plain, show_facts, show_figure
+from dashboard.ui.show import show_facts, show_figure
+from dashboard.ui.text import explained, plain
 from dashboard.ui.watch import watch
 from engine.data import words
 from engine.runs.runs import Run

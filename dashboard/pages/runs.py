@@ -2,7 +2,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.controls import TARGET_NAMES
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from dashboard.ui.watch import label, progress_bar
 from engine.data import words
 from engine.runs import worker

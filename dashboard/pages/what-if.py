@@ -1,7 +1,8 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import explained, offer, plain, render, show, show_facts, show_tabs
+from dashboard.ui.show import offer, render, show, show_facts, show_tabs
+from dashboard.ui.text import explained, plain
 from dashboard.ui.whatif import answers, draft
 from dashboard.ui.whatif.editor import Editor
 from dashboard.ui.whatif.form import WHOLE

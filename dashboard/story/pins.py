@@ -34,7 +34,8 @@ def _import_all(name: str) -> None:
 
 
 def descendants(kind: type) -> Iterator[Any]:
-    for child in kind.__subclasses__():
+    children: list[type] = kind.__subclasses__()
+    for child in children:
         yield child
         yield from descendants(child)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 
 
 def ask_first(label: str, consequence: str, act: Callable[[], None], *, disabled: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeVar, cast, get_args, get_origin
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from dashboard.views.series import Series, name_of
 from engine.data.arrays import Times
 from engine.data.manifest import Target

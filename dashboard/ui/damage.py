@@ -7,10 +7,10 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from engine.data.errors import Damaged, FaregateError
 from engine.runs.documents import discard, notice, set_aside
-from engine.runs.workspace import DEMO, Workspace
+from engine.runs.workspace import DEMO
 
 
 def show_damaged_documents() -> None:
@@ -32,7 +32,7 @@ def damage_explained() -> Iterator[None]:
     except Damaged as error:
         st.error(plain(str(error)), icon=":material/error:")
         if (name := st.session_state["dataset"]) != DEMO:
-            ask_first("Delete this dataset", f"This deletes every version of {name}", lambda: _delete(name))
+            ask_first("Delete this dataset", f"This deletes every version of {name}", lambda: session.delete(name))
 
 
 def explain_failed_click(error: Exception) -> bool:
@@ -41,8 +41,3 @@ def explain_failed_click(error: Exception) -> bool:
         st.error(plain(str(error)), icon=":material/error:")
         st.button("Back to the page", icon=":material/arrow_back:")
     return isinstance(error, FaregateError)
-
-
-def _delete(name: str) -> None:
-    Workspace().delete(name)
-    session.switch_to(DEMO)

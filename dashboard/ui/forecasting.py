@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.forecast import Place
 from engine.data import words

@@ -4,11 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import download, plain, show
+from dashboard.ui.show import download, show
+from dashboard.ui.text import plain, toasted
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.gaps import GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
-from engine.data.errors import FaregateError
 from engine.data.manifest import Target
 from engine.repair.gaps import Gaps, Verdict
 from engine.repair.imputer import IMPUTERS
@@ -73,16 +73,13 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
     return spec
 
 
+@toasted()
 def _save(spec: Repair) -> None:
     here = session.current()
     name = st.session_state[f"save-{here.version.name}"]
-    try:
-        saved = store_repaired(here.workspace, here.version, spec, here.result(spec), name)
-    except FaregateError as error:
-        st.toast(plain(str(error)), icon=":material/error:")
-    else:
-        session.switch_to(saved.name)
-        st.toast(plain(f"Saved as {saved}."), icon=":material/check:")
+    saved = store_repaired(here.workspace, here.version, spec, here.result(spec), name)
+    session.switch_to(saved.name)
+    st.toast(plain(f"Saved as {saved}."), icon=":material/check:")
 
 
 def _choose_gap(target: Target, gaps: Gaps) -> pd.Series:

@@ -8,7 +8,8 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
-from dashboard.ui.show import download, plain
+from dashboard.ui.show import download
+from dashboard.ui.text import plain
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.incidents.log import Incident, as_table, from_table

@@ -6,7 +6,8 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
-from dashboard.ui.show import plain, render, show
+from dashboard.ui.show import render, show
+from dashboard.ui.text import plain
 from dashboard.views.drivers.experts import Consistency, in_words
 from engine.data import words
 from engine.data.manifest import digest

@@ -7,7 +7,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.show import explained, plain, render, show, show_or_stop
+from dashboard.ui.show import render, show, show_or_stop
+from dashboard.ui.text import explained, plain
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
 from dashboard.views.explore.peaks import PeakHour

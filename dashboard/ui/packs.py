@@ -8,7 +8,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.ui import session
-from dashboard.ui.show import explained, plain
+from dashboard.ui.text import explained, plain
 from engine.data import words
 from engine.data.errors import FaregateError
 from engine.runs.packs import ENDING, pack_members, read_pack, write_pack

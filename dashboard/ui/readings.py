@@ -5,7 +5,8 @@ import re
 import pandas as pd
 import streamlit as st
 
-from dashboard.ui.show import download, plain
+from dashboard.ui.show import download
+from dashboard.ui.text import plain
 from dashboard.views.data import ledger_table
 from engine.data import words
 from engine.data.manifest import Manifest

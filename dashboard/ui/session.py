@@ -11,9 +11,9 @@ from dashboard.views.view import Rendered, View, basis
 from engine.data.errors import Damaged, FaregateError
 from engine.data.model import quiet
 from engine.explore.days import Days
-from engine.runs.runs import Run
+from engine.runs.runs import Run, delete_dataset
 from engine.runs.specs.every import AnySpec
-from engine.runs.workspace import Version, Workspace
+from engine.runs.workspace import DEMO, Version, Workspace
 
 
 class Session(Occasion):
@@ -90,6 +90,11 @@ def switch_to(name: str) -> None:
     """For a widget's callback. Other controls keep their choice if the new dataset offers it, and else reset."""
     st.session_state.update(dataset=name, version=Workspace().find(name).number)
     _go_to_latest_days()
+
+
+def delete(name: str) -> None:
+    delete_dataset(Workspace(), name)
+    switch_to(DEMO)
 
 
 def _go_to_latest_days() -> None:

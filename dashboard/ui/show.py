@@ -1,11 +1,9 @@
-"""Puts views on a page. Everything that came from a user is escaped here."""
+"""Puts views on a page."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from html import escape
 from typing import Any, Literal, TypeVar
-from urllib.parse import urlencode
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -13,38 +11,15 @@ import pydeck as pdk
 import streamlit as st
 
 from dashboard.ui import session
+from dashboard.ui.share import share_menu
+from dashboard.ui.text import explained, plain
 from dashboard.views import maps
 from dashboard.views.view import Fact, Rendered, View
-from engine.data.errors import FaregateError
 from engine.data.output import table_bytes
 
 T = TypeVar("T")
 
 CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
-
-
-def plain(text: str) -> str:
-    """Text that Markdown shows as it is. The joiner stops links, emoji and icons, which ignore escapes."""
-    escaped = re.sub(r"([\\`*_{}\[\]()<>#+\-!|~$&.:@])", r"\\\1", text)
-    return re.sub(r"(\\[:@]|www)(?=\\?[A-Za-z/.+_])|(\\-)(?=\\[->])", lambda match: match[0] + "\u2060", escaped)
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    """What the user can put right becomes a message, and the rest of the page goes on."""
-    try:
-        yield
-    except FaregateError as error:
-        st.info(plain(str(error)), icon=":material/info:")
-
-
-@contextmanager
-def toasted() -> Iterator[None]:
-    """The same for a widget's callback, which has no place on the page."""
-    try:
-        yield
-    except FaregateError as error:
-        st.toast(plain(str(error)), icon=":material/error:")
 
 
 def show_tabs(panels: Mapping[str, T], draw: Callable[[T], None], first: str | None = None) -> None:
@@ -94,9 +69,7 @@ def offer(view: View) -> None:
     """Its table, a link to it, and a place in a story."""
     name, here = _key_of(view), session.current()
     download("Table", lambda: here.render(view).table, name, kind="tertiary")
-    actions = {"Pin to the story": lambda: _pin(view), "Link to this": _link}
-    if chosen := st.menu_button("Share", list(actions), key=f"share-{name}", icon=":material/share:", type="tertiary"):
-        actions[chosen]()
+    share_menu(view, f"share-{name}")
 
 
 def show_figure(figure: go.Figure | None, table: pd.DataFrame, legend: dict[str, str], alt: str) -> None:
@@ -145,29 +118,6 @@ def show_facts(facts: list[Fact]) -> None:
 
 def _key_of(view: View) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
-
-
-@toasted()
-def _pin(view: View) -> None:
-    # A story can hold any view, and the first page should not wait for them all to load.
-    from dashboard.story.shelf import Shelf
-    from dashboard.story.story import DEFAULT, Pin
-
-    here = session.current()
-    shelf, title = Shelf(here.workspace, here.version.name), st.session_state.get("pin-to")
-    title = title if title in shelf.stories() else DEFAULT
-    story = shelf.edit(title, lambda story: story.adding(Pin.of(view, here)))
-    st.toast(plain(f"Pinned as step {len(story.steps)} of “{title}”, on the Present page."), icon=":material/keep:")
-
-
-@st.dialog("Link to this")
-def _link() -> None:
-    query = {key: st.query_params.get_all(key) for key in st.query_params}
-    here = session.current()
-    # The latest days move on, so the link names them.
-    query |= {"dataset": [here.version.name], "period": [str(here.days.first), str(here.days.last)]}
-    st.write("It reopens this page with every choice as it is now.")
-    st.code(f"{st.context.url}?{urlencode(query, doseq=True)}", None, wrap_lines=True)
 
 
 def _table(table: pd.DataFrame) -> None:

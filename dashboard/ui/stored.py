@@ -5,9 +5,8 @@ import streamlit as st
 from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
 from dashboard.ui.packs import pack_panel
-from dashboard.ui.show import explained, plain
+from dashboard.ui.text import explained, plain, toasted
 from engine.data import words
-from engine.data.errors import FaregateError
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
 
 
@@ -26,16 +25,9 @@ def dataset_buttons() -> None:
     with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
         st.text_input("New name", name, MAX_NAME_LENGTH, key=f"new-name-{name}")
         st.form_submit_button("Rename", on_click=_rename, args=[name])
-    ask_first("Delete", f"This deletes {name} with its {counted}", lambda: _delete(name))
+    ask_first("Delete", f"This deletes {name} with its {counted}", lambda: session.delete(name))
 
 
+@toasted()
 def _rename(name: str) -> None:
-    try:
-        session.switch_to(session.current().workspace.rename(name, st.session_state[f"new-name-{name}"]))
-    except FaregateError as error:
-        st.toast(plain(str(error)), icon=":material/error:")
-
-
-def _delete(name: str) -> None:
-    session.current().workspace.delete(name)
-    session.switch_to(DEMO)
+    session.switch_to(session.current().workspace.rename(name, st.session_state[f"new-name-{name}"]))

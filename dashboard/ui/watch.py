@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.ui.show import CHART_CONFIG, plain
+from dashboard.ui.show import CHART_CONFIG
+from dashboard.ui.text import plain
 from dashboard.views.forecast_models import loss_curve
 from engine.runs import worker
-from engine.runs.runs import Run, Status
+from engine.runs.runs import Run
+from engine.runs.status import Status
 
 POLL_SECONDS = 0.5
 

@@ -9,7 +9,6 @@ Removing a job's folder cancels it. A run may build on another, as a forecast do
 that one first, unless it is cached.
 """
 
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -30,16 +29,14 @@ from engine.data.manifest import Record, digest
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.scratch import NO_ROOM
 from engine.runs.cache import Cache
-from engine.runs.files import move, publish, visible_folders, writing
+from engine.runs.files import move, publish, visible_folders
 from engine.runs.specs.every import AnySpec
+from engine.runs.status import REPORT_EVERY_SECONDS, Reporter, Status, overwrite, parse_report, text_in
 from engine.runs.workspace import Version, Workspace
 
-REPORT_EVERY_SECONDS = 0.2
 DIED = "The process that was running this stopped before it finished. Start it again."
 UNREADABLE = "The request for this run is damaged. Start it again."
 OUTDATED = "The dataset, or Faregate itself, changed while this was waiting. Start it again."
-
-Stage = Literal["new", "queued", "running", "failed", "done"]
 
 
 class Request(Record):
@@ -48,24 +45,6 @@ class Request(Record):
     asked: datetime
     builds_on: str | None = None
     """The key of the run whose result it needs."""
-
-
-class Report(Record):
-    fraction: float = 0
-    message: str = "Starting"
-    seconds: float = 0
-    losses: tuple[tuple[float, float], ...] = ()
-    """On the training and the validation days, after each round."""
-
-
-class Status(Record):
-    stage: Stage
-    report: Report = Report()
-    error: str = ""
-
-    @property
-    def is_active(self) -> bool:
-        return self.stage in ("queued", "running")
 
 
 @dataclass(frozen=True)
@@ -90,18 +69,18 @@ class Run:
 
     def status(self) -> Status:
         # A job's folder goes only after its result has come, so the job is looked at first.
-        error, report = _read(self.job / "error.txt"), _read(self.job / "progress.json")
+        error, report = text_in(self.job / "error.txt"), text_in(self.job / "progress.json")
         is_alive = report is not None and is_held(self.workspace, self.key)
         is_readable, is_asked = report is not None or _request_in(self.job) is not None, self.job.exists()
         if self.cache.exists():
-            return Status(stage="done", report=_parse_report(_read(self.cache / "progress.json")))
+            return Status(stage="done", report=parse_report(text_in(self.cache / "progress.json")))
         if not is_asked:
             return Status(stage="new")
         if not (is_readable or _request_in(self.job)):  # It may have arrived between the two looks.
             return Status(stage="failed", error=UNREADABLE)
         if error is None and (report is None or is_alive):
-            return Status(stage="running" if is_alive else "queued", report=_parse_report(report))
-        return Status(stage="failed", error=error or _read(self.job / "error.txt") or DIED)
+            return Status(stage="running" if is_alive else "queued", report=parse_report(report))
+        return Status(stage="failed", error=error or text_in(self.job / "error.txt") or DIED)
 
     def result(self) -> pd.DataFrame | None:
         """None unless it is done. A damaged result is dropped, so that it is computed again."""
@@ -128,7 +107,7 @@ class Run:
     def fail(self, message: str) -> None:
         with suppress(FileNotFoundError):  # It was cancelled.
             try:
-                _overwrite(self.job / "error.txt", message)
+                overwrite(self.job / "error.txt", message)
             except OSError:
                 move(self.job / "spare.txt", self.job / "error.txt")
 
@@ -153,7 +132,7 @@ class Run:
 
     def work(self, progress: Progress) -> pd.DataFrame:
         """The caller holds the run's lock."""
-        reporter = _Reporter(self.job / "progress.json", progress)
+        reporter = Reporter(self.job / "progress.json", progress)
         result = self._compute(reporter)
         with self.workspace.drafts.folder() as draft:
             result.to_parquet(draft / "result.parquet", index=False)
@@ -226,6 +205,15 @@ def trim_cache(workspace: Workspace, to_bytes: int | None = None) -> None:
     Cache(workspace).evict(keep, to_bytes)
 
 
+def delete_dataset(workspace: Workspace, name: str) -> None:
+    """With its runs, whose results hold its counts. Those made under a name that it has since lost go too."""
+    workspace.delete(name)
+    names = workspace.names()
+    for run in list_runs(workspace, "jobs", "cache"):
+        if run.request.dataset.name not in names:
+            run.delete()
+
+
 def is_held(workspace: Workspace, lock: str) -> bool:
     try:
         with workspace.lock(lock, timeout=0):
@@ -234,62 +222,10 @@ def is_held(workspace: Workspace, lock: str) -> bool:
         return True
 
 
-class _Reporter:
-    """Progress that other processes can watch, and stop."""
-
-    def __init__(self, path: Path, onward: Progress) -> None:
-        self._path, self._onward = path, onward
-        self._started = self._written = time.monotonic()
-        self._losses: list[tuple[float, float]] = []
-        self._write(Report())
-
-    def __call__(self, update: Update) -> None:
-        self._onward(update)
-        if update.training_loss is not None and update.validation_loss is not None:
-            self._losses.append((update.training_loss, update.validation_loss))
-        # An update with no loss may come before a long silence, so it is never held back.
-        if update.training_loss is None or time.monotonic() - self._written > REPORT_EVERY_SECONDS:
-            self.check_wanted()
-            self._write(self.report(update))
-            self._written = time.monotonic()
-
-    def report(self, update: Update) -> Report:
-        seconds = time.monotonic() - self._started
-        return Report(fraction=update.fraction, message=update.message, seconds=seconds, losses=tuple(self._losses))
-
-    def check_wanted(self) -> None:
-        if not self._path.exists():
-            raise Cancelled("The run was cancelled.")
-
-    def _write(self, report: Report) -> None:
-        # The folder may just have been removed; and Windows refuses while a page is reading the file.
-        with writing(), suppress(FileNotFoundError, PermissionError):
-            _overwrite(self._path, report.model_dump_json())
-
-
-def _overwrite(path: Path, text: str) -> None:
-    """In a job's folder, which only the holder of its lock writes to, and which is not worth flushing."""
-    draft = path.with_suffix(".new")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
-
-
 def _request_in(folder: Path) -> Request | None:
     """None if it is damaged, or names a model or a setting that this release lacks."""
     with suppress(ValidationError, BadRequest):
-        request = Request.model_validate_json(_read(folder / "run.json") or "")
+        request = Request.model_validate_json(text_in(folder / "run.json") or "")
         request.spec.make_model()
         return request
     return None
-
-
-def _read(path: Path) -> str | None:
-    with suppress(FileNotFoundError, PermissionError):
-        return path.read_text("utf-8", errors="replace")
-    return None
-
-
-def _parse_report(text: str | None) -> Report:
-    with suppress(ValidationError):
-        return Report.model_validate_json(text or "{}")
-    return Report()

@@ -19,6 +19,8 @@ from engine.runs.workspace import Workspace
 IDLE_SECONDS = 10
 """It waits this long for another job, which then need not load the libraries again."""
 
+CRASHED = "The worker stopped with an error, which is in the workspace's worker.log. Start this again."
+
 _started: dict[Path, subprocess.Popen[bytes]] = {}
 
 
@@ -31,6 +33,10 @@ def submit(*runs: Run) -> None:
 def wake(workspace: Workspace) -> None:
     """Starts a worker if a job is waiting and none is alive."""
     ours = _started.get(workspace.home)
+    if ours and (ours.poll() or 0) > 0:  # It was not killed, so another would only crash as it did.
+        del _started[workspace.home]
+        for run in _waiting(workspace):
+            run.fail(CRASHED)
     if (ours and ours.poll() is None) or is_held(workspace, "worker") or not _waiting(workspace):
         return
     with writing(), (workspace.home / "worker.log").open("wb") as log:

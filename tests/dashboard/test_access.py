@@ -20,7 +20,6 @@ from tests import browser
 from tests.dashboard.provider import provider
 from tests.helpers import SAMPLES
 
-needs_chromium = pytest.mark.skipif(not browser.CHROMIUM, reason="it needs Chromium")
 expect.set_options(timeout=90_000)
 SIGN_IN = """
 url = "{url}"
@@ -113,13 +112,12 @@ def test_a_foreign_host_or_origin_gets_nothing(private, path, headers):
     assert status(private[1], path, **headers) == 403
 
 
-@needs_chromium
-def test_a_browser_sends_no_telemetry_and_is_told_to_fetch_only_the_base_map(private):
-    with browser.chromium() as chromium:
-        page = browser.new_page(chromium, outside := [])
-        policy = page.goto(f"{private[1]}/runs").headers["content-security-policy"]
-        expect(page.get_by_role("heading").first).to_be_visible()
-        browser.settle(page)
+def test_a_browser_sends_no_telemetry_and_is_told_to_fetch_only_the_base_map(private, chromium):
+    page = browser.new_page(chromium, outside := [])
+    policy = page.goto(f"{private[1]}/runs").headers["content-security-policy"]
+    expect(page.get_by_role("heading").first).to_be_visible()
+    browser.settle(page)
+    page.context.close()
     assert outside == []
     assert {word.split(".", 1)[1].strip(";") for word in policy.split() if "//" in word} == {
         "cartocdn.com",
@@ -202,8 +200,7 @@ def test_behind_a_proxy_it_answers_under_its_public_name(tmp_path, save):
             assert status(address, path) == 403
 
 
-@needs_chromium
-def test_a_listed_user_gets_in_and_no_one_else(tmp_path, save):
+def test_a_listed_user_gets_in_and_no_one_else(tmp_path, save, chromium):
     def sign_in(page, user):
         page.get_by_role("button", name="Sign in").click()
         page.get_by_role("button", name=user).click()
@@ -214,7 +211,7 @@ def test_a_listed_user_gets_in_and_no_one_else(tmp_path, save):
         "unverified": {"email": "kiosk@example.org", "email_verified": False},
     }
     port = browser.free_port()
-    with provider(users) as issuer, browser.chromium() as chromium:
+    with provider(users) as issuer:
         settings = SIGN_IN.format(url=f"http://127.0.0.1:{port}", provider=issuer)
         with dashboard(tmp_path, "--sign-in", save(settings, "team.toml"), port=port) as (_, address):
             visitor = browser.new_page(chromium, extra_http_headers={"X-Email": "planner@example.org"})

@@ -15,10 +15,12 @@ from playwright.sync_api import expect
 
 import faregate
 from dashboard.app import PAGES
+from dashboard.story.shelf import Shelf
+from dashboard.story.story import Story, Told
+from engine.runs.workspace import Workspace
 from tests import browser
 from tests.helpers import SAMPLES
 
-pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="it needs Chromium")
 NAMED = ["station", "origin", "destination", "from", "to", "line", "name", "holiday", "description", "ticket"]
 FILES = ["counts.csv", "od.parquet", "taps.csv", "network.csv", "events.csv", "incidents.csv", "holidays.csv"]
 OFFERED = {
@@ -51,8 +53,8 @@ def write_archive(path):
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory):
-    """A browser, the dashboard's address, and a brief, whose writing trained what the Present page would wait for."""
+def served(tmp_path_factory, chromium):
+    """A browser, the dashboard's address, and a brief."""
     folder, port = tmp_path_factory.mktemp("awkward"), browser.free_port()
     command = [shutil.which("faregate"), "--port", str(port), "--no-browser", "--base-map", "off"]
     write_archive(folder / "all.zip")
@@ -60,8 +62,10 @@ def served(tmp_path_factory):
         patch.setenv("FAREGATE_HOME", str(folder / "home"))
         faregate.import_data(folder / "all.zip", name=DATASET)
         assert awkward("Central") in set(faregate.export(DATASET, "entries")["station"])
+        untrained = [Told(topic=topic) for topic in ("day", "travel", "loads", "fault", "remedy", "month-stations")]
+        Shelf(Workspace(), DATASET).edit("Briefing", lambda _: Story(steps=untrained))
         faregate.report(DATASET, folder / "brief.html")
-        with browser.serving(command, port, cwd=folder) as (_, address), browser.chromium() as chromium:
+        with browser.serving(command, port, cwd=folder) as (_, address):
             yield chromium, address, folder / "brief.html"
 
 

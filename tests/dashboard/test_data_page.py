@@ -3,7 +3,7 @@ import pandas as pd
 
 import faregate
 from dashboard.ui.readings import for_page
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from dashboard.views.data import Coverage
 from dashboard.views.view import Subject
 from tests.dashboard.test_pages import open_page, press, text_of, upload

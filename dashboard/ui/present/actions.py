@@ -9,7 +9,7 @@ from dashboard.story.deck import Deck, deck
 from dashboard.story.outline import Item
 from dashboard.ui import session
 from dashboard.ui.present.stage import stage
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from engine.data.model import Update
 from engine.runs import worker
 from engine.runs.runs import Run

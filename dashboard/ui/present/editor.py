@@ -9,7 +9,7 @@ from dashboard.story.brand import LONGEST_NAME, logo_from
 from dashboard.story.shelf import Shelf
 from dashboard.story.story import BUILT_IN, DEFAULT, LONGEST_CAPTION, LONGEST_HEADING, Pin, Story, Told
 from dashboard.story.topics import TOPICS
-from dashboard.ui.show import plain, toasted
+from dashboard.ui.text import plain, toasted
 from engine.data.errors import BadRequest
 from engine.data.manifest import digest
 from engine.runs.workspace import MAX_NAME_LENGTH

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from engine.ingest.kinds import ROLES
 from engine.ingest.preview import Preview
 

@@ -11,7 +11,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from dashboard.ui import session
 from dashboard.ui.packs import offer_to_unpack
 from dashboard.ui.readings import for_page, show_readings
-from dashboard.ui.show import plain, show_facts
+from dashboard.ui.show import show_facts
+from dashboard.ui.text import plain
 from dashboard.ui.upload import columns, questions
 from dashboard.ui.upload.names import DoubtfulNames
 from dashboard.views.data import contents

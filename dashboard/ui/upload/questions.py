@@ -6,7 +6,7 @@ from zoneinfo import available_timezones
 
 import streamlit as st
 
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from engine.data.errors import Ambiguous
 
 QUESTIONS: dict[str, tuple[str, dict[Any, str]]] = {

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import CHART_CONFIG, offer, plain, render, show
+from dashboard.ui.show import CHART_CONFIG, offer, render, show
+from dashboard.ui.text import plain
 from dashboard.ui.whatif.draft import Draft
 from dashboard.ui.whatif.learning import beside_the_simulator, is_done
 from dashboard.ui.whatif.shelf import saved

@@ -7,7 +7,7 @@ import streamlit as st
 from pydantic import ValidationError
 
 from dashboard.ui import session
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from engine.data.errors import FaregateError
 from engine.disruption.scenario import Scenario
 from engine.disruption.scenario_file import complaint

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 from pydantic import ValidationError
 
-from dashboard.ui.show import plain
+from dashboard.ui.text import plain
 from dashboard.ui.whatif.draft import Draft
 from engine.disruption.scenario import Table
 from engine.disruption.scenario_file import reason_in

@@ -8,7 +8,7 @@ import pytest
 from engine.data.errors import BadFile, BadRequest, Cancelled
 from engine.forecast.totals import at_level
 from engine.runs import worker
-from engine.runs.runs import Run, list_runs
+from engine.runs.runs import Run, delete_dataset, list_runs
 from engine.runs.specs.forecast import Backtest, Forecast
 from engine.runs.workspace import Workspace
 from tests.helpers import commuters, read
@@ -103,6 +103,21 @@ def test_a_killed_worker_leaves_a_failed_run_that_can_start_again(workspace, ver
     assert "stopped before it finished" in run.status().error
     run.enqueue()
     assert run.status().stage == "queued"
+
+
+def test_a_worker_that_cannot_start_leaves_no_run_waiting(workspace, version, monkeypatch):
+    monkeypatch.setenv("PYTHONHASHSEED", "not a number")  # Python itself refuses to start.
+    worker.submit(run := run_of(workspace, version))
+    wait_for(lambda: worker.wake(workspace) or run.status().stage == "failed")
+    assert "worker.log" in run.status().error
+
+
+def test_deleting_a_dataset_deletes_its_results_and_no_others(workspace, version):
+    other = workspace.store("other", read(commuters(seed=1)))
+    for each in (version, other):
+        run_of(workspace, each, model="profile").execute()
+    delete_dataset(workspace, workspace.rename("metro", "renamed"))
+    assert [run.request.dataset for run in list_runs(workspace, "cache")] == [other]
 
 
 def test_any_name_stays_a_name(workspace, tmp_path):

@@ -1,0 +1,33 @@
+"""Shows users' words, and the engine's messages, as text and never as markup."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from engine.data.errors import FaregateError
+
+
+def plain(text: str) -> str:
+    """Text that Markdown shows as it is. The joiner stops links, emoji and icons, which ignore escapes."""
+    escaped = re.sub(r"([\\`*_{}\[\]()<>#+\-!|~$&.:@])", r"\\\1", text)
+    return re.sub(r"(\\[:@]|www)(?=\\?[A-Za-z/.+_])|(\\-)(?=\\[->])", lambda match: match[0] + "\u2060", escaped)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """What the user can put right becomes a message, and the rest of the page goes on."""
+    try:
+        yield
+    except FaregateError as error:
+        st.info(plain(str(error)), icon=":material/info:")
+
+
+@contextmanager
+def toasted() -> Iterator[None]:
+    """The same for a widget's callback, which has no place on the page."""
+    try:
+        yield
+    except FaregateError as error:
+        st.toast(plain(str(error)), icon=":material/error:")

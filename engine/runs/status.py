@@ -1,0 +1,87 @@
+"""How far a run has come, in small files that other processes watch."""
+
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from engine.data.errors import Cancelled
+from engine.data.manifest import Record
+from engine.data.model import Progress, Update
+from engine.runs.files import writing
+
+REPORT_EVERY_SECONDS = 0.2
+
+Stage = Literal["new", "queued", "running", "failed", "done"]
+
+
+class Report(Record):
+    fraction: float = 0
+    message: str = "Starting"
+    seconds: float = 0
+    losses: tuple[tuple[float, float], ...] = ()
+    """On the training and the validation days, after each round."""
+
+
+class Status(Record):
+    stage: Stage
+    report: Report = Report()
+    error: str = ""
+
+    @property
+    def is_active(self) -> bool:
+        return self.stage in ("queued", "running")
+
+
+class Reporter:
+    """Progress that other processes can watch, and stop."""
+
+    def __init__(self, path: Path, onward: Progress) -> None:
+        self._path, self._onward = path, onward
+        self._started = self._written = time.monotonic()
+        self._losses: list[tuple[float, float]] = []
+        self._write(Report())
+
+    def __call__(self, update: Update) -> None:
+        self._onward(update)
+        if update.training_loss is not None and update.validation_loss is not None:
+            self._losses.append((update.training_loss, update.validation_loss))
+        # An update with no loss may come before a long silence, so it is never held back.
+        if update.training_loss is None or time.monotonic() - self._written > REPORT_EVERY_SECONDS:
+            self.check_wanted()
+            self._write(self.report(update))
+            self._written = time.monotonic()
+
+    def report(self, update: Update) -> Report:
+        seconds = time.monotonic() - self._started
+        return Report(fraction=update.fraction, message=update.message, seconds=seconds, losses=tuple(self._losses))
+
+    def check_wanted(self) -> None:
+        if not self._path.exists():
+            raise Cancelled("The run was cancelled.")
+
+    def _write(self, report: Report) -> None:
+        # The folder may just have been removed; and Windows refuses while a page is reading the file.
+        with writing(), suppress(FileNotFoundError, PermissionError):
+            overwrite(self._path, report.model_dump_json())
+
+
+def overwrite(path: Path, text: str) -> None:
+    """In a job's folder, which only the holder of its lock writes to, and which is not worth flushing."""
+    draft = path.with_suffix(".new")
+    draft.write_text(text, encoding="utf-8")
+    draft.replace(path)
+
+
+def text_in(path: Path) -> str | None:
+    with suppress(FileNotFoundError, PermissionError):
+        return path.read_text("utf-8", errors="replace")
+    return None
+
+
+def parse_report(text: str | None) -> Report:
+    with suppress(ValidationError):
+        return Report.model_validate_json(text or "{}")
+    return Report()
