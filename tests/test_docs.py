@@ -1,11 +1,45 @@
 import re
+import shlex
+import shutil
 
 import pytest
+from click.testing import CliRunner
 
 import faregate
-from tests.helpers import ROOT
+from dashboard.cli import main
+from tests.helpers import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def commands_in(page):
+    lines = re.findall(r"^(?:uv run )?faregate (\w.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [shlex.split(re.sub(r"\[.*\]", "", line), comments=True) for line in lines]
+
+
+def run(command):
+    done = CliRunner().invoke(main, command)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def test_the_guide_runs_from_a_file_to_a_brief(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(SAMPLES, tmp_path / "files"))
+    *_, headlines = map(run, commands_in(ROOT / "docs" / "guide.md"))
+    assert headlines.splitlines()[0] in (tmp_path / "files" / "brief.html").read_text("utf-8")
+
+
+def test_the_scenario_example_runs(tmp_path, monkeypatch, save):
+    monkeypatch.chdir(tmp_path)
+    page = ROOT / "docs" / "what-if.md"
+    save(*re.findall(r"```toml\n(.*?)```", page.read_text("utf-8"), re.DOTALL), "closure.toml")
+    assert '"range"' in run(*commands_in(page))
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_has_the_options_that_it_is_shown_with(page):
+    for name, *arguments in commands_in(page):
+        assert main.commands[name].make_context(name, arguments).params
 
 
 def test_the_python_example_runs():

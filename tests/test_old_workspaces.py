@@ -12,9 +12,11 @@ import pytest
 
 import faregate
 from dashboard.app import PAGES
+from dashboard.story import pins
 from dashboard.story.brand import Brand
 from dashboard.story.occasion import Occasion
 from dashboard.story.story import Story
+from dashboard.story.topics import TOPICS
 from engine.data.errors import BadFile
 from engine.disruption.scenario import Scenario
 from engine.drivers.ahp import Expert, Factors
@@ -124,3 +126,11 @@ def test_a_newer_workspace_is_refused_and_left_as_it_is(old):
         faregate.datasets()
     assert "Upgrade Faregate" in open_page("Overview").info[0].value
     assert (sorted(old.home.rglob("*")), contents(old.home)) == before
+
+
+def test_every_view_and_topic_that_a_released_story_may_hold_is_still_known():
+    released = json.loads((ROOT / "tests" / "cases" / "format-1" / "views.json").read_bytes())
+    assert set(released["topics"]) <= set(TOPICS)
+    for name, stored in released["views"].items():
+        fields = pins.kinds()[name].model_fields
+        assert {field for field in fields if fields[field].is_required()} <= set(stored) <= set(fields), name

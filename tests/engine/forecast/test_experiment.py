@@ -15,7 +15,7 @@ from tests.helpers import commuters, read
 def panel():
     from dashboard.ui import session
     from dashboard.ui.experiment import experiment_panel
-    from dashboard.ui.show import explained
+    from dashboard.ui.text import explained
 
     session.choose()
     with explained():
