@@ -99,10 +99,11 @@ class Coverage(View):
             colorscale=colors,
             zmax=100,
         )
+        ticks = {"tickvals": dates} if len(dates) < 7 else {}  # Plotly would put several within a day.
         figure = charts.figure(
             [cells | ({"xgap": 1, "ygap": 1} if len(dates) < 120 and len(shares) < 110 else {})],
             height=charts.height_for(len(shares)),
-            x={"type": "date", "side": "top", "tickformat": "%-d %b %Y", "showgrid": False},
+            x={"type": "date", "side": "top", "tickformat": "%-d %b %Y", "showgrid": False} | ticks,
             y=charts.station_axis(len(shares), autorange="reversed"),
             shapes=charts.line_stripes(subject.dataset.network, shares.index),
         )

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
+from dashboard.views.forecast import Place
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import MissingPart, NotEnoughData
@@ -46,9 +47,13 @@ class _OfMonth(View):
         days = pd.Series({key: period.chosen.sum() for key, period in month.periods.items()})
         counted = days.groupby(level=1, sort=False).sum()
         covered = words.listing(f"{words.plural(count, 'day')} of {self.name_of(at)}" for at, count in counted.items())
-        caption = f"{basis(subject.dataset, has_repairs=has_repairs)} From {covered}. Holidays count as weekend days."
+        caption = f"{basis(subject.dataset, has_repairs=has_repairs)} From {covered}."
+        has_holidays = subject.dataset.has("holidays")
+        caption += (
+            " Holidays count as weekend days." if has_holidays else " No holidays are listed, so none is set apart."
+        )
         if lacking := [self.name_of(which) for which in MONTHS_BACK if which not in counted]:
-            caption += f" The data has nothing of {' or '.join(lacking)}."
+            caption += f" The data has too little of {' or '.join(lacking)} to compare with."
         if (missing := max(period.share(State.MISSING) for period in month.periods.values())) >= 0.0005:
             caption += f" Up to {words.percent(missing)} of counts are missing, and add nothing."
         return month, caption
@@ -67,7 +72,7 @@ class _OfMonth(View):
         traces = [
             {"type": "bar", "orientation": "h", "name": self.name_of(which), "y": charts.labels(shown.index)}
             | {"x": values.to_numpy().round(), "hovertemplate": "%{y}: %{x:,.0f}"}
-            | {"marker": {"color": COLORS[which], "pattern": {"shape": PATTERNS[which]}}}
+            | {"marker": {"color": COLORS[which], "pattern": {"shape": PATTERNS[which], "fillmode": "overlay"}}}
             for which, values in shown.items()
         ]
         x = charts.title(f"{self.riders.capitalize()} on an average {DAY_NAMES[kind]}") | {"tickformat": ","}
@@ -117,7 +122,8 @@ class MonthByLine(_OfMonth):
         lines = month.by_line()
         shown = _of_kind(lines, self.kind).sort_values("this month", ascending=False)
         top = shown.iloc[0]
-        headline = f"{top.name} carries most: {words.count(top.iloc[0])} {self.riders} per {DAY_NAMES[self.kind]}"
+        line = Place(level="line", series=(top.name,)).name
+        headline = f"{line} carries most: {words.count(top.iloc[0])} {self.riders} per {DAY_NAMES[self.kind]}"
         if len(top) > 1 and top.iloc[1]:
             headline += f", {_more(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
         caption += " An interchange counts under the first of its lines."

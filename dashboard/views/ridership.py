@@ -125,7 +125,7 @@ class StationHeatmap(RidershipView):
                 )
             ],
             height=charts.height_for(len(table)),
-            x={"type": "category", "side": "top", "nticks": 8 if timeline.is_daily else 25, "tickangle": 0},
+            x={"type": "category", "side": "top", "nticks": 6 if timeline.is_daily else 25, "tickangle": 0},
             y=charts.station_axis(len(table), autorange="reversed"),
             shapes=charts.line_stripes(subject.dataset.network, table.index),
         )

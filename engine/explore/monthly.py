@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from engine.explore.ridership import Ridership
 KINDS: tuple[DayKind, ...] = ("workdays", "days off")
 MONTHS_BACK = {"this month": 0, "last month": 1, "last year": 12}
 FEWEST_DAYS = 14
+FEWEST_TO_AVERAGE = 7
+"""Days of a month. Fewer would stand for some weekdays, and not for the month."""
 
 
 def month_of(day: date, months_back: int = 0, kind: DayKind = "all") -> Days:
@@ -39,14 +42,17 @@ class Month:
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, day: date) -> "Month":
-        Ridership.of(dataset, target, month_of(day))  # Says so if the month is empty.
+        days = dataset.panel(target).timeline.days[dataset.panel(target).whole_days]
+        months = [
+            name for name, back in MONTHS_BACK.items() if month_of(day, back).spans(days).sum() >= FEWEST_TO_AVERAGE
+        ]
+        if "this month" not in months:
+            raise NotEnoughData(f"{day:%B %Y} has fewer than {FEWEST_TO_AVERAGE} whole days of counts to report on.")
         periods = {}
-        for kind in KINDS:
-            with suppress(NotEnoughData):
-                periods[kind, "this month"] = Ridership.of(dataset, target, month_of(day, 0, kind))
-                for name, back in list(MONTHS_BACK.items())[1:]:
-                    with suppress(NotEnoughData):
-                        periods[kind, name] = Ridership.of(dataset, target, month_of(day, back, kind))
+        for kind, name in product(KINDS, months):
+            if name == "this month" or (kind, "this month") in periods:
+                with suppress(NotEnoughData):
+                    periods[kind, name] = Ridership.of(dataset, target, month_of(day, MONTHS_BACK[name], kind))
         return cls(periods)
 
     def network(self) -> pd.Series:

@@ -57,6 +57,11 @@ def test_a_station_with_missing_counts_is_not_named_as_the_one_that_changed_most
     ]
 
 
+def test_a_few_days_do_not_stand_for_last_month(workspace, counts):
+    month = stored(workspace, counts[counts["time"] >= "2026-04-28"]).render(MonthInAll(**MAY))
+    assert month.headline == "May 2026: 2,100 entries on an average weekday"
+
+
 @pytest.mark.parametrize(("last", "month"), [("2026-05-03", 4), ("2026-05-20", 5), ("2025-05-03", 5)])
 def test_a_month_that_has_barely_begun_is_not_the_one_reported(workspace, counts, last, month):
     here = stored(workspace, counts[counts["time"] <= last])
