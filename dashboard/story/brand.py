@@ -5,7 +5,7 @@ from base64 import b64decode, b64encode
 from contextlib import suppress
 
 from PIL import Image, ImageOps
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from engine.data.errors import BadFile
 from engine.data.manifest import Record
@@ -19,6 +19,16 @@ class Brand(Record):
     agency: str = Field("", max_length=LONGEST_NAME)
     logo: str = Field("", pattern=r"^[A-Za-z0-9+/=]*$")
     """A PNG, in Base64."""
+
+    @field_validator("logo")
+    @classmethod
+    def _is_a_png(cls, logo: str) -> str:
+        """A brand can also arrive in a pack."""
+        with suppress(OSError, SyntaxError, Image.DecompressionBombError):
+            if logo:
+                Image.open(io.BytesIO(b64decode(logo)), formats=["PNG"]).verify()
+            return logo
+        raise ValueError("it should be a PNG")
 
     @property
     def logo_png(self) -> bytes:

@@ -12,7 +12,7 @@ from pypdf import PdfReader
 import faregate
 from dashboard.cli import main
 from dashboard.story import pins
-from dashboard.story.brand import logo_from
+from dashboard.story.brand import Brand, logo_from
 from dashboard.story.occasion import Occasion
 from dashboard.story.shelf import Shelf
 from dashboard.story.story import Pin, Story, Told
@@ -159,6 +159,13 @@ def test_the_brief_opens_with_no_network_keeps_text_as_text_and_prints_on_a4(awk
 def test_a_logo_that_is_not_a_whole_picture_is_refused(content):
     with pytest.raises(BadFile, match="not a PNG or JPEG"):
         logo_from(content, "logo.png")
+
+
+def test_a_stored_logo_that_is_no_picture_is_set_aside_and_the_page_opens(workspace):
+    workspace.documents("demo", "brand", Brand).save("brand", Brand.model_construct(logo="AAAA"))
+    with pytest.warns(faregate.FaregateWarning, match="damaged"):
+        assert Shelf(workspace, "demo").brand() == Brand()
+    assert open_page("Present").header
 
 
 def test_a_title_that_is_taken_loses_nothing(workspace):
