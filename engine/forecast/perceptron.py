@@ -21,7 +21,6 @@ LEARNING_RATE, WEIGHT_DECAY = 0.003, 1.0
 OUTPUT_SCALE = 0.25
 
 
-@threadpool_limits.wrap(limits=1, user_api="blas")  # On batches this small, threads only wait for each other.
 def train_perceptron(lesson: Lesson, *, seed: int, progress: Progress) -> Learned:
     """By AdamW, for a fixed number of steps."""
     random, names, guess = np.random.default_rng(seed), list(lesson.evidence.inputs), lesson.evidence.guess
@@ -33,20 +32,22 @@ def train_perceptron(lesson: Lesson, *, seed: int, progress: Progress) -> Learne
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     steps = min(EPOCHS * len(guess) // BATCH_SIZE + 1, MOST_STEPS)
     batches = random.choice(len(guess), (steps, BATCH_SIZE), p=guess / guess.sum(dtype=float))
-    for step, rows in enumerate(batches):
-        if step % 500 == 0:
-            progress(Update(step / steps, "Training a neural network"))
-        *activations, output = _forward(layers, inputs[rows])
-        error = (output[:, 0] - lesson.correction[rows]).clip(-tolerance[rows], tolerance[rows])
-        slope = error[:, None].astype(np.float32)
-        rate = LEARNING_RATE * min(1, (step + 1) / 100) * (1 - step / steps)
-        for layer, below, mean, square in reversed(list(zip(layers, activations, means, squares, strict=True))):
-            gradient = np.vstack([below.T @ slope, slope.sum(axis=0)])
-            if layer is not layers[0]:
-                slope = slope @ layer[:-1].T * (below > 0)
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            layer -= rate * (mean / (np.sqrt(square) + 1e-6) + WEIGHT_DECAY * layer)
+    # On batches this small, threads only wait for each other.
+    with threadpool_limits(1, "blas"):
+        for step, rows in enumerate(batches):
+            if step % 500 == 0:
+                progress(Update(step / steps, "Training a neural network"))
+            *activations, output = _forward(layers, inputs[rows])
+            error = (output[:, 0] - lesson.correction[rows]).clip(-tolerance[rows], tolerance[rows])
+            slope = error[:, None].astype(np.float32)
+            rate = LEARNING_RATE * min(1, (step + 1) / 100) * (1 - step / steps)
+            for layer, below, mean, square in reversed(list(zip(layers, activations, means, squares, strict=True))):
+                gradient = np.vstack([below.T @ slope, slope.sum(axis=0)])
+                if layer is not layers[0]:
+                    slope = slope @ layer[:-1].T * (below > 0)
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient**2 - square)
+                layer -= rate * (mean / (np.sqrt(square) + 1e-6) + WEIGHT_DECAY * layer)
     seen = {"inputs": np.array(names), "range": np.array([inputs.min(axis=0), inputs.max(axis=0)])}
     return seen | {f"layer {at}": layer for at, layer in enumerate(layers)}
 

@@ -1,6 +1,7 @@
 """Runs any imputer, and gives its estimates their intervals and their limits."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.data.arrays import Floats, Ints, stretches
 from engine.data.manifest import Target
@@ -20,12 +21,14 @@ def fill(evidence: Evidence, target: Target, model: Imputer, seed: int, progress
     if not evidence.wanted.any():
         return np.empty((3, 0))
     rehearsal = evidence.hide(stand_ins(evidence, seed=0))
-    estimator = model.estimator(rehearsal, seed=seed, progress=share_of(progress, 0, 0.6))
-    riders = estimator(evidence, share_of(progress, 0.6, 0.85))[evidence.wanted].astype(float).clip(0)
-    intervals = BLIND
-    if rehearsal.wanted.sum() >= LEAST_STAND_INS:
-        tried = estimator(rehearsal, share_of(progress, 0.85, 1))[rehearsal.wanted].clip(0)
-        intervals = Intervals.of(tried, evidence.counts[rehearsal.wanted], _difficulty(rehearsal))
+    # The products are small and many. Beside a busy page, threads that wait for each other take twice as long as one.
+    with threadpool_limits(1, "blas"):
+        estimator = model.estimator(rehearsal, seed=seed, progress=share_of(progress, 0, 0.6))
+        riders = estimator(evidence, share_of(progress, 0.6, 0.85))[evidence.wanted].astype(float).clip(0)
+        intervals = BLIND
+        if rehearsal.wanted.sum() >= LEAST_STAND_INS:
+            tried = estimator(rehearsal, share_of(progress, 0.85, 1))[rehearsal.wanted].clip(0)
+            intervals = Intervals.of(tried, evidence.counts[rehearsal.wanted], _difficulty(rehearsal))
     filled = np.array([riders, *intervals.around(riders, _difficulty(evidence))])
     if target == "transfers" and evidence.related is not None:
         filled = np.fmin(filled, evidence.related[evidence.wanted])  # Whoever takes a bus has first tapped out.

@@ -112,7 +112,7 @@ class PairOutlook:
             for kind in np.unique(kinds[day_of[days_known == day]]):
                 usual = usual_shares(any_day, like_days[kind], slots, axis=-1)
                 for at in np.flatnonzero((days_known == day) & (kinds[day_of] == kind)):
-                    yield at, usual[slot_of[at]]
+                    yield int(at), usual[slot_of[at]]
             if day < days_known.max():
                 trips = self.od.trips[day * len(slots) : (day + 1) * len(slots)].tocoo()
                 slot, (origin, destination) = trips.row, np.divmod(trips.col, count)
