@@ -2,11 +2,13 @@
 
 import os
 import shutil
-import statistics
 import sys
 import time
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Event, Thread
 
 import psutil
 
@@ -31,7 +33,8 @@ def steps(page):
 
 
 def tabs(page):
-    return [answer_seconds(page, tab.click) for tab in page.get_by_role("tab").all()[1:]]
+    names = page.get_by_role("tab", selected=False).all_inner_texts()
+    return [answer_seconds(page, page.get_by_role("tab", name=name, exact=True).click) for name in names]
 
 
 # By the page's link. No choice is made twice, but for the day types.
@@ -79,40 +82,48 @@ def first_page(chromium, command, folder):
 
 
 def tour(chromium):
-    """Seconds, by what was done, on a server that has just started."""
-    port, page, seconds = browser.free_port(), browser.new_page(chromium), {}
+    """On a server that has just started."""
+    port, page = browser.free_port(), browser.new_page(chromium)
     with browser.serving(app(port), port) as (process, address):
         visit(page, f"{address}/runs")
         choose(page, "Dataset", ["Bengaluru"])
-        for _ in range(2):
-            for title in PAGES:
-                link = page.get_by_test_id("stSidebar").get_by_role("link", name=title)
-                seconds.setdefault(f"Opening {title}", []).append(answer_seconds(page, link.click))
+        links = [page.get_by_test_id("stSidebar").get_by_role("link", name=title) for title in PAGES]
+        first, again = ([answer_seconds(page, link.click) for link in links] for _ in range(2))
+        row("Opening", "First", "Again")
+        for seconds in zip(PAGES, first, again, strict=True):
+            row(*seconds)
+        row("Control", "Median seconds", "Slowest")
         for what, (link, act) in CONTROLS.items():
             visit(page, f"{address}/{link}&dataset=Bengaluru")
-            seconds[what] = act(page)
+            report(what, act(page))
         server = psutil.Process(process.pid)
         has_tensorflow = any("tensorflow" in mapped.path for mapped in server.memory_maps())
         print(f"The app holds {server.memory_info().rss / 1e6:.0f} MB{', with TensorFlow' * has_tensorflow}.")
     page.context.close()
-    return seconds
 
 
-def while_training(chromium):
-    workspace = Workspace()
-    spec = Backtest.create(target="entries", model="joint-if", test_days=7)
-    worker.submit(
-        *(
-            runs := [
-                Run.of(workspace, workspace.find("Bengaluru"), spec.model_copy(update={"seed": at})) for at in range(40)
-            ]
-        )
-    )
+@contextmanager
+def training():
+    """One network after another, with the next always waiting."""
+    workspace, is_over = Workspace(), Event()
+
+    def keep_training():
+        for seed in count():
+            if is_over.wait(2):
+                return
+            if sum(run.request.spec.model == "joint-if" for run in list_runs(workspace, "jobs")) < 3:
+                spec = Backtest.create(target="entries", model="joint-if", test_days=7, seed=seed)
+                worker.submit(Run.of(workspace, workspace.find("Bengaluru"), spec))
+
+    (thread := Thread(target=keep_training)).start()
     try:
-        seconds = tour(chromium)
-        assert any(run.status().stage == "running" for run in runs)
-        return seconds
+        yield
     finally:
+        is_over.set()
+        thread.join()
+        print(
+            f"Trained meanwhile: {sum(run.request.spec.model == 'joint-if' for run in list_runs(workspace, 'cache'))}"
+        )
         for run in list_runs(workspace, "jobs"):
             run.cancel()
 
@@ -138,11 +149,9 @@ def main(data, home):
         with browser.serving(empty(port), port, cwd=home) as (_, address):
             visit(page, address)
             report("Empty page: slider", slide(page, "Control"))
-        idle, busy = tour(chromium), while_training(chromium)
-    row("What", "First, or slowest", "Again, or median", "The same two while a model trains", "")
-    for what in idle:
-        summary = (lambda times: times) if what.startswith("Opening") else lambda at: (max(at), statistics.median(at))
-        row(what, *summary(idle[what]), *summary(busy[what]))
+        tour(chromium)
+        with training():
+            tour(chromium)
 
 
 if __name__ == "__main__":

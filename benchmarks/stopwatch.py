@@ -27,7 +27,7 @@ STOPWATCH = """() => {
 
 
 def answer_seconds(page, act, prepare=lambda: None):
-    page.wait_for_timeout(700)
+    page.wait_for_timeout(600)
     prepare()
     page.evaluate(STOPWATCH)
     act()
@@ -67,4 +67,4 @@ def visit(page, address):
     page.goto(address)
     page.locator("h2").first.wait_for()
     browser.settle(page)
-    page.wait_for_timeout(1000)
+    page.wait_for_timeout(300)
