@@ -47,7 +47,8 @@ SELECTIONS = """() => Object.fromEntries([
     ...[...document.querySelectorAll("[role=combobox], input[type=range]")].map(one => [one.id, one.value]),
     ...[...document.querySelectorAll("[role=radiogroup], [role=tablist]")].map(group => [
         group.textContent, group.querySelector("[aria-checked=true], [aria-selected=true]")?.textContent]),
-    ["headline", document.querySelector("h2")?.textContent],
+    // A repair's headline moves to better models as they finish.
+    ["headline", location.pathname !== "/repair" && document.querySelector("h2")?.textContent],
 ].filter(([name, value]) => name && value))"""
 # From the next key or click until the script has run and the page has taken in its last message.
 STOPWATCH = """() => {

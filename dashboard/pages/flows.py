@@ -21,9 +21,11 @@ def choose_hours(timeline: Timeline) -> dict[str, int]:
     start, end = edges[0], edges[-1]
     if len(hours) > 1:
         # The day's end needs a name of its own where it is the same clock time as its start.
-        names = {edge: words.clock(edge) for edge in hours} | {end: "Close"}
+        def name(edge: int) -> str:
+            return "Close" if edge == edges[-1] else words.clock(edge)
+
         start, end = st.select_slider(
-            "Time of day", edges, (start, end), format_func=names.__getitem__, key="hours", bind="query-params"
+            "Time of day", edges, (start, end), format_func=name, key="hours", bind="query-params"
         )
         start = min(start, hours[-1])
         end = max(end, edges[edges.index(start) + 1])

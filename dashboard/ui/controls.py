@@ -8,6 +8,7 @@ import streamlit as st
 from dashboard.ui import session
 from dashboard.ui.text import plain
 from dashboard.views.series import Series, name_of
+from engine.data import words
 from engine.data.arrays import Times
 from engine.data.manifest import Target
 from engine.data.model import Model
@@ -106,6 +107,18 @@ def section() -> Series:
     loads = traffic_of(session.current().dataset).loads
     options = list(loads.series.iloc[(-loads.peak_per_hour).argsort(kind="stable")].itertuples(index=False, name=None))
     return choice("Section", options, format_func=name_of, key="section", width=420)
+
+
+def time_of_day(hours: Sequence[int]) -> int | None:
+    """An hour's first minute, or None for the whole day."""
+
+    def name(start: int | None) -> str:
+        # A slider is asked to name its last value, which may be from another day or another page.
+        return "All day" if start is None else words.clock(start)
+
+    if len(hours) < 2:
+        return None
+    return st.select_slider("Time of day", [None, *hours], format_func=name, key="hour", bind="query-params")
 
 
 def model(registry: Mapping[str, type[Model]], key: str) -> str:

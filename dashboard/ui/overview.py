@@ -105,12 +105,8 @@ class Tabs:
 
     @st.fragment
     def _map_by_hour(self, station: str) -> None:
-        picture, hour = st.container(), None
-        if len(hours := clock_hours(session.current().dataset.timeline(self.target))) > 1:
-            names = {None: "All day"} | {start: words.clock(start) for start in hours}
-            hour = st.select_slider(
-                "Time of day", list(names), format_func=names.__getitem__, key="hour", bind="query-params"
-            )
+        picture = st.container()
+        hour = controls.time_of_day(clock_hours(session.current().dataset.timeline(self.target)))
         with picture:
             show(
                 StationMap(target=self.target, days=self.days, hour=hour, selected=station),

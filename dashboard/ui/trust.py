@@ -64,12 +64,7 @@ class Tabs:
                 bind="query-params",
                 help="Measured is the latest day of the same kind in your data.",
             )
-            hour = None
-            if len(hours[day]) > 1:
-                clocks = {None: "All day"} | {start: words.clock(start) for start in hours[day]}
-                hour = st.select_slider(
-                    "Time of day", list(clocks), format_func=clocks.__getitem__, key="hour", bind="query-params"
-                )
+            hour = controls.time_of_day(hours[day])
         view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=kind == "Measured", selected=self._station)
         show(view, pick_station=controls.station_picker(self.forecast.target))
 
@@ -94,9 +89,12 @@ class Tabs:
     def against_counts(self) -> None:
         picture, step = st.container(), 1
         if len(steps := spaced_steps(self.backtest.horizon, self.backtest.most_steps).tolist()) > 1:
-            names = {step: step_in_words(step, self._timeline) for step in steps}
             step = st.select_slider(
-                "Made this long before", steps, format_func=names.__getitem__, key="step", bind="query-params"
+                "Made this long before",
+                steps,
+                format_func=lambda at: step_in_words(at, self._timeline),
+                key="step",
+                bind="query-params",
             )
         with picture:
             show(BacktestChart(run=self.backtest, place=self.place, step=step))

@@ -45,7 +45,7 @@ class ForecastLeaderboard(Review):
         ranked = sorted(zip(runs, standings, strict=True), key=lambda entry: entry[1].scores.mae)
         table, gain = pd.DataFrame([standing_row(*entry) for entry in ranked]), ranked[0][1].gain
         headline = f"Of {words.plural(len(table), 'model')}, {table['Model'].iloc[0]} did best"
-        headline += f", with {words.percent(gain.share)} less error than last week's counts" * (gain.share > 0)
+        headline += f", with {words.percent(gain.share)} less error than last week's counts" * bool(gain.share > 0)
         caption = (
             f"{self.scope(subject, self.level)} The gain is in MAE over last week's counts. Its 90% interval comes "
             "from resampling blocks of test days, so it needs at least three."

@@ -1,8 +1,11 @@
 import json
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
 
 import faregate
+from dashboard.views.whatif import remedies
 from engine.disruption.scenario_file import read_scenario
 from engine.runs import worker
 from tests.dashboard.test_pages import ODD_NAMES, open_page, press, text_of
@@ -136,3 +139,9 @@ def test_odd_names_stay_text():
     faregate.import_data(trips, stops, name="odd")
     app = open_link('{"fault": [{"line": "<i>1</i>", "start": "08:00", "minutes": 30}]}', "odd")
     assert "<i>" not in app.header[0].value and ODD_NAMES["A"] in text_of(app.subheader)
+
+
+def test_it_says_so_when_no_fleet_halves_the_delay():
+    tried = pd.DataFrame({"fleet": [0, 40], "delay_passenger_min": [1000.0, 700.0]})
+    search = SimpleNamespace(limit=500, fleet=None, goal="delay_passenger_min", tried=tried)
+    assert remedies._to_halve(search) == "No fleet halves the delay: short turns and 40 buses cut it by 30%"

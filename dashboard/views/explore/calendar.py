@@ -135,5 +135,5 @@ def _listed(days: pd.DataFrame, riders: str) -> pd.DataFrame:
 def _tip(day: tuple, riders: str) -> str:  # type: ignore[type-arg]
     when, count, change, missing, _, _, occasion = day
     lines = [words.day(when, year=True), f"{words.count(count)} {riders}{words.against(change, 'normal')}", occasion]
-    lines.append(f"{words.percent(missing)} of counts missing" * (missing > 0))
+    lines.append(f"{words.percent(missing)} of counts missing" * bool(missing > 0))
     return "<br>".join(charts.text(line) for line in lines if line)

@@ -93,7 +93,7 @@ def _for_queue(search: BusSearch) -> str:
 
 
 def _buses(fleet: int) -> str:
-    return f"{fleet:,} bus{'es' * (fleet != 1)}"
+    return f"{fleet:,} bus{'es' * bool(fleet != 1)}"
 
 
 class RankingView(ScenarioView):
