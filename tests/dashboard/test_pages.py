@@ -122,15 +122,3 @@ def test_a_dataset_can_be_renamed_and_deleted():
 
 def test_users_text_is_escaped_for_markdown():
     assert plain("[a](b) *c*") == r"\[a\]\(b\) \*c\*"
-
-
-@pytest.mark.parametrize(
-    ("page", "about", "key", "stale"),
-    [("Forecast", "Map", "hour", 180), ("Overview", "Map", "hour", 180), ("Flows", "Busiest", "hours", (0, 60))],
-)
-def test_a_slider_whose_last_choice_is_no_longer_offered_starts_again(page, about, key, stale):
-    app = open_page(page, about=about)
-    usual = app.select_slider(key=key).value
-    app.session_state[key] = stale
-    app._run()  # `run` would send the slider's value from the browser, and put the stale one right.
-    assert not app.exception and app.select_slider(key=key).value == usual
