@@ -11,10 +11,10 @@ from benchmarks.measure import data_folder, row
 from dashboard.views.explore.calendar import RidershipCalendar
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
 from dashboard.views.explore.groups import StationGroups
+from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.explore.peaks import PeakHour
+from dashboard.views.explore.ridership import NetworkSummary, StationHeatmap
 from dashboard.views.explore.stations import BusiestStations, StationDay, StationProfile, StationTrend
-from dashboard.views.network_day import NetworkDay
-from dashboard.views.ridership import Headline, StationHeatmap
 from dashboard.views.view import Subject
 from engine.data.dataset import Dataset
 from engine.data.panel import STATE_NAMES
@@ -45,7 +45,7 @@ def large_city():
 def tabs(days, station):
     about, day = {"target": "entries", "days": days}, Days(first=days.last, last=days.last)
     return {
-        "Busiest stations": [Headline(**about), NetworkDay(**about), BusiestStations(**about)],
+        "Busiest stations": [NetworkSummary(**about), NetworkDay(**about), BusiestStations(**about)],
         "Time of day": [PeakHour(**about), StationHeatmap(**about)],
         "Calendar": [
             RidershipCalendar(target="entries", selected=days.last),

@@ -91,9 +91,8 @@ def summarise_import(name: str, manifest: "Manifest", added_to: "Manifest | None
         for total in [dataset.total(target)]
     ]
     days = words.span(dataset.whole_days[0], dataset.whole_days[-1])
-    return "\n".join(
-        [*lines, f"Stored {version}{', simulated' * manifest.simulated}: {words.listing(totals)}, {days}."]
-    )
+    stored = f"{version}, simulated" if manifest.simulated else version
+    return "\n".join([*lines, f"Stored {stored}: {words.listing(totals)}, {days}."])
 
 
 def _told(reading: "Reading") -> Iterator[str]:

@@ -27,7 +27,8 @@ def report(
     """Writes a stored dataset's story as .html, .pptx or .xlsx, and returns its headlines.
 
     `story` is "Briefing", "Monthly report", or one that was saved on the Present page. The period runs from `first`
-    to `last`, and is otherwise the last week of the data. Models that have not been trained yet are trained first.
+    to `last`, and is otherwise the last week of the data, or four weeks of daily counts. Models that have not been
+    trained yet are trained first.
     """
     # The other verbs should not wait for Plotly.
     from dashboard.story.deck import deck

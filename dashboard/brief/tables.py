@@ -21,7 +21,7 @@ def excerpt(table: pd.DataFrame) -> Excerpt:
     shown = table.iloc[:MOST_ROWS, :MOST_COLUMNS]
     columns = [_as_text(column) for _, column in shown.items()]
     headings = [f"{name[:1].upper()}{name[1:]}".replace("_", " ") for name in map(str, shown.columns)]
-    note = f"The workbook has all {words.plural(len(table), 'row')}, in full." * (shown.shape != table.shape)
+    note = f"The workbook has all {words.plural(len(table), 'row')}, in full." if shown.shape != table.shape else ""
     return Excerpt(
         headings, list(map(list, zip(*columns, strict=True))), [kind.kind in "iuf" for kind in shown.dtypes], note
     )

@@ -13,7 +13,8 @@ def as_workbook(deck: Deck) -> bytes:
     for number, slide in enumerate(deck.slides, start=1):
         for letter, (headline, table) in zip("ab", slide.scene.tables, strict=False):
             # A sheet's name is short and refuses some signs, so nobody's words go in it.
-            sheets[name := f"Step {number}{letter * (len(slide.scene.tables) > 1)}"] = table
+            name = f"Step {number}{letter}" if len(slide.scene.tables) > 1 else f"Step {number}"
+            sheets[name] = table
             contents.append((name, slide.title, headline, slide.note, slide.scene.caption))
     first = pd.DataFrame(contents, columns=["Sheet", "Step", "Headline", "Caption", "Basis"])
     last = pd.DataFrame(

@@ -49,5 +49,6 @@ def write_result(verb: str, out: Path, name: str, target: str, **request: Any) -
             request |= {"settings": dict(request["settings"]), "progress": progress}
         table = getattr(faregate, verb)(name, target, **request)
     write_table(table, out)
-    click.echo(f"Wrote {len(table):,} {'simulated ' * faregate.describe(name).simulated}rows to {out}.")
+    rows = "simulated rows" if faregate.describe(name).simulated else "rows"
+    click.echo(f"Wrote {len(table):,} {rows} to {out}.")
     return table

@@ -5,7 +5,7 @@ from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show, show_tabs
 from dashboard.ui.stored import dataset_buttons
 from dashboard.ui.upload.panel import upload_panel
-from dashboard.views.data import Contents, Coverage, DataFindings
+from dashboard.views.data import DataContents, DataFindings, MissingCounts
 from engine.runs.repairing import verdict_book, verdicts_on
 
 here = session.current()
@@ -13,7 +13,7 @@ here = session.current()
 
 def what_is_missing() -> None:
     target = controls.target(here.dataset.station_targets)
-    show(Coverage(target=target, verdicts=verdicts_on(here.workspace, here.version, target)))
+    show(MissingCounts(target=target, verdicts=verdicts_on(here.workspace, here.version, target)))
 
 
 def worth_a_look() -> None:
@@ -29,5 +29,5 @@ def files() -> None:
 PANELS = {"What is missing?": what_is_missing, "Worth a look": worth_a_look, "Files and versions": files}
 
 if not upload_panel(here.workspace):
-    show(Contents(), lead=True)
-    show_tabs(PANELS, lambda panel: panel())
+    show(DataContents(), lead=True)
+    show_tabs(PANELS)

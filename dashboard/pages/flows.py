@@ -41,23 +41,19 @@ with st.container(horizontal=True, gap="large", vertical_alignment="center"):
 with st.container(), st.spinner("Putting the trips on the trains"):
     show((LoadsSummary if traffic.has_lines else TripsSummary)(**when), lead=True)
 
-questions: dict[str, Callable[[flows.When], None]] = {
-    "Load map": flows.load_map,
-    "Busiest": flows.busiest_sections,
-    "Along a line": flows.along_a_line,
+questions: dict[str, Callable[[flows.When], None] | None] = {
+    "Load map": flows.load_map if traffic.has_lines else None,
+    "Busiest": flows.busiest_sections if traffic.has_lines else None,
+    "Along a line": flows.along_a_line if traffic.has_lines else None,
     "Who goes where": flows.who_goes_where,
     "One station": flows.one_station,
     flows.PAIR_TAB: flows.one_pair,
     "Two periods": flows.two_periods,
-    "Against forecast": flows.against_forecast,
-    "From entries (TDHFN)": tdhfn_panel,
-    "Service": lambda _: service_panel(),
+    "Against forecast": None if traffic.is_modelled else flows.against_forecast,
+    "From entries (TDHFN)": None if traffic.is_modelled else tdhfn_panel,
+    "Service": (lambda _: service_panel()) if traffic.has_lines else None,
 }
-lacking = ["Load map", "Busiest", "Along a line", "Service"] * (not traffic.has_lines)
-lacking += ["Against forecast", "From entries (TDHFN)"] * traffic.is_modelled
-questions = {name: questions[name] for name in questions if name not in lacking}
-asked = st.query_params.get("open")
-show_tabs(questions, lambda question: question(when), asked if asked in questions else None)
+show_tabs(questions, when, first=st.query_params.get("open"))
 if not traffic.has_lines:
     st.info(NO_LINES, icon=":material/info:")
 on_pick(station=controls.station_picker("od"), pair=flows.go_to_pair)

@@ -3,8 +3,8 @@ import streamlit as st
 from dashboard.ui import forecasting, session
 from dashboard.ui.show import download, render, show, show_tabs
 from dashboard.ui.trust import Tabs
-from dashboard.views.forecast import ForecastChart
-from dashboard.views.forecast_trust import TrackRecord
+from dashboard.views.forecast.ahead import ForecastChart
+from dashboard.views.forecast.record import TrackRecord
 from engine.forecast.totals import as_published
 
 here = session.current()
@@ -30,6 +30,6 @@ with trust:
     with st.spinner("Testing on the latest days"):
         render(record := TrackRecord(run=backtest, place=place))
     show(record)
-    show_tabs(Tabs(forecast, backtest, place).offered(), lambda tab: tab())
+    show_tabs(Tabs(forecast, backtest, place).offered())
 with files:
     download(f"Whole backtest ({backtest.model})", lambda: as_published(here.result(backtest), place.level), "backtest")

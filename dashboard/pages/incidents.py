@@ -4,7 +4,7 @@ from dashboard.ui import session
 from dashboard.ui.incidents import choose, edit_log
 from dashboard.ui.show import show, show_or_stop, show_tabs
 from dashboard.ui.whatif import learning
-from dashboard.views.incidents import Findings, IncidentCost, IncidentStations, Replay
+from dashboard.views.incidents import IncidentCost, IncidentList, IncidentReplay, IncidentStations
 from dashboard.views.whatif.learned import LearnedIncident
 from engine.incidents.finder import find_incidents, undecided
 from engine.incidents.log import Incident
@@ -18,7 +18,7 @@ def cost(incident: Incident) -> None:
 
 
 def replay(incident: Incident) -> None:
-    show(Replay(incident=incident))
+    show(IncidentReplay(incident=incident))
 
 
 def lstm(incident: Incident) -> None:
@@ -32,8 +32,8 @@ dataset, edits = here.dataset, edits_of(here.workspace, here.version.name)
 log, verdicts = edits.log(dataset), verdicts_on(here.workspace, here.version, dataset.station_targets[0])
 suggested = [finding.incident for finding in undecided(find_incidents(dataset, verdicts), edits, dataset)]
 
-show(Findings(edits=edits, verdicts=verdicts), lead=True)
+show(IncidentList(edits=edits, verdicts=verdicts), lead=True)
 with st.expander("Edit the log"):
     edit_log(log)
 chosen = choose(log, suggested)
-show_tabs({"What it cost": cost, "Replay": replay, "LSTM": lstm}, lambda question: question(chosen))
+show_tabs({"What it cost": cost, "Replay": replay, "LSTM": lstm}, chosen)

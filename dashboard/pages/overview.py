@@ -11,12 +11,11 @@ with st.container(horizontal=True):
 
 questions = {
     "Busiest stations": tabs.busiest,
-    "Map": tabs.street_map,
+    "Map": tabs.street_map if dataset.network else None,
     "Day by day" if dataset.timeline(target).is_daily else "Time of day": tabs.time_of_day,
     "Calendar and unusual days": tabs.calendar,
     "Two periods": tabs.two_periods,
-    "Tickets": tabs.tickets,
+    "Tickets": tabs.tickets if dataset.has("tickets") else None,
 }
-lacking = ["Map"] * (not dataset.network) + ["Tickets"] * (not dataset.has("tickets"))
-show_tabs({name: questions[name] for name in questions if name not in lacking}, lambda question: question())
+show_tabs(questions)
 on_pick(station=tabs.pick_station, day=overview.pick_day)

@@ -6,7 +6,7 @@ from dashboard.story.shelf import Shelf
 from dashboard.ui import session
 from dashboard.ui.present import actions
 from dashboard.ui.present.editor import Editor
-from dashboard.ui.show import show_facts, show_figure
+from dashboard.ui.show import show_chart, show_facts, show_legend, show_table
 from dashboard.ui.text import explained, plain
 from dashboard.ui.watch import watch
 from engine.data import words
@@ -18,13 +18,19 @@ def is_waiting(run: Run) -> bool:
     return run.status().stage not in ("done", "failed")
 
 
+def state_of(item: Item) -> str:
+    if item.lacking:
+        return "Left out"
+    return "To prepare" if any(map(is_waiting, item.runs)) else ""
+
+
 def choose_step() -> int:
     return st.radio(
         "Steps",
         range(len(items)),
         next((at for at, item in enumerate(items) if not item.lacking), 0),
         format_func=lambda at: plain(f"{at + 1}. {items[at].step.title}"),
-        captions=["Left out" if item.lacking else "To prepare" * any(map(is_waiting, item.runs)) for item in items],
+        captions=list(map(state_of, items)),
         key="step",
         bind="query-params",
     )
@@ -36,9 +42,12 @@ def preview(item: Item) -> None:
         return
     shown = scene(item, here)
     st.subheader(plain(shown.headline), anchor=False)
-    if shown.facts:
-        show_facts(shown.facts)
-    show_figure(shown.figure, shown.tables[-1][1], shown.legend, shown.figure_title or shown.headline)
+    show_facts(shown.facts)
+    if shown.figure is None:
+        show_table(shown.tables[-1][1])
+    else:
+        show_chart(shown.figure, shown.figure_title or shown.headline)
+    show_legend(shown.legend)
     st.caption(plain(shown.caption))
 
 

@@ -9,4 +9,4 @@ PANELS = {
     "Does it help forecasts?": experiment_panel,
 }
 
-show_tabs(PANELS, lambda panel: panel())
+show_tabs(PANELS)

@@ -5,8 +5,9 @@ from dashboard.ui.controls import TARGET_NAMES
 from dashboard.ui.text import plain
 from dashboard.ui.watch import label, progress_bar
 from engine.data import words
+from engine.data.words import GB
 from engine.runs import worker
-from engine.runs.cache import GB, MAX_LIMIT_GB, Cache
+from engine.runs.cache import MAX_LIMIT_GB, Cache
 from engine.runs.runs import Run, list_runs, trim_cache
 
 PAGE_SIZE = 12

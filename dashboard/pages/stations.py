@@ -56,6 +56,5 @@ with st.container(horizontal=True):
     with first:
         station = controls.station(target, "Find a station")
 is_daily = dataset.timeline(target).is_daily
-questions = {PROFILE: profile, "Groups": groups} | ({} if is_daily else {"Peak hours": peak_hours})
-show_tabs(questions, lambda question: question())
+show_tabs({PROFILE: profile, "Groups": groups, "Peak hours": None if is_daily else peak_hours})
 on_pick(station=go_to_station)

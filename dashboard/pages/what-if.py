@@ -3,12 +3,12 @@ import streamlit as st
 from dashboard.ui import session
 from dashboard.ui.show import offer, render, show, show_facts, show_tabs
 from dashboard.ui.text import explained, plain
+from dashboard.ui.watch import is_done
 from dashboard.ui.whatif import answers, draft
 from dashboard.ui.whatif.editor import Editor
 from dashboard.ui.whatif.form import WHOLE
-from dashboard.ui.whatif.learning import is_done
 from dashboard.ui.whatif.shelf import shelf
-from dashboard.views.whatif.outcome import Summary
+from dashboard.views.whatif.outcome import FaultSummary
 from dashboard.views.whatif.timetable import LineLoads
 from engine.runs.simulating import forecast_for
 
@@ -29,15 +29,15 @@ def answer() -> None:
         show(LineLoads(scenario=scenario), lead=True, with_table=True)
         answers.trains_needed(edited)
         return
-    summary = render(Summary(scenario=scenario))
+    summary = render(FaultSummary(scenario=scenario))
     with top:
         st.header(plain(summary.headline), anchor=False)
         show_facts(summary.facts)
-    show_tabs(WITH_A_FAULT, lambda question: question(edited))
+    show_tabs(WITH_A_FAULT, edited)
     with panel:
-        st.caption(plain(summary.caption))
+        st.caption(plain(summary.page_caption))
         with st.container(horizontal=True):
-            offer(Summary(scenario=scenario))
+            offer(FaultSummary(scenario=scenario))
 
 
 edited, top = draft.current(), st.container()

@@ -1,6 +1,5 @@
 """A story as it is told. The talk, the brief, the slides and the workbook are all made from this."""
 
-import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -14,18 +13,17 @@ from dashboard.story.shelf import Shelf
 from dashboard.story.sources import sources
 from dashboard.story.story import Pin
 from dashboard.story.topics import Views
-from dashboard.views.desire_lines import emblem
+from dashboard.views.drawing import emblem
 from dashboard.views.flat_map import flattened
 from dashboard.views.view import Fact, Rendered
-from dashboard.views.whatif.outcome import QueueCurve, StrandedByStation, Summary
-from dashboard.views.whatif.plan import FaultMap
+from dashboard.views.whatif.fault_map import FaultMap
+from dashboard.views.whatif.outcome import FaultSummary, QueueCurve, StrandedByStation
 from engine.data import words
 from engine.data.errors import FaregateError, NotEnoughData
 from engine.data.model import Progress, Update, quiet
 from engine.disruption.scenario import LEVELS
 
-WITH_A_SLIDER = (Summary, FaultMap, QueueCurve, StrandedByStation)
-ABOUT_THE_PAGE = re.compile(r" Click [^.]*\.|: see (How sure|Service)(?=\.)")
+WITH_A_SLIDER = (FaultSummary, FaultMap, QueueCurve, StrandedByStation)
 NO_LONGER_FITS = "It is about a station, a day or a gap that this data does not have."
 
 
@@ -46,9 +44,9 @@ class Scene:
     def of(cls, parts: list[Rendered]) -> "Scene":
         lead, picture = parts[0], parts[-1]
         figure = flattened(picture.figure) if isinstance(picture.figure, pdk.Deck) else picture.figure
-        further = [each for each in re.split(r"(?<=\.) (?=[A-Z])", picture.caption) if each[:-1] not in lead.caption]
-        caption = ABOUT_THE_PAGE.sub("", " ".join([lead.caption, *further]))
-        title, tables = picture.headline * (len(parts) > 1), [(part.headline, part.table) for part in parts]
+        further = [each for each in words.sentences(picture.caption) if each[:-1] not in lead.caption]
+        caption = " ".join([lead.caption, *further])
+        title, tables = picture.headline if len(parts) > 1 else "", [(part.headline, part.table) for part in parts]
         return cls(lead.headline, lead.facts, figure, title, picture.legend, caption, tables)
 
     @property
@@ -104,9 +102,10 @@ def deck(title: str, items: list[Item], here: Occasion, progress: Progress = qui
 def slide(item: Item, here: Occasion) -> Slide:
     shown, levels, level = scene(item, here), [], 0
     if isinstance(lead := item.views[0], WITH_A_SLIDER) and lead.scenario.fault:
-        at_levels = ({"scenario": lead.scenario.at_level(each)} for each in LEVELS)
-        levels = [_scene(tuple(view.model_copy(update=at) for view in item.views), here) for at in at_levels]
         level = lead.scenario.fault[0].level
+        for each in LEVELS:
+            views = tuple(view.model_copy(update={"scenario": lead.scenario.at_level(each)}) for view in item.views)
+            levels.append(shown if each == level else _scene(views, here))
     return Slide(item.step.title, item.step.caption, shown, levels, level)
 
 
@@ -115,9 +114,9 @@ def scene(item: Item, here: Occasion) -> Scene:
         raise NotEnoughData(reason)
     try:
         return _scene(item.views, here)
-    except (LookupError, ValueError):
+    except (LookupError, ValueError) as error:
         if isinstance(item.step, Pin):  # It may name what only the data that it was pinned from had.
-            raise NotEnoughData(NO_LONGER_FITS) from None
+            raise NotEnoughData(NO_LONGER_FITS) from error
         raise
 
 

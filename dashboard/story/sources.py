@@ -43,7 +43,8 @@ def _data(here: Occasion) -> Iterator[str]:
 def _models(here: Occasion, views: Sequence[View]) -> Iterator[str]:
     for spec in (spec for view in views for spec in view.needs(here.dataset)):
         settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in spec.settings.items())
-        yield f"{spec.describe()}, by {spec.model}{f' ({settings})' * bool(settings)}. {spec.make_model().summary()}"
+        model = f"{spec.model} ({settings})" if settings else spec.model
+        yield f"{spec.describe()}, by {model}. {spec.make_model().summary()}"
     if any(isinstance(view, FlowsView | ScenarioView) for view in views):
         if traffic_of(here.dataset).is_modelled:
             yield GRAVITY

@@ -11,20 +11,21 @@ import numpy as np
 
 from dashboard.story.occasion import Occasion
 from dashboard.views import monthly
-from dashboard.views.data import Coverage
-from dashboard.views.desire_lines import DesireLines
+from dashboard.views.data import MissingCounts
+from dashboard.views.explore.network_day import NetworkDay
+from dashboard.views.explore.ridership import NetworkSummary, StationHeatmap
+from dashboard.views.flows.desire_lines import DesireLines
 from dashboard.views.flows.loads import LoadMap
 from dashboard.views.flows.matrix import ODHeatmap
 from dashboard.views.flows.summary import LoadsSummary
-from dashboard.views.forecast import ForecastChart, Place
-from dashboard.views.forecast_trust import BacktestChart, TrackRecord
-from dashboard.views.gaps import GapDetail, GapSummary
-from dashboard.views.network_day import NetworkDay
-from dashboard.views.repair import BestRepair, TruthAgainstRepair
-from dashboard.views.ridership import Headline, StationHeatmap
+from dashboard.views.forecast.ahead import ForecastChart
+from dashboard.views.forecast.record import BacktestChart, TrackRecord
+from dashboard.views.repair.gaps import GapDetail, GapSummary
+from dashboard.views.repair.trials import BestRepair, TruthAgainstRepair
+from dashboard.views.series import Place
 from dashboard.views.view import View
-from dashboard.views.whatif.outcome import Summary
-from dashboard.views.whatif.plan import FaultMap
+from dashboard.views.whatif.fault_map import FaultMap
+from dashboard.views.whatif.outcome import FaultSummary
 from dashboard.views.whatif.remedies import Remedies
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
@@ -56,7 +57,7 @@ class Topic:
 
 def _day(here: Occasion) -> Views:
     picture = NetworkDay if here.dataset.network else StationHeatmap
-    return Headline(target=_target(here), days=here.days), picture(target=_target(here), days=here.days)
+    return NetworkSummary(target=_target(here), days=here.days), picture(target=_target(here), days=here.days)
 
 
 def _travel(here: Occasion) -> Views:
@@ -80,7 +81,7 @@ def _quality(here: Occasion) -> Views:
         repair = None if gap.is_suspect else Repair(target=target, verdicts=verdicts)
         where = {"station": gap.station, "start": gap.start, "end": gap.end}
         return summary, GapDetail(target=target, verdicts=verdicts, repair=repair, **where)
-    return (Coverage(target=target, verdicts=verdicts),)
+    return (MissingCounts(target=target, verdicts=verdicts),)
 
 
 def _repair(here: Occasion) -> Views:
@@ -107,7 +108,7 @@ def _track_record(here: Occasion) -> Views:
 
 def _fault(here: Occasion) -> Views:
     scenario = opening_scenario(here.dataset)
-    return Summary(scenario=scenario), FaultMap(scenario=scenario)
+    return FaultSummary(scenario=scenario), FaultMap(scenario=scenario)
 
 
 def _remedy(here: Occasion) -> Views:

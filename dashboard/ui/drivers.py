@@ -8,7 +8,7 @@ from dashboard.ui import controls, judging, session
 from dashboard.ui.show import render, show
 from dashboard.views.drivers import places
 from dashboard.views.drivers.effects import EffectsSummary, EventEffects, HolidayEffects, WeatherEffects
-from dashboard.views.drivers.experts import Ranking
+from dashboard.views.drivers.experts import FactorRanking
 from dashboard.views.drivers.hours import AnovaTable, HourGroups, HourWeights
 from engine.data import words
 from engine.drivers.weather import HOT_CELSIUS
@@ -57,10 +57,11 @@ def stations() -> None:
 
 def experts_and_data() -> None:
     settings = _effect_settings()
-    factors = judging.factors(list(Ranking(**settings).moved(session.current().dataset)))
+    factors = judging.factors(list(FactorRanking(**settings).moved(session.current().dataset)))
     with st.container():
         show(
-            Ranking(**settings, factors=factors, experts=judging.experts().all() if len(factors) > 1 else {}), lead=True
+            FactorRanking(**settings, factors=factors, experts=judging.experts().all() if len(factors) > 1 else {}),
+            lead=True,
         )
     judging.editor(factors)
 

@@ -5,7 +5,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.show import show
 from dashboard.ui.watch import start_button, watch
-from dashboard.views.experiment import RepairBeforeForecast
+from dashboard.views.repair.experiment import RepairBeforeForecast
 from engine.forecast import experiment
 from engine.forecast.tasks import roughly
 from engine.runs.specs.experiment import PAPER_SETTINGS, Experiment
@@ -19,8 +19,8 @@ def experiment_panel() -> None:
         target = controls.target(here.dataset.station_targets)
     experiment.check(timeline := here.dataset.timeline(target))
     with bar:
-        hours = st.segmented_control(
-            "Hours ahead", experiment.HORIZONS, default=1, required=True, key="hours-ahead", bind="query-params"
+        hours = controls.segments(
+            "Hours ahead", {hours: str(hours) for hours in experiment.HORIZONS}, key="hours-ahead"
         )
         inputs = st.selectbox(
             "The network reads",

@@ -11,10 +11,10 @@ from dashboard.ui.watch import start_button, watch
 from dashboard.views.flows.loads import BusiestSections, Interchanges, LoadMap, LoadProfile, TimeBySection
 from dashboard.views.flows.matrix import BiggestChanges, ODChange, ODHeatmap, TopPairs
 from dashboard.views.flows.pair import PairHistory, PairPaths, TravelTimes
-from dashboard.views.flows.station import Arcs, TopPartners
-from dashboard.views.flows.summary import NoPath
-from dashboard.views.forecast import Place
-from dashboard.views.forecast_trust import BacktestChart, TrackRecord
+from dashboard.views.flows.station import StationArcs, TopPartners
+from dashboard.views.flows.summary import TripsWithNoPath
+from dashboard.views.forecast.record import BacktestChart, TrackRecord
+from dashboard.views.series import Place
 from engine.data.manifest import Target
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.explore.flows import period_beside
@@ -31,7 +31,7 @@ PAIR_TAB = "One pair"
 def load_map(when: When) -> None:
     if traffic_of(session.current().dataset).without_path:
         with st.expander("Trips with no path", icon=":material/wrong_location:"):
-            show(NoPath(**when), with_table=True)
+            show(TripsWithNoPath(**when), with_table=True)
     show(LoadMap(**when))
 
 
@@ -66,7 +66,7 @@ def one_station(when: When) -> None:
     left, right = st.columns([11, 9], gap="medium") if has_map else (None, st.container())
     if left:
         with left:
-            show(Arcs(**about), pick_station=controls.station_picker("od"))
+            show(StationArcs(**about), pick_station=controls.station_picker("od"))
     with right:
         show(TopPartners(**about))
 
@@ -114,15 +114,13 @@ def against_forecast(when: When) -> None:
 
 
 def downloads(when: When) -> None:
-    dataset = session.current().dataset
-    traffic = traffic_of(dataset)
-    prefix = "simulated-" * dataset.manifest.simulated + "modelled-" * traffic.is_modelled
+    here = session.current()
+    dataset, traffic = here.dataset, traffic_of(here.dataset)
 
     def offer(label: str, name: str, content: Callable[..., bytes], lacking: str | None = None) -> None:
         look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore", "width": "stretch"}
-        st.download_button(
-            label, lambda: content(dataset, **when), prefix + name, disabled=bool(lacking), help=lacking, **look
-        )
+        name = here.file_name(f"modelled-{name}" if traffic.is_modelled else name)
+        st.download_button(label, lambda: content(dataset, **when), name, disabled=bool(lacking), help=lacking, **look)
 
     with st.popover("Export", icon=":material/download:"):
         st.caption("For the chosen days and hours.")

@@ -6,7 +6,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.text import plain
 from dashboard.ui.watch import start_button, watch
-from dashboard.views.forecast import Place
+from dashboard.views.series import Place
 from engine.data import words
 from engine.data.manifest import Target
 from engine.forecast import horizons

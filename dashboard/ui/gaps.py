@@ -7,7 +7,7 @@ from dashboard.ui import controls, session
 from dashboard.ui.show import download, show
 from dashboard.ui.text import plain, toasted
 from dashboard.ui.watch import start_button, watch
-from dashboard.views.gaps import GapDetail, GapList, GapSummary, RepairOutcome
+from dashboard.views.repair.gaps import GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
 from engine.data.manifest import Target
 from engine.repair.gaps import Gaps, Verdict

@@ -21,7 +21,9 @@ def choose(log: list[Incident], suggested: list[Incident]) -> Incident:
     interval = dataset.timeline(dataset.station_targets[0]).interval
     names: dict[str, Incident] = {}
     for number, each in enumerate((*log, *suggested), 1):
-        name = f"{'Suggested: ' * (number > len(log))}{each.place}, {words.during(each.start, each.end, interval)}"
+        name = f"{each.place}, {words.during(each.start, each.end, interval)}"
+        if number > len(log):
+            name = f"Suggested: {name}"
         names[f"{name} ({number})" if name in names else name] = each
     if not names:
         raise FaregateError("No incident is known. Add one to the log above, or import a log on the Data page.")

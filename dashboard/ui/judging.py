@@ -8,7 +8,7 @@ from dashboard.ui import session
 from dashboard.ui.confirm import ask_first
 from dashboard.ui.show import render, show
 from dashboard.ui.text import plain
-from dashboard.views.drivers.experts import Consistency, in_words
+from dashboard.views.drivers.experts import ExpertConsistency, in_words
 from engine.data import words
 from engine.data.manifest import digest
 from engine.drivers.ahp import ACCEPTABLE_RATIO, MOST_FACTORS, SCALE, Comparisons, Expert, Factors
@@ -65,7 +65,7 @@ def editor(names: tuple[str, ...]) -> None:
     if len(names) < 2:
         st.info("Choose at least two factors to compare.", icon=":material/info:")
     elif name:
-        answers, view = panel[name].compare(names), Consistency(name=name, factors=names, expert=panel[name])
+        answers, view = panel[name].compare(names), ExpertConsistency(name=name, factors=names, expert=panel[name])
         _questions(name, answers)
         with st.container():
             _misfit(name, answers)

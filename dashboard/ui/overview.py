@@ -11,10 +11,10 @@ from dashboard.ui.show import render, show, show_or_stop
 from dashboard.ui.text import explained, plain
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
+from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.explore.peaks import PeakHour
+from dashboard.views.explore.ridership import FaresByTicket, NetworkSummary, StationDetail, StationHeatmap, StationMap
 from dashboard.views.explore.stations import BusiestStations, StationProfile
-from dashboard.views.network_day import NetworkDay
-from dashboard.views.ridership import Headline, StationDetail, StationHeatmap, StationMap, Tickets
 from engine.data import words
 from engine.data.manifest import Target
 from engine.explore.days import DayPart, Days
@@ -40,7 +40,7 @@ class Tabs:
 
     def busiest(self) -> None:
         dataset = session.current().dataset
-        has_map, network = dataset.network, Headline(target=self.target, days=self.days)
+        has_map, network = dataset.network, NetworkSummary(target=self.target, days=self.days)
         render(network)  # Days with no counts are explained once.
         show(
             StationProfile(target=self.target, days=self.days, station=self.station) if self.station else network,
@@ -50,7 +50,7 @@ class Tabs:
         with right if has_map else left, st.container(gap="xsmall"):
             part = controls.day_part(self.target)
             station = self.station or self._leader(part)
-            label = f"Profile of {station}" + ", and where its riders go" * traffic_of(dataset).has_trips
+            label = f"Profile of {station}" + (", and where its riders go" if traffic_of(dataset).has_trips else "")
             session.lead_to("Stations", plain(label), station=station)
             show(BusiestStations(target=self.target, days=self.days, part=part))
         detail = StationDetail(target=self.target, days=self.days, station=station)
@@ -98,7 +98,7 @@ class Tabs:
         self._compare(self.days, controls.other_period(self.days.beside(dates), dates))
 
     def tickets(self) -> None:
-        show(Tickets(target=self.target, days=self.days), lead=True, with_table=True)
+        show(FaresByTicket(target=self.target, days=self.days), lead=True, with_table=True)
 
     def _leader(self, part: DayPart = "all day") -> str:
         return str(Ridership.of(session.current().dataset, self.target, self.days).per_part(part).index[0])

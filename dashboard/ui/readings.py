@@ -16,7 +16,7 @@ MOST_OPEN = 4
 
 def for_page(text: str) -> str:
     """Escaped, and less its sentences on the command's options: a page has controls for those."""
-    first, *others = re.split(r"(?<=\.) (?=[A-Z])", text)
+    first, *others = words.sentences(text)
     return plain(" ".join([first, *(sentence for sentence in others if not re.search(" --[a-z]", sentence))]))
 
 

@@ -27,6 +27,10 @@ class Session(Occasion):
         about = self.dataset.fingerprint, basis(self.dataset, target="od")
         return _render(type(view).__name__, view.model_dump_json(), about, view, super().render)
 
+    def file_name(self, name: str) -> str:
+        """For a download, which may be passed on without the page's notice."""
+        return f"simulated-{name}" if self.dataset.manifest.simulated else name
+
 
 def current() -> Session:
     return st.session_state["session"]

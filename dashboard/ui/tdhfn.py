@@ -8,7 +8,7 @@ from dashboard.ui import controls, session
 from dashboard.ui.service import save_service
 from dashboard.ui.show import download, show
 from dashboard.ui.watch import start_button, watch
-from dashboard.views.tdhfn import Arrivals, FiveLayers, FlowErrors, LearnedPaths
+from dashboard.views.flows.tdhfn import FiveLayers, FlowErrors, LearnedPaths, StationArrivals
 from engine.od.traffic import traffic_of
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
 from engine.tdhfn.study import Form, Study
@@ -48,7 +48,7 @@ def _findings(spec: FlowNetwork, study: Study) -> None:
         show(LearnedPaths(run=spec, origin=origin, destination=destination[0]), with_table=True)
         _offer_shares(study)
     if len(study.arrival_slots):
-        show(Arrivals(run=spec, station=origin, form=form))
+        show(StationArrivals(run=spec, station=origin, form=form))
     by = controls.segments(
         "Errors by", {each: each.capitalize() for each in ("interval", "origin", "pair")}, key="errors-by"
     )

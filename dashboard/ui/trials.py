@@ -8,7 +8,7 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.show import render, show
 from dashboard.ui.watch import watch
-from dashboard.views import repair as views
+from dashboard.views.repair import trials as views
 from engine.data.manifest import Target
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario
@@ -29,7 +29,7 @@ def trials_panel() -> None:
         loss = _loss(target)
     answer = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        picture = st.segmented_control("Show", PICTURES, default=REPAIR, required=True, key="show", bind="query-params")
+        picture = controls.segments("Show", {name: name for name in PICTURES}, key="show")
         series = controls.series(target) if picture == REPAIR else ()
         model = controls.model(IMPUTERS, "imputer")
         with st.popover("Settings", icon=":material/tune:"):
@@ -98,14 +98,19 @@ def _queue(specs: Sequence[S], purpose: str, first: Container[str]) -> tuple[tup
     While those are under way, only the quick models named `first` are shown, so that the slider answers at once.
     """
     slow = {spec.model: session.current().run(spec) for spec in specs if not IMPUTERS[spec.model].is_quick}
-    for earlier in st.session_state.get(f"queued-{purpose}", []):
-        if earlier.key not in {run.key for run in slow.values()}:
-            earlier.cancel()
-    st.session_state[f"queued-{purpose}"] = list(slow.values())
+    _ask_for(list(slow.values()), instead_of=f"queued-{purpose}")
     stages = {model: run.status().stage for model, run in slow.items()}
-    if new := [slow[model] for model, stage in stages.items() if stage == "new"]:
-        worker.submit(*new)
     is_waiting = not set(stages.values()) <= {"done", "failed"}
     shown = {model for model, stage in stages.items() if stage == "done"}
     shown |= {spec.model for spec in specs if spec.model not in slow and (spec.model in first or not is_waiting)}
     return tuple(spec for spec in specs if spec.model in shown), list(slow.values())
+
+
+def _ask_for(runs: list[Run], *, instead_of: str) -> None:
+    """Only runs that this visitor queued are cancelled: the same one may be a colleague's, or a command's."""
+    own: dict[str, Run] = st.session_state.setdefault(instead_of, {})
+    for key in own.keys() - {run.key for run in runs}:
+        own.pop(key).cancel()
+    if new := {run.key: run for run in runs if run.status().stage == "new"}:
+        worker.submit(*new.values())
+        own |= new

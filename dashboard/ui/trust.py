@@ -9,10 +9,12 @@ import streamlit as st
 from dashboard.ui import controls, session
 from dashboard.ui.show import show
 from dashboard.ui.watch import watch
-from dashboard.views.forecast import CapacityFlags, ForecastMap, Place
-from dashboard.views.forecast_errors import ErrorMap, ErrorsByHour, ErrorsByStep, WorstDays
-from dashboard.views.forecast_models import ForecastLeaderboard, Influence, LossCurve
-from dashboard.views.forecast_trust import BacktestChart, Review
+from dashboard.views.forecast.ahead import CapacityFlags, ForecastMap
+from dashboard.views.forecast.common import Review
+from dashboard.views.forecast.errors import ErrorMap, ErrorsByHour, ErrorsByStep, WorstDays
+from dashboard.views.forecast.models import ForecastLeaderboard, InputInfluence, LossCurve
+from dashboard.views.forecast.record import BacktestChart
+from dashboard.views.series import Place
 from engine.data import words
 from engine.data.timeline import Timeline
 from engine.forecast.horizons import spaced_steps, step_in_words
@@ -34,9 +36,9 @@ class Tabs:
     backtest: Backtest
     place: Place
 
-    def offered(self) -> dict[str, Callable[[], None]]:
-        """Those that have something to show."""
-        tabs = {
+    def offered(self) -> dict[str, Callable[[], None] | None]:
+        """None for those that have nothing to show."""
+        return {
             "Past forecasts": self.against_counts,
             "Map": self.map if self.forecast.target != "sections" else None,
             "Capacity": self.capacity,
@@ -46,7 +48,6 @@ class Tabs:
             "Inputs": self.inputs if session.current().result(self.backtest).attrs["influence"] else None,
             "Training": self.training if self._losses else None,
         }
-        return {name: tab for name, tab in tabs.items() if tab}
 
     def map(self) -> None:
         hours = hours_by_day(session.current().result(self.forecast), self._timeline)
@@ -55,17 +56,10 @@ class Tabs:
             day = st.selectbox(
                 "Day", list(hours), format_func=names.__getitem__, key="day", bind="query-params", width=150
             )
-            kind = st.segmented_control(
-                "Show",
-                ["Forecast", "Measured"],
-                default="Forecast",
-                required=True,
-                key="show",
-                bind="query-params",
-                help="Measured is the latest day of the same kind in your data.",
-            )
+            text = "Measured is the latest day of the same kind in your data."
+            measured = controls.segments("Show", {False: "Forecast", True: "Measured"}, key="show", help=text)
             hour = controls.time_of_day(hours[day])
-        view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=kind == "Measured", selected=self._station)
+        view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=measured, selected=self._station)
         show(view, pick_station=controls.station_picker(self.forecast.target))
 
     def capacity(self) -> None:
@@ -115,7 +109,7 @@ class Tabs:
         show(WorstDays(run=self.backtest, level=self.place.level), with_table=True)
 
     def inputs(self) -> None:
-        show(Influence(run=self.backtest))
+        show(InputInfluence(run=self.backtest))
 
     def training(self) -> None:
         show(LossCurve(losses=self._losses))

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from dashboard.ui.show import CHART_CONFIG
+from dashboard.ui import session
+from dashboard.ui.show import show_chart
 from dashboard.ui.text import plain
-from dashboard.views.forecast_models import loss_curve
+from dashboard.views.forecast.models import loss_curve
 from engine.runs import worker
 from engine.runs.runs import Run
+from engine.runs.specs.every import AnySpec
 from engine.runs.status import Status
 
 POLL_SECONDS = 0.5
@@ -53,4 +55,16 @@ def _poll(runs: Sequence[Run], detailed: bool) -> None:
                 run.cancel()
             st.rerun()
         if losses := next((status.report.losses for status in statuses if status.report.losses), None):
-            st.plotly_chart(loss_curve(losses), key="live-loss", config=CHART_CONFIG)
+            show_chart(loss_curve(losses), "The loss after each round of training", key="live-loss")
+
+
+def is_done(spec: AnySpec, label: str, why: str) -> bool:
+    """Or else it offers to start the run, and watches it."""
+    run = session.current().run(spec)
+    status = run.status()
+    if status.stage != "done":
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            start_button(label, run)
+            st.caption(why)
+        watch([run], detailed=True)
+    return status.stage == "done"

@@ -9,10 +9,8 @@ from unicodedata import east_asian_width
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
-from plotly.colors import sequential
 
 from engine.data import words
-from engine.data.network import Network
 
 MEASURED = "#1593a0"
 MODELLED = "#e2711d"
@@ -20,9 +18,8 @@ REFERENCE = "#8a949b"
 FALL, RISE = "#2b83ba", MODELLED
 INK = "#17242b"
 BAND = "rgba(226, 113, 29, 0.2)"
-# Riders are heavy-tailed: squaring the stops spends most of the colours on the many small values.
-HEAT = [[(at / (len(sequential.Viridis) - 1)) ** 2, color] for at, color in enumerate(sequential.Viridis)]
 LABEL_LENGTH = 26
+MOST_TICKS = 100
 
 
 def text(name: str) -> str:
@@ -137,48 +134,6 @@ def picks(kind: str, values: Iterable[Any]) -> dict[str, Any]:
     return {"meta": {"picks": kind, "values": list(values)}}
 
 
-def picks_pair(names: Iterable[str]) -> dict[str, Any]:
-    """The same for a square heatmap, where a click picks the names of a row and a column."""
-    return {"meta": {"picks": "pair", "names": list(names)}}
-
-
-def heatmap(
-    values: np.ndarray, x: Sequence[str], y: Sequence[str], *, unit: str, hover: str, **style: Any
-) -> dict[str, Any]:
-    """`hover` names the cell, in Plotly's template language."""
-    colorbar = {
-        "title": {"text": unit, "side": "right"},
-        "thickness": 12,
-        "lenmode": "pixels",
-        "len": 260,
-        "y": 1,
-        "yanchor": "top",
-        "tickformat": ",",
-    }
-    trace = {
-        "type": "heatmap",
-        "z": values.astype(np.float32),
-        "x": list(x),
-        "y": list(y),
-        "zmin": 0,
-        "hoverongaps": False,
-    }
-    return (
-        trace
-        | {
-            "colorscale": HEAT,
-            "colorbar": colorbar,
-            "hovertemplate": f"{hover}<br>%{{z:,.1~f}} {unit.lower()}<extra></extra>",
-        }
-        | style
-    )
-
-
-def height_for(row_count: int) -> int:
-    """Of a heatmap with a row for each station."""
-    return int(np.clip(13 * row_count + 70, 260, 1300))
-
-
 def station_axis(count: int, **settings: Any) -> dict[str, Any]:
     """Names are categories even if they look like numbers or dates."""
     every = {"dtick": 1} if count <= 110 else {}
@@ -194,29 +149,6 @@ def station_axis(count: int, **settings: Any) -> dict[str, Any]:
     )
 
 
-def line_stripes(network: Network | None, stations: Sequence[str], axes: str = "y") -> list[dict[str, Any]]:
-    """Shapes that mark, beside each of those axes, the line under which its stations are listed."""
-    if network is None:
-        return []
-    lines = pd.Series([network.first_line.get(station, "") for station in stations])
-    shapes = []
-    for _, run in lines.groupby((lines != lines.shift()).cumsum()):
-        for axis in axes if run.iloc[0] else "":
-            other = "x" if axis == "y" else "y"
-            along = {f"{axis}ref": axis, f"{axis}0": run.index[0] - 0.5, f"{axis}1": run.index[-1] + 0.5}
-            across = {
-                f"{other}ref": f"{other} domain",
-                f"{other}sizemode": "pixel",
-                f"{other}anchor": 0,
-                f"{other}0": -8,
-                f"{other}1": -2,
-            }
-            shapes.append(
-                {"type": "rect", "fillcolor": network.colors[run.iloc[0]], "line": {"width": 0}} | along | across
-            )
-    return shapes
-
-
 def _iso(times: pd.Series) -> list[str]:
     return np.datetime_as_string(times.to_numpy(), "m").tolist()
 
@@ -225,3 +157,12 @@ def _broken(times: pd.Series, values: pd.Series, interval: int) -> tuple[list[st
     skips = np.flatnonzero(times.diff() > pd.Timedelta(minutes=interval))
     stamps = np.array(_iso(times), object)
     return np.insert(stamps, skips, stamps[skips - 1]).tolist(), np.insert(values.to_numpy(float), skips, np.nan)
+
+
+def named_axis(names: Sequence[str], **settings: object) -> dict[str, object]:
+    """For traces that hold whole names, so that a hover shows them: only the ticks are shortened."""
+    ticks = slice(None, None, -(-len(names) // MOST_TICKS))
+    # Plotly's hover takes the text of a tick that is within 1/10,000 of the axis, so these sit just further off.
+    places = np.arange(len(names)) + len(names) / 5000
+    shown = {"tickvals": places[ticks].tolist(), "ticktext": labels(names)[ticks]}
+    return station_axis(len(names), tickmode="array", **shown, **settings)

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts
+from dashboard.views import charts, heatmaps
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.arrays import Floats
@@ -19,7 +19,7 @@ OTHER_PARTS = {"travel_times": "travel times", "tickets": "fares by ticket", "at
 MOST_DAYS_DRAWN = 400
 
 
-class Contents(View):
+class DataContents(View):
     def render(self, subject: Subject) -> Rendered:
         return contents(subject.dataset)
 
@@ -35,10 +35,9 @@ def contents(dataset: Dataset) -> Rendered:
         f"{words.plural(len(stations), 'station')} over {words.plural(len(days), 'day')}, "
         f"{words.span(days[0], days[-1])}"
     )
-    caption = (
-        f"{basis(dataset)} A service day starts at {words.clock(dataset.manifest.day_start)}."
-        + f" Also here: {words.listing(others, 9)}." * bool(others)
-    )
+    caption = f"{basis(dataset)} A service day starts at {words.clock(dataset.manifest.day_start)}."
+    if others:
+        caption += f" Also here: {words.listing(others, 9)}."
     table = pd.DataFrame({"count": dataset.targets, "total": [dataset.total(target) for target in dataset.targets]})
     return Rendered(headline, table, None, caption, facts)
 
@@ -79,7 +78,7 @@ class DataFindings(View):
         return Rendered(headline if found else "Nothing looks wrong with the counts", table, None, caption)
 
 
-class Coverage(View):
+class MissingCounts(View):
     target: Target
     verdicts: tuple[Verdict, ...] = ()
 
@@ -90,28 +89,29 @@ class Coverage(View):
         drawn = shares.T.resample("7D").min().T if is_weekly else shares
         dates = list(drawn.columns.strftime("%Y-%m-%d"))
         colors = [[0, "#b2182b"], [0.96, "#ef8a62"], [1, "rgba(21, 147, 160, 0.25)"]]
-        cells = charts.heatmap(
+        cells = heatmaps.heatmap(
             drawn.to_numpy(),
             dates,
             charts.labels(shares.index),
             unit="% counted",
-            hover="%{y}, " + "the week from " * is_weekly + "%{x|%a %-d %b %Y}",
+            hover="%{y}, " + ("the week from " if is_weekly else "") + "%{x|%a %-d %b %Y}",
             colorscale=colors,
             zmax=100,
         )
         ticks = {"tickvals": dates} if len(dates) < 7 else {}  # Plotly would put several within a day.
         figure = charts.figure(
             [cells | ({"xgap": 1, "ygap": 1} if len(dates) < 120 and len(shares) < 110 else {})],
-            height=charts.height_for(len(shares)),
+            height=heatmaps.height_for(len(shares)),
             x={"type": "date", "side": "top", "tickformat": "%-d %b %Y", "showgrid": False} | ticks,
             y=charts.station_axis(len(shares), autorange="reversed"),
-            shapes=charts.line_stripes(subject.dataset.network, shares.index),
+            shapes=heatmaps.line_stripes(subject.dataset.network, shares.index),
         )
         caption = (
             f"{basis(subject.dataset)} A faint cell is complete, and a strong one had a gate outage, repaired or not. "
             "A blank is a closed station or an absent day."
         )
-        caption += " Each cell is a week's worst day." * is_weekly
+        if is_weekly:
+            caption += " Each cell is a week's worst day."
         table = shares.rename(columns="{:%Y-%m-%d}".format).round(1).rename_axis("station").reset_index()
         return Rendered(self._headline(subject.dataset, shares.to_numpy()), table, figure, caption)
 
@@ -119,7 +119,7 @@ class Coverage(View):
         riders, clauses = words.riders(self.target), []
         if absent := absent_days(dataset.panel(self.target)):
             longest = max(absent, key=len)
-            when = "the longest run is " * (len(absent) > 1) + words.span(longest[0], longest[-1])
+            when = ("the longest run is " if len(absent) > 1 else "") + words.span(longest[0], longest[-1])
             clauses.append(f"for {words.plural(sum(map(len, absent)), 'whole day')} ({when})")
         if incomplete := int((shares < 100).sum()):
             clauses.append(f"on {incomplete:,} of {words.plural(int(np.isfinite(shares).sum()), 'station-day')}")

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 import pydeck as pdk
 
-from dashboard.views import charts, film, maps
+from dashboard.views import charts, drawing, maps
 
 Trace = dict[str, Any]
 
@@ -24,20 +24,15 @@ def flattened(deck: pdk.Deck) -> go.Figure:
     labels: list[Trace] = []
     for layer in deck.layers:
         if layer.type == "PathLayer":
-            traces += [film.points(in_pixels(row["path"])) | _stroke(layer, row) for row in layer.data]
+            traces += [drawing.points(in_pixels(row["path"])) | _stroke(layer, row) for row in layer.data]
         elif layer.type == "ScatterplotLayer":
-            traces.append(film.points(in_pixels([row["at"] for row in layer.data])) | _circles(layer))
+            traces.append(drawing.points(in_pixels([row["at"] for row in layer.data])) | _circles(layer))
         else:
             labels += _labels(layer, in_pixels([row["at"] for row in layer.data]))
     x, y = (np.concatenate([trace[axis] for trace in traces]) for axis in "xy")
-    return charts.figure(
-        [{"type": "scatter", "hoverinfo": "text"} | trace for trace in traces],
-        height=maps.HEIGHT,
-        x={"visible": False, "range": film.around(x, 90)},
-        y={"visible": False, "range": film.around(y, 40), "scaleanchor": "x"},
-        showlegend=False,
-        hovermode="closest",
-        annotations=labels,
+    traces = [{"hoverinfo": "text"} | trace for trace in traces]
+    return drawing.figure(
+        traces, height=maps.HEIGHT, x=drawing.around(x, 90), y=drawing.around(y, 40), annotations=labels
     )
 
 

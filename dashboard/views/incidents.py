@@ -19,7 +19,7 @@ MOST_BARS = 8
 """Of stations that lost riders, and of those that gained."""
 
 
-class Findings(View):
+class IncidentList(View):
     edits: Edits
     verdicts: tuple[Verdict, ...] = ()
 
@@ -83,7 +83,7 @@ class IncidentCost(IncidentView):
         ]
         figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}", height=300)
         others = int((impact.is_hit & ~impact.is_named).sum())
-        beyond = f" and {words.plural(others, 'other station')}" * bool(others)
+        beyond = f" and {words.plural(others, 'other station')}" if others else ""
         when = words.during(self.incident.start, self.incident.end, interval)
         caption = f"{basis(subject.dataset)} Expected is the median of nearby days like it. Figures are estimates."
         caption += f" Noted as “{self.incident.description}”." if self.incident.description else ""
@@ -110,11 +110,12 @@ class IncidentStations(IncidentView):
         headline = "No station lost riders"
         if len(table) and table["change"].iloc[0] < 0:
             headline = f"{table['station'].iloc[0]} lost the most"
-            headline += f", and {table['station'].iloc[-1]} gained the most" * bool(table["change"].iloc[-1] > 0)
+            if table["change"].iloc[-1] > 0:
+                headline += f", and {table['station'].iloc[-1]} gained the most"
         return Rendered(headline, table, figure, f"{basis(subject.dataset)} While the incident lasted.")
 
 
-class Replay(IncidentView):
+class IncidentReplay(IncidentView):
     def render(self, subject: Subject) -> Rendered:
         dataset = subject.dataset
         result = result_of(subject, scenario_of(self.incident, dataset))

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.forecast import Place
+from dashboard.views.series import Place
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import MissingPart, NotEnoughData
@@ -95,7 +95,7 @@ class MonthInAll(_OfMonth):
         main = network[kinds[0]]
         headline = f"{self.name_of()}: {words.count(main.iloc[0])} {self.riders} on an average {DAY_NAMES[kinds[0]]}"
         if len(main) > 1 and main.iloc[1]:
-            headline += f", {_more(main.iloc[0] / main.iloc[1] - 1)} than {main.index[1]}"
+            headline += f", {words.more_by(main.iloc[0] / main.iloc[1] - 1)} than {main.index[1]}"
         daily = Ridership.of(subject.dataset, self.target, month_of(self.month)).by_day().sum()
         is_workday = month_of(self.month, kind="workdays").among(
             daily.index.to_numpy().astype("M8[D]"), subject.dataset.calendar
@@ -125,7 +125,7 @@ class MonthByLine(_OfMonth):
         line = Place(level="line", series=(top.name,)).name
         headline = f"{line} carries most: {words.count(top.iloc[0])} {self.riders} per {DAY_NAMES[self.kind]}"
         if len(top) > 1 and top.iloc[1]:
-            headline += f", {_more(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
+            headline += f", {words.more_by(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
         caption += " An interchange counts under the first of its lines."
         return Rendered(headline, self.table(lines, "Line"), self.bars(lines.loc[shown.index], self.kind), caption)
 
@@ -142,8 +142,8 @@ class MonthByStation(_OfMonth):
             is_whole = (missing[self.kind][["this month", which]] <= MOST_MISSING).all(axis=1)
             if len(moved := (shown["this month"] - shown[which])[is_whole[shown.index] & (shown[which] > 0)].dropna()):
                 name = moved.abs().idxmax()
-                headline = f"{name} changed most, with {words.count(abs(moved[name]))} "
-                headline += f"{'fewer' if moved[name] < 0 else 'more'} {self.riders} per {unit} than {which}"
+                headline = f"{name} changed most, with {words.more(moved[name])} "
+                headline += f"{self.riders} per {unit} than {which}"
                 caption += f" The picture shows the {min(MOST_BARS, len(moved))} stations that changed most."
                 shown = shown.loc[moved.abs().sort_values(ascending=False).index]
         table = self.table(stations, "Station")
@@ -186,7 +186,7 @@ class ForecastInHindsight(View):
         forecast, actual = days["forecast"].sum(), days["actual"].sum()
         errors = [words.percent(Scores.of(each["actual"], each["forecast"]).wmape) for each in (days, rows)]
         facts = [
-            Fact("Forecast", words.count(round(forecast)), note=f"{_more(forecast / actual - 1)} than counted"),
+            Fact("Forecast", words.count(round(forecast)), note=f"{words.more_by(forecast / actual - 1)} than counted"),
             Fact("Counted", words.count(actual), note=riders),
             Fact("Typical error of a day", errors[0], note="over the network"),
             Fact("Of a station's day", errors[1], note="over all stations"),
@@ -212,10 +212,6 @@ def _of_kind(riders: pd.DataFrame, kind: DayKind) -> pd.DataFrame:
 
 def _change(riders: pd.DataFrame, which: str) -> pd.Series:
     return riders["this month"] / riders[which].replace(0, np.nan) - 1
-
-
-def _more(change: float) -> str:
-    return f"{words.percent(abs(change))} {'fewer' if change < 0 else 'more'}"
 
 
 def _daily_bars(name: str, values: pd.Series, color: str) -> dict[str, object]:

@@ -1,10 +1,12 @@
-"""Picking one series out of a run's result."""
+"""Picking one series, or one total, out of a run's result."""
 
 import numpy as np
 import pandas as pd
 
 from engine.data.dataset import Dataset
-from engine.data.manifest import Target
+from engine.data.manifest import Record, Target
+from engine.data.network import NO_LINE
+from engine.forecast.totals import Level, at_level, counts_of_total
 
 Series = tuple[str, ...]
 """A station; an origin and a destination; or a line and the two ends of a section."""
@@ -24,3 +26,31 @@ def counts_of(dataset: Dataset, target: Target, series: Series) -> pd.DataFrame:
     """`time, value, state` for one series."""
     panel = dataset.od.pair(*series) if target == "od" else dataset.panel(target)
     return panel.to_frame((panel.series == list(series)).all(axis=1).to_numpy()[:, None, None])
+
+
+class Place(Record):
+    """A station or a pair of them, a line, or the network."""
+
+    level: Level = "station"
+    series: Series = ()
+
+    @property
+    def name(self) -> str:
+        if self.level == "line":
+            line = self.series[0]
+            if "line" in line.lower():
+                return "Stations on no line" if line == NO_LINE else line
+            return f"{line} line" if line.isalpha() and len(line) > 2 else f"Line {line}"
+        return name_of(self.series) or "The whole network"
+
+    def rows(self, result: pd.DataFrame) -> pd.DataFrame:
+        if self.level == "station":
+            result = rows_of(result, self.series)
+        elif self.level == "line":
+            result = result[result["line"] == self.series[0]]
+        return at_level(result, self.level)
+
+    def counts(self, dataset: Dataset, target: Target) -> pd.DataFrame:
+        if self.level == "station":
+            return counts_of(dataset, target, self.series)
+        return counts_of_total(dataset, target, next(iter(self.series), None))

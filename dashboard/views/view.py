@@ -46,6 +46,12 @@ class Rendered:
     facts: list[Fact] = field(default_factory=list)
     legend: dict[str, str] = field(default_factory=dict)
     """Colours by name, for a map."""
+    hint: str = ""
+    """What to click, or where to look, on the page. A brief leaves it out."""
+
+    @property
+    def page_caption(self) -> str:
+        return f"{self.caption.strip()} {self.hint}".strip()
 
 
 class View(Record):
@@ -63,8 +69,9 @@ class View(Record):
 def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = False, target: str = "") -> str:
     """`made` is "Repaired" or "Modelled", or None for the counts themselves."""
     source = "simulated" if dataset.manifest.simulated else "measured"
-    source += " and repaired" * has_repairs
+    if has_repairs:
+        source += " and repaired"
     label = f"{made} from {source} data." if made else f"{source.capitalize()}."
-    return label + " Destinations are inferred from riders' next entries." * (
-        target == "od" and dataset.manifest.od_inferred
-    )
+    if target == "od" and dataset.manifest.od_inferred:
+        label += " Destinations are inferred from riders' next entries."
+    return label

@@ -46,6 +46,11 @@ def first_known(*choices: Floats | float) -> Floats:
     return result
 
 
+def or_all(chosen: Mask) -> Mask:
+    """Or every element, if none is chosen."""
+    return chosen | ~chosen.any()
+
+
 def fading_sum(values: Floats, memory: float, axis: int = -1) -> Floats:
     """Each value, plus that share of the sum before it."""
     from scipy.signal import lfilter  # It takes half a second to import, which most commands can save.

@@ -31,4 +31,12 @@ class Calendar:
 
     def day_types(self, days: Times) -> Ints:
         """A `DayType` for each day."""
-        return np.maximum(self.weekdays(days) - 4, DayType.WORKDAY)
+        return types_of(self.weekdays(days))
+
+    def is_workday(self, days: Times) -> Mask:
+        return self.day_types(days) == DayType.WORKDAY
+
+
+def types_of(weekdays: Ints) -> Ints:
+    """The `DayType` of each of a `Calendar`'s weekdays."""
+    return np.maximum(weekdays - 4, DayType.WORKDAY)

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats, Times, divide, first_known
+from engine.data.dataset import Dataset
 from engine.data.timeline import DAY, Timeline, minutes
 
 USUAL_EVENT_MINUTES = 150
@@ -22,6 +23,13 @@ def weather_by_cell(weather: pd.DataFrame, column: str, timeline: Timeline) -> F
     is_current = (before >= 0) & ((starts - times[before]) / minutes(1) < minutes_between_readings(weather))
     within = divide(total[end] - total[first], known[end] - known[first])
     return first_known(within, np.where(is_current, values[before], np.nan))
+
+
+def rain_by_day(dataset: Dataset) -> pd.Series:
+    """Millimetres, by date. Empty where none are recorded."""
+    if not (dataset.has("weather") and "rain_mm" in (weather := dataset.table("weather"))):
+        return pd.Series(dtype=float)
+    return weather["rain_mm"].groupby(weather["time"].dt.normalize()).sum()
 
 
 def event_edges(events: pd.DataFrame, usual_minutes: int = USUAL_EVENT_MINUTES) -> dict[str, Times]:

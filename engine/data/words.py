@@ -1,12 +1,16 @@
 """Numbers and times as a planner would say them."""
 
+import re
 from collections.abc import Iterable
 from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from engine.data.arrays import Times
 from engine.data.timeline import DAY
+
+GB = 10**9
 
 
 def count(value: float) -> str:
@@ -24,7 +28,7 @@ def percent(share: float) -> str:
 
 def size(byte_count: int) -> str:
     """12 kB, 3.4 MB, 2 GB"""
-    unit, scale = ("GB", 10**9) if byte_count >= 10**9 else ("MB", 10**6) if byte_count >= 10**6 else ("kB", 10**3)
+    unit, scale = ("GB", GB) if byte_count >= GB else ("MB", 10**6) if byte_count >= 10**6 else ("kB", 10**3)
     return f"{count(round(byte_count / scale, 1))} {unit}"
 
 
@@ -37,14 +41,19 @@ def more(riders: float) -> str:
     return f"{count(abs(riders))} {'fewer' if riders < 0 else 'more'}"
 
 
+def more_by(share: float) -> str:
+    """3.1% more, or 3.1% fewer"""
+    return f"{percent(abs(share))} {'fewer' if share < 0 else 'more'}"
+
+
 def change(share: float, other: str, noun: str = "") -> str:
     """3.1% more entries than last week"""
-    noun = f"{noun} " * bool(noun)
+    noun = f"{noun} " if noun else ""
     if np.isnan(share):
         return f"no {noun}to compare with {other}"
     if abs(share) < 0.0005:
         return f"the same {noun}as {other}"
-    return f"{percent(abs(share))} {'more' if share > 0 else 'fewer'} {noun}than {other}"
+    return f"{more_by(share)} {noun}than {other}"
 
 
 def against(share: float, other: str) -> str:
@@ -62,6 +71,10 @@ def listing(items: Iterable[object], most: int = 4) -> str:
     if len(names) > most + 1:
         names[most:] = [f"{len(names) - most} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.) (?=[A-Z])", text)
 
 
 def clock(minute: int) -> str:
@@ -83,6 +96,11 @@ def span(first: np.datetime64 | date, last: np.datetime64 | date) -> str:
     if first == last:
         return day(last, year=True)
     return f"{day(first, year=pd.Timestamp(first).year != pd.Timestamp(last).year)} to {day(last, year=True)}"
+
+
+def day_count(dates: Times) -> str:
+    """5 days, Mon 11 Aug to Fri 15 Aug 2025"""
+    return f"{plural(len(dates), 'day')}, {span(dates[0], dates[-1])}"
 
 
 def during(start: np.datetime64 | date, end: np.datetime64 | date, interval: int) -> str:

@@ -61,7 +61,7 @@ def _extend(route: Route) -> Iterator[Route]:
             continue
         longer = Route(
             (*route.stations, neighbour),
-            route.lines + (line,) * boards,
+            (*route.lines, line) if boards else route.lines,
             route.minutes + minutes + WALK_MINUTES * (boards and bool(route.lines)),
             route.headways + city.LINES[line][0] * boards,
         )

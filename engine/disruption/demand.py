@@ -11,7 +11,6 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.arrays import Floats, Ints, Times
-from engine.data.calendar import DayType
 from engine.data.dataset import HOW_TO_ADD, Dataset
 from engine.data.errors import BadRequest, MissingPart, NotEnoughData
 from engine.data.od import OD
@@ -121,7 +120,7 @@ class Demand:
         # Nobody enters before the simulator's first minute.
         skipped = max(lead - int(starts[0]) // slot, 0)
         even[skipped] += even[:skipped].sum(axis=0)
-        is_workday = dataset.calendar.day_types(np.array([date], "M8[D]"))[0] == DayType.WORKDAY
+        is_workday = dataset.calendar.is_workday(np.array([date], "M8[D]"))[0]
         day = ServiceDay(date, dataset.manifest.day_start, bool(is_workday))
         return cls(day, traffic.paths.stations, int(starts[0]) + (skipped - lead) * slot, slot, even[skipped:])
 
@@ -140,7 +139,7 @@ def usable_days(dataset: Dataset, *, whole: bool = True) -> Times:
 def latest_workday(dataset: Dataset) -> dt.date:
     """Or the latest day, if there is no workday."""
     days = usable_days(dataset)
-    return [*days, *days[dataset.calendar.day_types(days) == DayType.WORKDAY]][-1].item()
+    return [*days, *days[dataset.calendar.is_workday(days)]][-1].item()
 
 
 def _minutes_to_stamp(traffic: Traffic) -> Floats:

@@ -209,7 +209,7 @@ class Scenario(Table):
 
     @property
     def turns(self) -> tuple[ShortTurn, ...]:
-        return self.short_turn or (ShortTurn(),) * bool(self.bus_bridge)
+        return self.short_turn or ((ShortTurn(),) if self.bus_bridge else ())
 
     def at_level(self, level: int) -> Self:
         """With its first fault at that level."""

@@ -81,7 +81,7 @@ def reason_in(message: str) -> str:
 def quoted(value: object) -> str:
     """Something that the user wrote, short and on one line."""
     text = " ".join((reprlib.repr(value) if isinstance(value, list) else str(value)).split())
-    return f"'{text[:LONGEST_QUOTE]}{'…' * (len(text) > LONGEST_QUOTE)}'"
+    return f"'{text[:LONGEST_QUOTE]}…'" if len(text) > LONGEST_QUOTE else f"'{text}'"
 
 
 def _keys(table: str | None) -> list[str]:

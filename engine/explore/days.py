@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.data.arrays import Mask, Times
-from engine.data.calendar import Calendar, DayType
+from engine.data.arrays import Mask, Times, or_all
+from engine.data.calendar import Calendar
 from engine.data.dataset import Dataset
 from engine.data.manifest import Record
 from engine.data.timeline import DAY
@@ -38,12 +38,12 @@ class Days(Record):
         return (dates >= np.datetime64(self.first)) & (dates <= np.datetime64(self.last))
 
     def among(self, dates: Times, calendar: Calendar) -> Mask:
-        is_workday = calendar.day_types(dates) == DayType.WORKDAY
+        is_workday = calendar.is_workday(dates)
         return self.spans(dates) & ((self.kind == "all") | (is_workday == (self.kind == "workdays")))
 
     def whole(self, dates: Times, is_whole: Mask, calendar: Calendar) -> Mask:
         """Fragments are left out, unless they are all that the data has."""
-        return self.among(dates, calendar) & (is_whole | ~is_whole.any())
+        return self.among(dates, calendar) & or_all(is_whole)
 
     def beside(self, dates: Times) -> "Days":
         """A period to compare with: as long, on the same weekdays; the latest before it among `dates`, or the next."""

@@ -37,7 +37,7 @@ def od_as_omx(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) 
     with h5py.File(content, "w") as file:
         # Readers of OMX expect texts of fixed length, and matrices in chunks with no compression but zlib's.
         file.attrs.update(OMX_VERSION=np.bytes_("0.2"), SHAPE=np.array([len(stations)] * 2, np.int32))
-        about = _about(dataset, od.timeline.days[whole], "OD by a gravity model" * traffic.is_modelled)
+        about = _about(dataset, od.timeline.days[whole], "OD by a gravity model" if traffic.is_modelled else "")
         file.attrs.update({name: np.bytes_(text) for name, text in (about | {"stamped_by": traffic.stamp}).items()})
         for name, matrix in matrices.items():
             file.create_dataset(
@@ -78,7 +78,4 @@ def _hour_names(slots: Ints) -> np.ndarray:
 
 def _about(dataset: Dataset, dates: Times, method: str) -> dict[str, str]:
     source = "simulated" if dataset.manifest.simulated else "measured"
-    return {
-        "basis": f"modelled from {source} data: {method}" if method else source,
-        "days": f"{words.plural(len(dates), 'day')}, {words.span(dates[0], dates[-1])}",
-    }
+    return {"basis": f"modelled from {source} data: {method}" if method else source, "days": words.day_count(dates)}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Mask, Times
+from engine.data.arrays import Mask, Times, or_all
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.network import Network
@@ -17,7 +17,7 @@ from engine.od.traffic import traffic_of
 def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
     """Those days, or if they have no OD then the last week that has some; and which of the OD's days they are."""
     od = traffic_of(dataset).demand
-    dates, usable = od.timeline.days, od.whole_days | ~od.whole_days.any()
+    dates, usable = od.timeline.days, or_all(od.whole_days)
     if not (days.spans(dates) & usable).any():
         days = Days(first=(dates[usable][-1] - 6).item(), last=dates[usable][-1].item(), kind=days.kind)
     chosen = days.whole(dates, od.whole_days, dataset.calendar)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import divide
-from engine.data.context import event_edges
+from engine.data.arrays import divide, or_all
+from engine.data.context import event_edges, rain_by_day
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.quality import is_open
@@ -39,7 +39,7 @@ def day_by_day(
     was_open, is_counted = is_open(panel)[rows], np.isfinite(panel.values[rows])
     in_service = ((is_counted | panel.missing[rows]).sum(axis=2) * was_open).sum(axis=0)
     missing = 1 - divide(np.isfinite(normal.counts[rows]).sum(axis=(0, 2)), in_service, 1)
-    is_shown = (panel.whole_days | ~panel.whole_days.any()) & was_open.any(axis=0)
+    is_shown = or_all(panel.whole_days) & was_open.any(axis=0)
     ratios = divide(*(sums[rows].sum(axis=0) for sums in normal.each_day))
     ratios[~is_shown | (missing > MOST_MISSING)] = np.nan
     occasions = _occasions(dataset, target, station, incidents)
@@ -85,9 +85,8 @@ def _occasions(
         first, last = timeline.service_days(np.array([start, max(start, end - pd.Timedelta(minutes=1))], "M8[m]"))
         for day in np.arange(first, last + 1):
             names[day].append(name)
-    if dataset.has("weather") and "rain_mm" in (weather := dataset.table("weather")):
-        rain = weather.groupby(weather["time"].dt.normalize())["rain_mm"].sum()
-        for day, millimetres in rain[rain >= WET_DAY_MM].items():
+    for day, millimetres in rain_by_day(dataset).items():
+        if millimetres >= WET_DAY_MM:
             names[np.datetime64(day, "D")].append(f"{millimetres:.0f} mm of rain")
     return names
 

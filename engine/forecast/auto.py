@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints
+from engine.data.arrays import Floats
 from engine.data.model import Progress, share_of
 from engine.forecast.baselines import LastWeek, Profile
 from engine.forecast.boosted import Boosted, riders_by_trees
-from engine.forecast.cases import Cases, Examples
+from engine.forecast.cases import Cases, Examples, step_band
 from engine.forecast.evidence import Evidence, Lesson
 from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest, part_of
 from engine.forecast.perceptron import riders_by_perceptron, train_perceptron
@@ -34,7 +34,7 @@ class Auto(Forecaster):
         trees = TREES.grow(lesson, check, seed=seed, progress=share_of(progress, 0, 0.8))
         network = train_perceptron(lesson, seed=seed, progress=share_of(progress, 0.8, 1))
         learned = nest({"trees": trees, "network 0": network})
-        tried, reach = _members(learned)(validation.cases), _reach(validation.cases.step)
+        tried, reach = _members(learned)(validation.cases), step_band(validation.cases.step)
         tolerance = check.tolerance * check.evidence.guess
         timeline, mixes = training.cases.own.signal.timeline, []
         days = len(np.unique(training.cases.cell // len(timeline.slots)))
@@ -60,7 +60,7 @@ class Auto(Forecaster):
 
     def predictor(self, learned: Learned) -> Predictor:
         members, mixes = _members(learned), learned["mixes"]
-        return lambda cases: (members(cases).T * mixes[_reach(cases.step).clip(max=len(mixes) - 1)]).sum(axis=1)
+        return lambda cases: (members(cases).T * mixes[step_band(cases.step).clip(max=len(mixes) - 1)]).sum(axis=1)
 
     def influence(self, learned: Learned) -> dict[str, float]:
         return TREES.influence(part_of(learned, "trees"))
@@ -89,8 +89,3 @@ def _mix(votes: Floats, tried: Floats, actual: Floats, tolerance: Floats) -> Flo
         errors = np.abs((votes @ tried + tried) / (votes.sum() + 1) - actual)
         votes[np.where(errors < tolerance, errors**2 / tolerance, 2 * errors - tolerance).sum(axis=1).argmin()] += 1
     return votes / votes.sum()
-
-
-def _reach(step: Ints) -> Ints:
-    """0 for steps 1 to 3, 1 for steps 4 to 15, 2 for steps 16 to 63, and so on."""
-    return np.log2(step).astype(int) // 2

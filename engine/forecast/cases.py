@@ -293,3 +293,8 @@ class Examples:
 
     cases: Cases
     actual: Floats
+
+
+def step_band(step: Ints) -> Ints:
+    """0 for steps 1 to 3, 1 for steps 4 to 15, 2 for steps 16 to 63, and so on."""
+    return np.log2(step).astype(int) // 2

@@ -24,7 +24,7 @@ def usual_horizons(dataset: Dataset, target: Target) -> dict[str, int]:
     ahead = timeline.extended(28).days[-28:] - timeline.days[-1]
     horizons = {
         "next": 0 if slots == 1 else 1,
-        "3-hours": SOON_MINUTES // timeline.interval * (1 < SOON_MINUTES // timeline.interval < slots),
+        "3-hours": soon if 1 < (soon := SOON_MINUTES // timeline.interval) < slots else 0,
         "today": rest_of_today,
         "tomorrow": rest_of_today + slots,
         "week": rest_of_today + slots * int((ahead <= 7).sum()),

@@ -9,6 +9,7 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.data.timeline import Timeline
+from engine.explore.peaks import peak_minutes
 from engine.explore.ridership import clock_hours
 from engine.forecast.review import minutes_of_day, service_days
 from engine.forecast.totals import at_level, station_panel
@@ -36,7 +37,7 @@ class DayAhead:
             {"forecast": ahead.to_numpy(), "measured": np.where(panel.missing[cells], np.nan, measured)}
         )
         by_hour = table.groupby([stations.astype(str), hour_of(minute.to_numpy(), timeline)]).sum(skipna=False)
-        return cls(by_hour.rename_axis(["station", "hour"]), timeline.days[like], _hour_length(timeline))
+        return cls(by_hour.rename_axis(["station", "hour"]), timeline.days[like], peak_minutes(timeline.interval))
 
     def at(self, hour: int | None) -> pd.DataFrame:
         """By station, in the hour that begins at that minute; or with None, all day."""
@@ -55,7 +56,3 @@ def hour_of(minute: np.ndarray, timeline: Timeline) -> np.ndarray:
     """The first minute of the hour that each falls in."""
     starts = np.array(clock_hours(timeline))
     return starts[np.searchsorted(starts, minute, side="right") - 1]
-
-
-def _hour_length(timeline: Timeline) -> int:
-    return timeline.interval if 60 % timeline.interval else 60

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, divide, fading_sum
+from engine.forecast.cases import step_band
 
 MISS_RATE = 0.1
 MEMORY = 0.97
@@ -57,7 +58,7 @@ def resized_totals(riders: Floats, actual: Floats, moments: Moments) -> Floats:
 
 def _stretched(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float) -> Floats:
     riders, first = riders.copy(), moments.day.min()
-    day, known, reach = moments.day - first, (moments.days_known - first).clip(0), np.log2(moments.step) // 2
+    day, known, reach = moments.day - first, (moments.days_known - first).clip(0), step_band(moments.step)
     for at in np.unique(reach):
         rows = np.flatnonzero(reach == at)
         record = record_by_day(riders[:, rows], actual[rows], day[rows], day.max() + 1)

@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from engine.data.arrays import Times, divide
-from engine.data.calendar import Calendar, DayType
+from engine.data.calendar import Calendar
+from engine.data.context import rain_by_day
 from engine.data.dataset import Dataset
 from engine.data.metrics import Scores, coverage
 from engine.data.timeline import Timeline, minutes
@@ -79,10 +80,7 @@ def errors_by(rows: pd.DataFrame, groups: ArrayLike) -> pd.DataFrame:
 
 def error_when_busiest(rows: pd.DataFrame, timeline: Timeline, calendar: Calendar) -> tuple[float, str]:
     """One series' typical error in its busier workday peak, and the name of that; else at any time, with no name."""
-    is_workday, minute = (
-        calendar.day_types(service_days(rows, timeline)) == DayType.WORKDAY,
-        minutes_of_day(rows, timeline),
-    )
+    is_workday, minute = (calendar.is_workday(service_days(rows, timeline)), minutes_of_day(rows, timeline))
     peaks = [rows[is_workday & (minute >= start) & (minute < end)] for start, end in PEAKS.values()]
     busiest, name = max(zip(peaks, PEAKS, strict=True), key=lambda peak: np.nan_to_num(peak[0]["actual"].mean()))
     if not busiest["actual"].sum():
@@ -97,10 +95,9 @@ def what_happened(dataset: Dataset, days: Times) -> list[str]:
         events = dataset.table("events")
         for day in days:
             notes[day] += list(events["name"][events["start"].dt.normalize() == day].fillna("An event").unique())
-    if dataset.has("weather") and "rain_mm" in (weather := dataset.table("weather")):
-        rain = weather["rain_mm"].groupby(weather["time"].dt.normalize()).sum().reindex(days.astype("M8[us]"))
-        for day, millimetres in zip(days, rain, strict=True):
-            notes[day] += [f"{millimetres:.0f} mm of rain"] * (millimetres >= 1)
+    for day, millimetres in zip(days, rain_by_day(dataset).reindex(days.astype("M8[us]")), strict=True):
+        if millimetres >= 1:
+            notes[day].append(f"{millimetres:.0f} mm of rain")
     return [", ".join(notes[day]) for day in days]
 
 

@@ -1,28 +1,23 @@
 """What to do with a forecaster: test it on the past, train it, and use it on the future."""
 
 import time
-from contextlib import suppress
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Ints
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData, TooLarge
 from engine.data.manifest import Target
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.panel import Panel, check_size
-from engine.forecast.cases import History
-from engine.forecast.ceiling import Ceiling
-from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.forecaster import Forecaster, Learned, part_of
 from engine.forecast.horizons import reach_of, series_count, spaced_steps
-from engine.forecast.outlook import Outlook
+from engine.forecast.job import Job, is_capped
 from engine.forecast.pairs.history import recent_pairs
 from engine.forecast.pairs.jobs import PairJob, goes_by_origin, pair_job
 from engine.forecast.totals import as_published
-from engine.forecast.training import LEAST_DAYS, train
+from engine.forecast.training import LEAST_DAYS
 
 MAX_ROWS = 50_000_000
 MAX_DAYS_AHEAD = 732
@@ -107,7 +102,7 @@ def seconds_to_train(dataset: Dataset, target: Target, model: Forecaster) -> flo
     """Roughly, on two cores."""
     series = len(dataset.od.stations) if goes_by_origin(dataset, target, model) else series_count(dataset, target)
     seconds = model.seconds(series, dataset.timeline(target).size)
-    return seconds * (1 + _is_capped(dataset, target))
+    return seconds * (1 + is_capped(dataset, target))
 
 
 def roughly(seconds: float) -> str:
@@ -115,38 +110,6 @@ def roughly(seconds: float) -> str:
     if seconds < 55:
         return f"about {max(5 * round(seconds / 5), 5)} seconds"
     return "about " + words.duration(round(seconds / 60) if seconds < 7200 else 60 * round(seconds / 3600))
-
-
-class _Job:
-    """A model on one target; and for transfers, on the exits that cap them."""
-
-    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
-        self.history, self._dataset, self._model = History.of(dataset, target, panel), dataset, model
-        self._is_capped = _is_capped(dataset, target)
-
-    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
-        own, rest = self._shares(progress)
-        trained = train(self._model, self.history, origin=origin, horizon=horizon, seed=seed, progress=own)
-        if self._is_capped:
-            with suppress(NotEnoughData):  # Exits that began to be counted too late set no limit.
-                exits = self._ceiling.train(self._model, origin=origin, horizon=horizon, seed=seed, progress=rest)
-                trained |= nest({"exits": exits})
-        return trained
-
-    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
-        own, rest = self._shares(progress)
-        outlook = Outlook.of(self._model, trained, self.history, cells, steps, own)
-        if self._is_capped and (exits := part_of(trained, "exits")):
-            return outlook.capped(self._ceiling.over(outlook, self._model, exits, rest))
-        return outlook
-
-    @cached_property
-    def _ceiling(self) -> Ceiling:
-        return Ceiling.of(self._dataset, self.history.panel)
-
-    def _shares(self, progress: Progress) -> tuple[Progress, Progress]:
-        split = 0.5 if self._is_capped else 1
-        return share_of(progress, 0, split), share_of(progress, split, 1)
 
 
 def _panel(dataset: Dataset, target: Target, model: Forecaster, test_days: int = 0) -> Panel:
@@ -159,15 +122,11 @@ def _panel(dataset: Dataset, target: Target, model: Forecaster, test_days: int =
     return recent_pairs(dataset, test_days) if target == "od" else dataset.panel(target)
 
 
-def _job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> _Job | PairJob:
-    return pair_job(dataset, target, panel, model) or _Job(dataset, target, panel, model)
+def _job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> Job | PairJob:
+    return pair_job(dataset, target, panel, model) or Job(dataset, target, panel, model)
 
 
-def _is_capped(dataset: Dataset, target: Target) -> bool:
-    return target == "transfers" and dataset.has("exits")
-
-
-def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[_Job | PairJob, int]:
+def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[Job | PairJob, int]:
     """A job with room for the horizon, and the first cell after the data."""
     panel = _panel(dataset, target, model)
     days_ahead = -(-horizon // len(panel.timeline.slots))

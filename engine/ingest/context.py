@@ -9,7 +9,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.ingest.ledger import Ledger, open_list
-from engine.ingest.networks import COORDINATES, read_measures
+from engine.ingest.measures import COORDINATES, read_measures
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import WHEN, Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
 from engine.ingest.stations import station_names

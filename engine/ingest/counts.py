@@ -69,7 +69,9 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
             records = _sum_breakdown(records, details, ledger)
         found.append(Counts(target, records, interval, ledger))
     targets = words.listing("OD trips" if counts.target == "od" else counts.target for counts in found)
-    ledger.holds = f"{targets} {words.per(found[0].interval)}" + f", with {layout.across} across" * bool(layout.across)
+    ledger.holds = f"{targets} {words.per(found[0].interval)}"
+    if layout.across:
+        ledger.holds += f", with {layout.across} across"
     return found
 
 

@@ -57,7 +57,7 @@ def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
         f"{words.plural(int(differs.sum()), 'count')} of {words.riders(parts[0].target)} came twice with different "
         f"values, and the {'larger' if has_taps else 'later'} was kept."
     )
-    return records[~replaced], [note] * bool(differs.any())
+    return records[~replaced], [note] if differs.any() else []
 
 
 def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:

@@ -19,8 +19,9 @@ from engine.ingest.gtfs.feed import is_gtfs
 from engine.ingest.gtfs.network import read_gtfs
 from engine.ingest.kinds import ROLES, is_cover_page, kind_of
 from engine.ingest.layout import find_layout
+from engine.ingest.links import read_links
 from engine.ingest.memory import Memory
-from engine.ingest.networks import read_links, read_network
+from engine.ingest.networks import read_network
 from engine.ingest.options import ImportOptions
 from engine.ingest.sources import Source, as_file, frame_table, open_tables
 from engine.ingest.table import Table

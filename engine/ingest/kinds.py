@@ -5,11 +5,12 @@ import re
 from engine.data.errors import Ambiguous
 from engine.ingest.context import CONTEXTS
 from engine.ingest.layout import COUNT_ROLES
-from engine.ingest.networks import LINK_ROLES, NETWORK_ROLES
+from engine.ingest.links import LINK_ROLES
+from engine.ingest.networks import NETWORK_ROLES
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import Holds, Roles, chosen_by_user, containing, is_unnamed, plain, propose, what_it_holds
 from engine.ingest.spelling import find_date, parse_clock, parse_moment
-from engine.ingest.table import SAMPLE_ROWS, Table
+from engine.ingest.table import NO_ROWS, SAMPLE_ROWS, Table
 from engine.ingest.taps.columns import TAP_ROLES, tap_roles
 from engine.ingest.vocabulary import ENTRIES, EXITS, RIDERS, RIDERSHIP_ROLES
 
@@ -62,7 +63,7 @@ def check_header(table: Table) -> None:
         )
     ]
     if not repeats_itself and (table.sample == "").all(axis=None) and len(table.sample) < SAMPLE_ROWS - 1:
-        raise table.error("it has a header but no rows. Export it again with its data.")
+        raise table.error(NO_ROWS)
     if repeats_itself:
         raise table.error(
             "it has no header row. Add a first line that names the columns, such as time,station,entries."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.manifest import LedgerLine, Reading
-from engine.ingest.table import Table
+from engine.ingest.table import NO_ROWS, Table
 
 EXAMPLES = 5
 
@@ -73,7 +73,7 @@ def open_ledger(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, Le
         repeats = np.all([rows[name].isin([name, "\ufeff" + name]) for name in named], axis=0)
         rows = ledger.set_aside(rows, repeats, "repeated header")
     if rows.empty:
-        raise table.error("it has a header but no rows. Export it again with its data.")
+        raise table.error(NO_ROWS)
     return rows, ledger
 
 

@@ -17,6 +17,7 @@ from engine.data.manifest import digest
 
 SAMPLE_ROWS = 2000
 HEADER_SEARCH_ROWS = 60
+NO_ROWS = "it has a header but no rows. Export it again with its data."
 PADDING = "\0" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 """Every kind of space, and the nulls with which databases fill a field."""
 

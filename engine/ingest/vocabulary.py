@@ -36,8 +36,7 @@ def end_of_trip(side: str, bare: str) -> Role:
 
 
 def _riders(direction: str) -> Role:
-    exact = rf"{direction}"
-    return Role([exact, rf"total ({exact})", containing(direction)], Holds.NUMBER, must_be_sure=True)
+    return Role([direction, rf"total ({direction})", containing(direction)], Holds.NUMBER, must_be_sure=True)
 
 
 TIME = Role(

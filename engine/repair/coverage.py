@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Times, divide
+from engine.data.arrays import Times, divide, or_all
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
@@ -23,7 +23,7 @@ def coverage(dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ())
     panel, counted = damage.panel, damage.sound.observed.sum(axis=2)
     shares = divide(counted, counted + (damage.uncounted | (panel.state == State.REPAIRED)).sum(axis=2))
     table = pd.DataFrame(shares, panel.names, panel.timeline.days)
-    table = table.loc[dataset.in_line_order(panel.names), panel.whole_days | ~panel.whole_days.any()]
+    table = table.loc[dataset.in_line_order(panel.names), or_all(panel.whole_days)]
     return table.reindex(columns=pd.date_range(table.columns[0], table.columns[-1]))
 
 

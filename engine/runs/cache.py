@@ -13,11 +13,11 @@ from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.manifest import Record
 from engine.data.model import explain
+from engine.data.words import GB
 from engine.runs.documents import Documents
 from engine.runs.files import visible_folders
 from engine.runs.workspace import Workspace
 
-GB = 10**9
 MAX_LIMIT_GB = 100_000
 
 

@@ -25,7 +25,8 @@ from engine.data.dataset import Dataset, stored_files
 from engine.data.errors import BadFile, CannotWrite, TooLarge
 from engine.data.manifest import SAFE_NAME
 from engine.data.scratch import NO_ROOM
-from engine.ingest.formats.limits import GB, MAX_LOADED_ROWS
+from engine.data.words import GB
+from engine.ingest.formats.limits import MAX_LOADED_ROWS
 from engine.runs.workspace import DEMO, FORMAT, Version, Workspace, check_name
 
 ENDING = ".faregate"

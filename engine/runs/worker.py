@@ -47,8 +47,6 @@ def wake(workspace: Workspace) -> None:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
-            # Idle threads should sleep, not spin, on cores that the pages need.
-            env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE"},
             # Out of Ctrl-C's reach. A new session would be too, but Linux then ignores its low priority.
             process_group=0,
             creationflags=sum(

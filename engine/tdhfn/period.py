@@ -7,7 +7,6 @@ import numpy as np
 from engine.data import words
 from engine.data.alignment import counted_on
 from engine.data.arrays import Floats, Ints
-from engine.data.calendar import DayType
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData
 from engine.data.timeline import Timeline
@@ -34,7 +33,7 @@ class Period:
     def of(cls, dataset: Dataset, model: TDHFN, test_days: int | None) -> "Period":
         od, traffic = dataset.od, traffic_of(dataset)
         timeline, paths = od.timeline, traffic.paths if traffic.has_lines else None
-        is_workday = dataset.calendar.day_types(timeline.days) == DayType.WORKDAY
+        is_workday = dataset.calendar.is_workday(timeline.days)
         entries = counted_on(
             timeline,
             od.stations,

@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.data import words
 from engine.data.arrays import Floats, Ints
-from engine.data.calendar import DayType
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.timeline import minutes
@@ -49,7 +48,7 @@ class Flows:
             self.is_normal &= (end < opens) | (start >= opens + np.timedelta64(1, "D"))
 
     def clock(self, day: int) -> ServiceDay:
-        is_workday = self._dataset.calendar.day_types(self.days[[day]])[0] == DayType.WORKDAY
+        is_workday = self._dataset.calendar.is_workday(self.days[[day]])[0]
         return ServiceDay(self.days[day].item(), self._dataset.manifest.day_start, bool(is_workday))
 
     def typical(self, date: dt.date) -> Floats:

@@ -4,7 +4,7 @@ import pandas as pd
 import faregate
 from dashboard.ui.readings import for_page
 from dashboard.ui.text import plain
-from dashboard.views.data import Coverage
+from dashboard.views.data import MissingCounts
 from dashboard.views.view import Subject
 from tests.dashboard.test_pages import open_page, press, text_of, upload
 from tests.helpers import commuters, read
@@ -61,6 +61,6 @@ def test_absent_days_and_outages_are_the_answer_to_what_is_missing():
 def test_years_of_days_are_drawn_by_their_weeks_worst_and_downloaded_in_full():
     frame = commuters(days=420).groupby([pd.Grouper(key="time", freq="D"), "station"]).sum()
     frame.loc[("2026-03-11", "B"), "entries"] = None
-    rendered = Coverage(target="entries").render(Subject(read(frame), None))
+    rendered = MissingCounts(target="entries").render(Subject(read(frame), None))
     assert np.argwhere(np.asarray(rendered.figure.data[0].z) < 100).tolist() == [[1, 1]]
     assert rendered.table.shape == (4, 1 + 420)

@@ -6,7 +6,7 @@ import pytest
 
 import faregate
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
-from dashboard.views.network_day import NetworkDay
+from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.view import Subject
 from engine.explore.days import Days
 from engine.incidents.log import Edits, Incident

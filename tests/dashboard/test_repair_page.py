@@ -1,7 +1,7 @@
 import pytest
 
 import faregate
-from dashboard.views.repair import LOSSES
+from dashboard.views.repair.trials import LOSSES
 from engine.runs import worker
 from engine.runs.runs import list_runs
 from tests.dashboard.test_pages import open_page, press, text_of
@@ -31,6 +31,12 @@ def test_moving_on_from_a_rate_cancels_its_slow_models(workspace):
     assert "With 30% of counts lost at random, the profile model" in text_of(app.header)
     app.slider(key="rate").set_value(50).run()
     assert [run.request.spec.scenario.rate for run in list_runs(workspace, "jobs")] == [0.5] * 3
+
+
+def test_moving_on_leaves_the_runs_that_a_colleague_asked_for(workspace):
+    open_page("Repair", about=TRIALS)
+    open_page("Repair", about=TRIALS).slider(key="rate").set_value(50).run()
+    assert sorted(run.request.spec.scenario.rate for run in list_runs(workspace, "jobs")) == [0.3] * 3 + [0.5] * 3
 
 
 def test_every_way_of_losing_counts_gives_an_answer():

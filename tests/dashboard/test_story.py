@@ -16,7 +16,7 @@ from dashboard.story.brand import Brand, logo_from
 from dashboard.story.occasion import Occasion
 from dashboard.story.shelf import Shelf
 from dashboard.story.story import Pin, Story, Told
-from dashboard.views.ridership import Headline, StationDetail
+from dashboard.views.explore.ridership import NetworkSummary, StationDetail
 from dashboard.views.view import View
 from engine.data.errors import BadFile, BadRequest
 from engine.explore.days import Days
@@ -64,7 +64,7 @@ def test_a_saved_story_tells_next_months_data_unless_a_step_is_about_particular_
     faregate.import_data(counts[counts["time"] < "2026-03-30"], name="metro")
     now = latest(workspace)
     then = Occasion(workspace, now.version, Days(first=date(2026, 3, 3), last=date(2026, 3, 4)))
-    steps = [Pin.of(Headline(target="entries", days=each.days), each) for each in (now, then)]
+    steps = [Pin.of(NetworkSummary(target="entries", days=each.days), each) for each in (now, then)]
     Shelf(workspace, "metro").add("Board", Story(steps=tuple(steps)))
     faregate.import_data(counts, name="metro")
     moved, fixed = faregate.report("metro", tmp_path / "brief.xlsx", story="Board")

@@ -75,7 +75,7 @@ def _brand(shapes: Shapes, deck: Deck) -> None:
     if brand.logo:
         width = min(24 * brand.logo_shape, 150)
         shapes.add_picture(io.BytesIO(brand.logo_png), Pt(PAGE.left + PAGE.width - width), Pt(PAGE.top), Pt(width))
-    if names := " · ".join(filter(None, ["Simulated data" * deck.is_simulated, brand.agency])):
+    if names := " · ".join(filter(None, ["Simulated data" if deck.is_simulated else "", brand.agency])):
         box = Box(PAGE.left + 300, PAGE.top, PAGE.width - 308 - width, 24)
         write(frame_in(shapes, box, "middle"), names, 12, SOFT, bold=True, align="right")
 

@@ -50,7 +50,7 @@ def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
         st.download_button(
             label,
             partial(content, ending),
-            f"{'simulated-' * here.dataset.manifest.simulated}brief-{here.days.last}{ending}",
+            here.file_name(f"brief-{here.days.last}{ending}"),
             help=about,
             on_click="ignore",
             icon=":material/download:",

@@ -3,16 +3,15 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import CHART_CONFIG, offer, render, show
-from dashboard.ui.text import plain
+from dashboard.ui.show import show
+from dashboard.ui.watch import is_done
 from dashboard.ui.whatif.draft import Draft
-from dashboard.ui.whatif.learning import beside_the_simulator, is_done
+from dashboard.ui.whatif.learning import beside_the_simulator
 from dashboard.ui.whatif.shelf import saved
-from dashboard.views.view import View
-from dashboard.views.whatif.compare import Comparison
+from dashboard.views.whatif.compare import ScenariosCompared
 from dashboard.views.whatif.doubts import Assumptions, OutcomeRange
-from dashboard.views.whatif.outcome import DelayByLevel, Overloaded, QueueCurve, StrandedByStation
-from dashboard.views.whatif.plan import FaultMap
+from dashboard.views.whatif.fault_map import FaultMap
+from dashboard.views.whatif.outcome import DelayByLevel, OverloadedSections, QueueCurve, StrandedByStation
 from dashboard.views.whatif.remedies import FewestBuses, HarmMap, Remedies, WeakestSections
 from dashboard.views.whatif.timetable import LineLoads, NeededHeadways
 from engine.od.traffic import traffic_of
@@ -24,7 +23,7 @@ LEVELS_UNASKED_UP_TO = 150
 
 def what_happens(draft: Draft) -> None:
     scenario = draft.scenario
-    _clickable(FaultMap(scenario=scenario), "fault-map", draft)
+    show(FaultMap(scenario=scenario), pick_point=draft.move_fault)
     left, right = st.columns(2, gap="medium")
     with left:
         show(QueueCurve(scenario=scenario))
@@ -36,7 +35,7 @@ def what_happens(draft: Draft) -> None:
 
 def by_station(draft: Draft) -> None:
     show(StrandedByStation(scenario=draft.scenario))
-    show(Overloaded(scenario=draft.scenario), with_table=True)
+    show(OverloadedSections(scenario=draft.scenario), with_table=True)
 
 
 def what_helps(draft: Draft) -> None:
@@ -63,7 +62,7 @@ def weakest_sections(draft: Draft) -> None:
         "Fails each section in turn, at this fault's time and level.",
     ):
         show(WeakestSections(scenario=draft.scenario))
-        _clickable(HarmMap(scenario=draft.scenario), "harm-map", draft)
+        show(HarmMap(scenario=draft.scenario), pick_point=draft.move_fault)
 
 
 def how_sure(draft: Draft) -> None:
@@ -84,28 +83,8 @@ def compare(draft: Draft) -> None:
     chosen = st.multiselect("Beside", list(others), list(others)[:4], placeholder="Saved scenarios") if others else []
     name = draft.scenario.name
     this = {"On screen" if name is None else f"{name}, changed" if name in others else name: draft.scenario}
-    show(Comparison(scenarios=this | {name: others[name] for name in chosen}), with_table=True)
+    show(ScenariosCompared(scenarios=this | {name: others[name] for name in chosen}), with_table=True)
 
 
 def lstm(draft: Draft) -> None:
     beside_the_simulator(draft.scenario)
-
-
-def _clickable(view: View, name: str, draft: Draft) -> None:
-    """A plan on which a click moves the first fault."""
-
-    def move() -> None:
-        clicked = [point["customdata"] for point in st.session_state[name].selection.points if "customdata" in point]
-        for ends in clicked[:1]:
-            place = {"from_": ends[0], "to": ends[1]} if len(ends) == 2 else {"station": ends[0], "both_ways": True}
-            first, *others = draft.scenario.fault
-            draft.change(fault=(first.but(**dict.fromkeys(["line", "from_", "to", "station"]) | place), *others))
-
-    rendered = render(view)
-    st.subheader(plain(rendered.headline), anchor=False)
-    st.plotly_chart(
-        rendered.figure, key=name, on_select=move, selection_mode="points", config=CHART_CONFIG, alt=rendered.headline
-    )
-    with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-        st.caption(plain(rendered.caption))
-        offer(view)

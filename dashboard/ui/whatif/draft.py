@@ -37,6 +37,12 @@ class Draft:
         """For a callback."""
         self.open(self.scenario.but(**changes))
 
+    def move_fault(self, ends: list[str]) -> None:
+        """For a click on a plan: the first fault goes to the track between two stations, or to one station."""
+        place = {"from_": ends[0], "to": ends[1]} if len(ends) == 2 else {"station": ends[0], "both_ways": True}
+        first, *others = self.scenario.fault
+        self.change(fault=(first.but(**dict.fromkeys(["line", "from_", "to", "station"]) | place), *others))
+
     def open(self, scenario: Scenario) -> None:
         """For a callback. One that does not fit the dataset is refused, with the reason."""
         try:

@@ -4,13 +4,12 @@ import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import show
-from dashboard.ui.watch import start_button, watch
+from dashboard.ui.watch import is_done
 from dashboard.views.whatif.learned import LearnedErrors, LearnedFlows, LearnedStranded
 from engine.data import words
 from engine.disruption.scenario import CLOSED, Scenario
 from engine.runs.incidents import edits_of
 from engine.runs.simulating import simulator_for
-from engine.runs.specs.every import AnySpec
 from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer.clues import hours_of
 
@@ -18,47 +17,19 @@ SOURCES = {"levels": "The log’s levels", "scores": "The log’s scores", "simu
 WHY = "An LSTM learns this network’s normal days, and then faults from the few that there are. It takes under a minute."
 
 
-def is_done(spec: AnySpec, label: str, why: str) -> bool:
-    """Or else it offers to start the run, and watches it."""
-    run = session.current().run(spec)
-    status = run.status()
-    if status.stage != "done":
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            start_button(label, run)
-            st.caption(why)
-        watch([run], detailed=True)
-    return status.stage == "done"
-
-
 def trained() -> Transfer | None:
     """The run for the faults that the user chooses to learn from, once it is done."""
     here = session.current()
     spec = Transfer(edits=edits_of(here.workspace, here.version.name))
     if len(sources := spec.sources(here.dataset)) > 1:
-        chosen = st.segmented_control(
-            "Learn from",
-            sources,
-            default=sources[0],
-            required=True,
-            format_func=SOURCES.__getitem__,
-            key="learn-from",
-            bind="query-params",
-        )
+        chosen = controls.segments("Learn from", {source: SOURCES[source] for source in sources}, key="learn-from")
         spec = spec if chosen == sources[0] else spec.learning_from(chosen)
     return spec if is_done(spec, "Train the LSTM", WHY) else None
 
 
 def errors(spec: Transfer) -> None:
-    chart, names = st.container(), {"level": "Level", "band": "Band of flow"}
-    by = st.segmented_control(
-        "Errors by",
-        list(names),
-        default="level",
-        required=True,
-        format_func=names.__getitem__,
-        key="errors-by",
-        bind="query-params",
-    )
+    chart = st.container()
+    by = controls.segments("Errors by", {"level": "Level", "band": "Band of flow"}, key="errors-by")
     with chart:
         show(LearnedErrors(run=spec, by=by))
 

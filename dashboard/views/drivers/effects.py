@@ -9,6 +9,7 @@ import pandas as pd
 from dashboard.views.drivers import intervals
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.arrays import or_all
 from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
@@ -65,13 +66,13 @@ class EffectsSummary(EffectsView):
         effects = self.effects(subject.dataset)
         found, days = list(effects.found.values()), effects.history.timeline.days
         is_whole = np.isin(days, subject.dataset.whole_days)
-        days = days[is_whole | ~is_whole.any()]
+        days = days[or_all(is_whole)]
         if not found:
             headline = "No weather, holidays or events to compare yet"
             return Rendered(headline, _table(found), None, f"{basis(subject.dataset)} {words.span(days[0], days[-1])}.")
         facts = [
             Fact(
-                effect.name + " at their stations" * (effect.name == Factor.EVENTS),
+                effect.name + (" at their stations" if effect.name == Factor.EVENTS else ""),
                 intervals.change(effect.estimate.changes[0]),
                 note=intervals.interval(effect.estimate),
             )
@@ -95,7 +96,8 @@ class EffectsSummary(EffectsView):
                 for effect in found
                 if effect.estimate.is_clear and np.sign(effect.estimate.value) == sign
             ]
-            clauses += [f"{verb} {words.listing(sizes)}"] * bool(sizes)
+            if sizes:
+                clauses.append(f"{verb} {words.listing(sizes)}")
         if clauses:
             return f"{self.riders.capitalize()} {', and '.join(clauses)}"
         causes = words.listing(effect.name.lower() for effect in found)
@@ -114,9 +116,12 @@ class WeatherEffects(EffectsView):
             else f"{first.name} has no clear effect"
         )
         caption = f"{basis(subject.dataset, 'Modelled')} Against dry times up to {hot}. A hollow dot may be no effect."
-        caption += f" Rain is in {first.unit}, on {words.plural(first.days, 'day')}." * (first.name != Factor.HEAT)
-        caption += f" At {SNOW_CELSIUS} °C or below it counts as snow." * (Factor.SNOW in names)
-        caption += f" Heat takes temperatures both above and below {hot}." * (Factor.HEAT not in names)
+        if first.name != Factor.HEAT:
+            caption += f" Rain is in {first.unit}, on {words.plural(first.days, 'day')}."
+        if Factor.SNOW in names:
+            caption += f" At {SNOW_CELSIUS} °C or below it counts as snow."
+        if Factor.HEAT not in names:
+            caption += f" Heat takes temperatures both above and below {hot}."
         figure = intervals.chart_of_changes({band.name: band.estimate for band in bands}, self.target)
         return Rendered(headline, _table(bands), figure, caption)
 
@@ -127,7 +132,8 @@ class HolidayEffects(EffectsView):
         holidays = sorted(effect.parts, key=lambda part: part.estimate.value)
         most = max(holidays, key=lambda part: (part.estimate.is_clear, abs(part.estimate.value)))
         headline = f"{most.name} has {intervals.more_or_fewer(most.estimate)} {self.riders}"
-        headline += ", which may be chance" * (not most.estimate.is_clear)
+        if not most.estimate.is_clear:
+            headline += ", which may be chance"
         figure = intervals.chart_of_changes({part.name: part.estimate for part in holidays[:MOST_ROWS]}, self.target)
         caption = (
             f"{basis(subject.dataset, 'Modelled')} {words.plural(effect.days, 'holiday')}, each against "
@@ -182,4 +188,4 @@ def _about(riders: float) -> str:
 
 
 def _rest(effects: Sequence[Effect]) -> str:
-    return f" The table has {len(effects) - MOST_ROWS} more." * (len(effects) > MOST_ROWS)
+    return f" The table has {len(effects) - MOST_ROWS} more." if len(effects) > MOST_ROWS else ""

@@ -23,7 +23,7 @@ def in_words(judgement: Judgement) -> str:
     return f"{more} over {less}, by {max(judgement.times, 1 / judgement.times):.0f} to 1"
 
 
-class Ranking(EffectsView):
+class FactorRanking(EffectsView):
     factors: tuple[str, ...] = ()
     experts: dict[str, Expert] = {}  # noqa: RUF012
 
@@ -71,7 +71,7 @@ class Ranking(EffectsView):
         return theirs + (", and the data agrees" if shared.index[0] in first else f"; the data says {shared.index[0]}")
 
 
-class Consistency(View):
+class ExpertConsistency(View):
     name: str
     factors: tuple[str, ...]
     expert: Expert

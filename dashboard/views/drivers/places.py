@@ -33,7 +33,7 @@ class PlacesView(View):
 
     @property
     def riders(self) -> str:
-        return words.riders(self.target) + f" {self.time_of_day.lower()}" * (self.time_of_day != "All day")
+        return words.riders(self.target) + (f" {self.time_of_day.lower()}" if self.time_of_day != "All day" else "")
 
     def places(self, dataset: Dataset) -> Places:
         if not dataset.has("attributes"):
@@ -112,7 +112,8 @@ class AttributeMap(PlacesView):
             f"change in {self.riders} with {step}, among its {local.neighbours} nearest stations. "
             "A small circle may be no effect."
         )
-        caption += " With no coordinates, nearness is by stops on this schematic." * dataset.geometry.is_schematic
+        if dataset.geometry.is_schematic:
+            caption += " With no coordinates, nearness is by stops on this schematic."
         table = intervals.columns(list(estimates))
         table.insert(0, "station", estimates.index)
         table[self.riders] = places.riders[estimates.index].to_numpy().round(1)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts
+from dashboard.views import charts, heatmaps
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -30,6 +30,10 @@ class CalendarView(View):
     edits: Edits = Edits()
     """Of the incident log, which names what happened."""
 
+    @property
+    def where(self) -> str:
+        return f" at {self.station}" if self.station else ""
+
     def each_day(self, dataset: Dataset) -> tuple[pd.DataFrame, str]:
         """Rows of `day_by_day`, and their basis."""
         incidents = [
@@ -50,7 +54,7 @@ class RidershipCalendar(CalendarView):
     def render(self, subject: Subject) -> Rendered:
         days, source = self.each_day(subject.dataset)
         riders, busiest = words.riders(self.target), days["riders"].idxmax()
-        headline = f"The busiest day{f' at {self.station}' * bool(self.station)} was {words.day(busiest, year=True)}, "
+        headline = f"The busiest day{self.where} was {words.day(busiest, year=True)}, "
         headline += f"with {words.count(days['riders'].max())} {riders}"
         caption = f"{source} ▲ and ▼ mark unusual days, ★ a holiday, and ? a day that lacks over "
         caption += f"{MARKED_MISSING:.0%} of its counts. A blank is a day with no data."
@@ -77,7 +81,7 @@ class RidershipCalendar(CalendarView):
                 [f"{day.day} {day:%b} {mark}{star}" for day, mark, star in zip(dates, marks, stars, strict=True)]
             )
         tips = [_tip(day, riders) for day in days.itertuples()]
-        cells = charts.heatmap(grid(days["riders"], np.nan), [], WEEKDAYS, unit=riders.capitalize(), hover="")
+        cells = heatmaps.heatmap(grid(days["riders"], np.nan), [], WEEKDAYS, unit=riders.capitalize(), hover="")
         cells |= {"x": list(range(len(mondays))), "xgap": 2, "ygap": 2, "zmin": None, "colorscale": SHADES}
         cells |= {
             "text": grid(marks).tolist(),
@@ -107,12 +111,14 @@ class UnusualDays(CalendarView):
     def render(self, subject: Subject) -> Rendered:
         days, source = self.each_day(subject.dataset)
         unusual, riders = days[days["is_unusual"]], words.riders(self.target)
-        where, judged = f" at {self.station}" * bool(self.station), days["change"].count()
+        where, judged = self.where, days["change"].count()
         headline = f"No unusual day{where} among {judged:,}" if judged else "Too few weeks to tell an unusual day"
         if len(unusual):
             top = notable(unusual).iloc[0]
             headline = f"{words.plural(len(unusual), 'unusual day')}{where}, led by {words.day(top.name, year=True)}"
-            headline += f" ({top['occasion']})" * bool(top["occasion"]) + words.against(top["change"], "normal")
+            if top["occasion"]:
+                headline += f" ({top['occasion']})"
+            headline += words.against(top["change"], "normal")
         caption = f"{source} A day is unusual if it is far from the nearest ordinary days of its weekday. Missing "
         caption += "counts and suspect zeros are left out, so an outage is not a fall. Holidays are listed too."
         if (unusual["occasion"] == "").any():
@@ -135,5 +141,5 @@ def _listed(days: pd.DataFrame, riders: str) -> pd.DataFrame:
 def _tip(day: tuple, riders: str) -> str:  # type: ignore[type-arg]
     when, count, change, missing, _, _, occasion = day
     lines = [words.day(when, year=True), f"{words.count(count)} {riders}{words.against(change, 'normal')}", occasion]
-    lines.append(f"{words.percent(missing)} of counts missing" * bool(missing > 0))
+    lines.append(f"{words.percent(missing)} of counts missing" if missing > 0 else "")
     return "<br>".join(charts.text(line) for line in lines if line)

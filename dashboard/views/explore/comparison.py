@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
-from dashboard.views.flows.common import ranking
-from dashboard.views.ridership import RidershipView
+from dashboard.views.bars import ranking
+from dashboard.views.explore.ridership import RidershipView
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.data.arrays import Times, divide
@@ -44,7 +44,7 @@ class PeriodChange(ComparisonView):
         when = _span(comparison.dates)
         if len(comparison.dates) == 1 and (holiday := subject.dataset.calendar.holidays.get(comparison.dates[0])):
             when += f" ({holiday})"
-        headline = f"{self.station}, " * bool(self.station) + f"{when}: "
+        headline = (f"{self.station}, " if self.station else "") + f"{when}: "
         headline += words.change(float(divide(change, compared)), f"on {against}", self.riders)
 
         dates = comparison.compared_dates

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts, film
+from dashboard.views import charts, drawing
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -44,7 +44,7 @@ class StationGroups(GroupsView):
         table, dataset = patterns.table, subject.dataset
         sizes = table["group"].value_counts()
         headline = words.listing(f"{size} {group.lower()}" for group, size in sizes[sizes > 0].items())
-        headline += " station" + "s" * (len(table) > 1)
+        headline += " stations" if len(table) > 1 else " station"
         figure = _on_a_map(dataset, table) if dataset.network else _scattered(patterns)
         listed = {
             "Group": table["group"].astype(str),
@@ -97,7 +97,7 @@ def _markers(table: pd.DataFrame, places: pd.Series) -> list[dict[str, Any]]:
     table = table[table.index.isin(places.index)]
     sizes = 6 + (16 if len(table) < 100 else 9) * np.sqrt(table["riders"] / table["riders"].max())
     return [
-        film.points(places[rows.index].to_numpy())
+        drawing.points(places[rows.index].to_numpy())
         | {"type": "scatter", "mode": "markers", "name": group, "hovertext": list(map(charts.text, rows.index))}
         | {"hovertemplate": f"%{{hovertext}}<br>{group}<extra></extra>"}
         | {"marker": {"color": color, "symbol": symbol, "size": sizes[rows.index].to_numpy().round(1), "opacity": 0.9}}
@@ -108,11 +108,10 @@ def _markers(table: pd.DataFrame, places: pd.Series) -> list[dict[str, Any]]:
 
 
 def _on_a_map(dataset: Dataset, table: pd.DataFrame) -> go.Figure:
-    places = film.in_pixels(dataset)
-    tracks = [trace | {"line": {"color": charts.REFERENCE, "width": 1}} for trace in film.lines(dataset, places)]
-    x, y = ({"visible": False, "range": film.around(axis, 25)} for axis in film.points(places.to_numpy()).values())
-    traces = [*tracks, *_markers(table, places)]
-    return charts.figure(traces, height=HEIGHT, x=x, y=y | {"scaleanchor": "x"}, showlegend=True)
+    places = drawing.in_pixels(dataset)
+    tracks = [trace | {"line": {"color": charts.REFERENCE, "width": 1}} for trace in drawing.lines(dataset, places)]
+    x, y = (drawing.around(axis, 25) for axis in drawing.points(places.to_numpy()).values())
+    return drawing.figure([*tracks, *_markers(table, places)], height=HEIGHT, x=x, y=y, showlegend=True)
 
 
 def _scattered(patterns: Patterns) -> go.Figure:

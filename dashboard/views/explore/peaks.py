@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
-from dashboard.views.ridership import RidershipView
+from dashboard.views.explore.ridership import RidershipView
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.data.errors import NotEnoughData
@@ -20,10 +20,12 @@ class PeakView(RidershipView):
         if timeline.is_daily:
             raise NotEnoughData("Daily counts show no peak hour. For that, import counts by the hour or finer.")
         interval, caption = timeline.interval, f"{source} The average {self.day}. "
-        caption += "The peak hour is its busiest 60 minutes in a row. " * (interval < 60 == peak_minutes(interval))
+        if interval < 60 == peak_minutes(interval):
+            caption += "The peak hour is its busiest 60 minutes in a row. "
         if surge := surge_minutes(interval):
             caption += f"The peak-hour factor is that hour's riders over {60 // surge} times those of its busiest "
-            caption += f"{surge} minutes{' (the standard takes 15)' * (surge != QUARTER)}: 1.00 is an even hour."
+            caption += "15 minutes" if surge == QUARTER else f"{surge} minutes (the standard takes 15)"
+            caption += ": 1.00 is an even hour."
         else:
             caption += "A peak-hour factor needs counts by 15 minutes or finer, so the share of the day stands in."
         return ridership, interval, caption
@@ -38,7 +40,8 @@ class PeakHour(PeakView):
         day, peak = ridership.day_at(self.station)[ridership.busy_slots], ridership.peak(self.station)
         headline = f"{self.station or 'The network'} peaks at {peak_in_words(peak['start'], interval)}, with "
         headline += f"{words.count(peak['riders'])} {self.riders}: {words.percent(peak['share'])} of the day"
-        headline += f", and a peak-hour factor of {peak['factor']:.2f}" * bool(surge_minutes(interval))
+        if surge_minutes(interval):
+            headline += f", and a peak-hour factor of {peak['factor']:.2f}"
         is_peak = (day.index >= peak["start"]) & (day.index < peak["start"] + peak_minutes(interval))
         times, unit = list(map(words.clock, day.index)), f"{self.riders.capitalize()} {words.per(interval)}"
         bars = [

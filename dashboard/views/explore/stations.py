@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
+from dashboard.views.bars import station_bars
 from dashboard.views.explore.calendar import WEEKDAYS
-from dashboard.views.flows.common import ranking
-from dashboard.views.ridership import DAY_WORDS, RidershipView, peak_fact
+from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, peak_fact
 from dashboard.views.view import Fact, Rendered, Subject
 from engine.data import words
 from engine.data.arrays import divide
@@ -40,18 +40,16 @@ class BusiestStations(RidershipView):
 
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
-        riders, network = ridership.per_part(self.part).dropna(), subject.dataset.network
+        riders = ridership.per_part(self.part).dropna()
         if not riders.any():
             raise NotEnoughData(f"There are no {self.riders} at that time of day. Choose another.")
         top, unit = riders[:MOST_BARS], f"{self.riders} per {self.day if self.part == 'all day' else self.part}"
-        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
-        figure = ranking(
-            charts.labels(top.index), top.to_numpy(), colors, unit, top.index, **charts.picks("station", top.index)
-        )
+        figure = station_bars(subject.dataset, top, unit)
         headline = f"{top.index[0]} is busiest, with {words.count(top.iloc[0])} {unit}"
         if self.part != "all day":
             start, end = PARTS[self.part]
-            hours = [f"from {words.clock(start)}"] * (start > 0) + [f"until {words.clock(end)}"] * (end < DAY)
+            edges = {"from": start, "until": end}
+            hours = [f"{word} {words.clock(edge)}" for word, edge in edges.items() if 0 < edge < DAY]
             when = f"in the {self.part}" if self.days.kind == "all" else f"on {self.day.replace(' ', '-')} {self.part}s"
             headline = f"{top.index[0]} is busiest {when}, with {words.count(top.iloc[0])} {self.riders} "
             headline += " ".join(hours)

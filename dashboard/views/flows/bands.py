@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts
-from dashboard.views.film import HEIGHT, Film, around, in_pixels, name_tags, player, points
+from dashboard.views import charts, drawing
+from dashboard.views.drawing import around, in_pixels, points
+from dashboard.views.film import Film, player
+from dashboard.views.name_tags import name_tags
 from engine.data.arrays import Floats, divide
 from engine.data.dataset import Dataset
 
@@ -16,7 +18,7 @@ ALL_ROOMY = ["#c3dbe6", "#93c0d6", "#5da3c4", "#3183b3", "#2a5fb0"]
 """For a network that is never half full, where warm colours would warn of nothing."""
 MOST_BANDS = 17_000
 """Over all the frames, which makes about a megabyte."""
-WIDEST = 15
+HEIGHT, WIDEST = 620, 15
 MOST_LABELS = 12
 
 
@@ -55,17 +57,14 @@ class Bands:
             | {"hovertemplate": f"%{{hovertext}}<br>{tip}<extra></extra>"}
         )
         moving = [style | data for style, data in zip(styles, self._frame(first), strict=True)]
-        hidden = {"visible": False}
         x, y = around(self._places.to_numpy().real, 110), around(self._places.to_numpy().imag, 25)
         reach = pd.Series(self._widths.max(axis=1)).groupby(self._tracks["from"].to_numpy()).max()
         frames = {time: self._frame(at) for at, time in enumerate(times)} if len(times) > 1 else {}
-        figure = charts.figure(
-            [{"type": "scatter"} | trace for trace in (*moving, *self._backdrop())],
+        figure = drawing.figure(
+            [*moving, *self._backdrop()],
             height=HEIGHT,
-            x=hidden | {"range": x},
-            y=hidden | {"range": y, "scaleanchor": "x"},
-            showlegend=False,
-            hovermode="closest",
+            x=x,
+            y=y,
             annotations=name_tags(
                 self._places, reach.reindex(self._places.index, fill_value=0) + 2, self._named(), x, y
             ),
@@ -76,7 +75,7 @@ class Bands:
     def _frame(self, at: int) -> list[dict[str, Any]]:
         """A trace's colour is one, so there is a trace for each class; and last, what a hover tells."""
         out = self._right * self._widths[:, at]
-        gaps = np.full(len(out), complex(np.nan, np.nan))
+        gaps = np.full(len(out), drawing.GAP)
         corners = np.column_stack([self._start, self._end, self._end + out, self._start + out, gaps])
         kind = np.searchsorted(self._step * np.arange(1, 5), (100 * self._shares[:, at]).round(6))
         tips = np.column_stack([self._riders[:, at], 100 * self._shares[:, at]]).round().astype(np.int32)
@@ -86,14 +85,10 @@ class Bands:
         return [*map(points, outlines), {"customdata": tips}]
 
     def _backdrop(self) -> list[dict[str, Any]]:
-        track = np.column_stack([self._start, self._end, np.full(len(self._end), complex(np.nan, np.nan))]).ravel()
-        is_junction = self._places.index.isin(list(self._network.junctions))
-        marker = {"size": np.where(is_junction, 7, 4), "color": "white", "line": {"color": "#4a555c", "width": 1}}
+        track = np.column_stack([self._start, self._end, np.full(len(self._end), drawing.GAP)]).ravel()
         return [
-            points(track) | {"mode": "lines", "line": {"color": charts.REFERENCE, "width": 1}, "hoverinfo": "skip"},
-            points(self._places.to_numpy())
-            | {"mode": "markers", "marker": marker, "hoverinfo": "text"}
-            | {"hovertext": [charts.text(name) for name in self._places.index]},
+            points(track) | drawing.stroke(charts.REFERENCE, 1),
+            drawing.stations(self._network, self._places, (4, 7)),
         ]
 
     def _named(self) -> list[str]:

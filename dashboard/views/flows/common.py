@@ -1,13 +1,9 @@
 """What every view of flows is about, and how it says where its figures come from."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
-import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.ridership import DAY_WORDS
+from dashboard.views.explore.ridership import DAY_WORDS
 from dashboard.views.view import Subject, View, basis
 from engine.data import words
 from engine.data.arrays import Times
@@ -19,7 +15,6 @@ from engine.explore.flows import Flows, days_with_trips
 from engine.od.traffic import traffic_of
 
 GRAVITY = "The dataset has no OD, so trips are estimated from entries and exits by a gravity model."
-MOST_TICKS = 100
 
 
 class FlowsView(View):
@@ -56,8 +51,8 @@ class FlowsView(View):
 
     def _period(self, dataset: Dataset, dates: Times) -> str:
         is_other = days_with_trips(dataset, self.days)[0] != self.days
-        period = f"The mean of {words.plural(len(dates), 'day')}, {words.span(dates[0], dates[-1])}"
-        return period + ", since the chosen period has no OD" * is_other
+        period = f"The mean of {words.day_count(dates)}"
+        return period + (", since the chosen period has no OD" if is_other else "")
 
 
 def _source(dataset: Dataset, dates: Times, made: str | None = None) -> str:
@@ -66,40 +61,16 @@ def _source(dataset: Dataset, dates: Times, made: str | None = None) -> str:
     od = dataset.od
     cells = np.flatnonzero(np.isin(od.timeline.days, dates).repeat(len(od.timeline.slots)))
     source = basis(dataset, made, has_repairs=od.repaired[cells].nnz > 0, target="od")
-    return source + " Some counts of trips are missing, and add nothing." * (od.missing[cells].nnz > 0)
+    return source + (" Some counts of trips are missing, and add nothing." if od.missing[cells].nnz > 0 else "")
 
 
 def modelled(dataset: Dataset) -> str:
     """For a headline, which may be read without its caption."""
-    return " (modelled)" * traffic_of(dataset).is_modelled
+    return " (modelled)" if traffic_of(dataset).is_modelled else ""
 
 
 def hours_of(slots: np.ndarray, interval: int) -> str:
     return words.clock_range(int(slots[0]), int(slots[-1]) + interval)
-
-
-def named_axis(names: Sequence[str], **settings: object) -> dict[str, object]:
-    """For traces that hold whole names, so that a hover shows them: only the ticks are shortened."""
-    ticks = slice(None, None, -(-len(names) // MOST_TICKS))
-    # Plotly's hover takes the text of a tick that is within 1/10,000 of the axis, so these sit just further off.
-    places = np.arange(len(names)) + len(names) / 5000
-    shown = {"tickvals": places[ticks].tolist(), "ticktext": charts.labels(names)[ticks]}
-    return charts.station_axis(len(names), tickmode="array", **shown, **settings)
-
-
-def ranking(
-    names: Sequence[str], values: np.ndarray, colors: Sequence[str], unit: str, tips: Sequence[str], **style: Any
-) -> go.Figure:
-    """Bars from the top down. `names` are Plotly's text already, and may repeat."""
-    rows = list(range(len(names)))
-    bars = {"type": "bar", "orientation": "h", "x": values, "y": rows, "marker": {"color": list(colors)}}
-    bars |= {
-        "hovertext": [charts.text(tip) for tip in tips],
-        "hovertemplate": f"%{{hovertext}}<br>%{{x:,.0f}} {unit}<extra></extra>",
-    }
-    x = charts.title(unit.capitalize()) | {"tickformat": ",", "showgrid": True}
-    y = {"tickvals": rows, "ticktext": list(names), "autorange": "reversed", "showgrid": False, "zeroline": False}
-    return charts.figure([bars | style], height=max(31 * len(rows), 60) + 60, x=x, y=y)
 
 
 def arrow(start: str, end: str) -> str:

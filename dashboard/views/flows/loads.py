@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts
+from dashboard.views import charts, heatmaps
+from dashboard.views.bars import ranking
+from dashboard.views.charts import named_axis
 from dashboard.views.flows.bands import MOST_BANDS, Bands
-from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled, named_axis, ranking
-from dashboard.views.forecast import Place
+from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled
+from dashboard.views.series import Place
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.data.arrays import Floats
@@ -27,13 +29,18 @@ def places_in_words(crowding: Crowding) -> str:
     return "of assumed places" if crowding.sections.is_capacity_assumed.any() else "of the trains' places"
 
 
+def capacity_hint(crowding: Crowding) -> str:
+    is_assumed = crowding.has_capacity and crowding.sections.is_capacity_assumed.any()
+    return "Headways and train sizes are under Service." if is_assumed else ""
+
+
 def capacity_note(crowding: Crowding) -> str:
     table = crowding.sections.table
     if not crowding.has_capacity:
         return "Daily counts show no peak, so there are no load factors."
     if table["assumed_train_capacity"].any():
-        return "Where no train size is given, 100% is the most that the line has carried: see Service."
-    return "Some headways are assumed: see Service." * bool(table["assumed_headway_min"].any())
+        return "Where no train size is given, 100% is the most that the line has carried."
+    return "Some headways are assumed." if table["assumed_headway_min"].any() else ""
 
 
 class LoadMap(FlowsView):
@@ -57,7 +64,8 @@ class LoadMap(FlowsView):
         caption += (
             f" Each way has its own band, on the right of travel; the widest is {words.count(riders.max())} {unit}."
         )
-        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        if dataset.geometry.is_schematic:
+            caption += " This is a schematic, since the network has no coordinates."
         table = tracks.assign(lines=tracks["lines"].str.join(", ")).join(pd.DataFrame(riders.round(1), columns=times))
         figure = bands.figure(times, busiest, unit, of)
         return Rendered(headline + modelled(dataset), table, figure, caption, legend=bands.legend(of))
@@ -70,13 +78,14 @@ class BusiestSections(FlowsView):
         top, unit = tracks[:MOST_BARS], f"riders per {self.day}"
         tips = [
             f"{row['from']} to {row['to']}"
-            + f": up to {peak_in_words(row, crowding, self.day)}" * crowding.has_capacity
+            + (f": up to {peak_in_words(row, crowding, self.day)}" if crowding.has_capacity else "")
             for _, row in top.iterrows()
         ]
         names, lines = list(map(arrow, top["from"], top["to"])), top["lines"].str[0]
         figure = ranking(names, top["riders"].to_numpy(), lines.map(colors).tolist(), unit, tips)
         headline = f"The busiest sections carry up to {words.count(top['riders'].iloc[0])} {unit}"
-        caption += " Lines that share track are taken together." * (len(tracks) < len(crowding.sections))
+        if len(tracks) < len(crowding.sections):
+            caption += " Lines that share track are taken together."
         table = tracks.assign(lines=tracks["lines"].str.join(", "), peak_at=tracks["peak_at"].map(words.clock))
         return Rendered(headline, table.round(3), figure, caption, legend={line: colors[line] for line in lines})
 
@@ -121,7 +130,9 @@ class LoadProfile(LineView):
             rows = rows[:: 1 if outward else -1]
             slot = crowding.riders[rows.index].max(axis=0).argmax()
             riders = crowding.riders[rows.index, slot] * scale
-            name = name[0].upper() + name[1:] + f", at {words.clock(crowding.slots[slot])}" * crowding.has_capacity
+            name = name[0].upper() + name[1:]
+            if crowding.has_capacity:
+                name += f", at {words.clock(crowding.slots[slot])}"
             tips = [charts.text(f"{start} to {end}") for start, end in zip(rows["from"], rows["to"], strict=True)]
             traces.append(
                 {"type": "bar", "name": charts.text(name), "x": np.arange(len(rows)) + 0.5, "y": riders}
@@ -161,7 +172,8 @@ class LoadProfile(LineView):
         track, tracks = sections.tracks
         if (tracks["lines"].iloc[track[out.index]].str.len() > 1).any():
             caption += " On shared track, these are the riders of this line's trains alone."
-        return Rendered(headline + modelled(subject.dataset), pd.concat(tables).round(3), figure, caption)
+        headline += modelled(subject.dataset)
+        return Rendered(headline, pd.concat(tables).round(3), figure, caption, hint=capacity_hint(crowding))
 
 
 class TimeBySection(LineView):
@@ -175,8 +187,8 @@ class TimeBySection(LineView):
         # One scale for both directions, so that they compare.
         most = crowding.riders[crowding.sections.table["line"] == self.line].max() * 60 / crowding.interval
         figure = charts.figure(
-            [charts.heatmap(riders, times, names, unit="Riders per hour", hover="%{y}, %{x}", zmax=most or 1)],
-            height=charts.height_for(len(rows)) + 60,
+            [heatmaps.heatmap(riders, times, names, unit="Riders per hour", hover="%{y}, %{x}", zmax=most or 1)],
+            height=heatmaps.height_for(len(rows)) + 60,
             x={"type": "category", "side": "top", "nticks": 13, "tickangle": 0},
             y=named_axis(list(rows["from"]), autorange="reversed", **charts.title("Leaving")),
         )

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts
-from dashboard.views.flows.common import FlowsView, arrow, modelled, named_axis, ranking
+from dashboard.views import charts, heatmaps
+from dashboard.views.bars import ranking
+from dashboard.views.charts import named_axis
+from dashboard.views.flows.common import FlowsView, arrow, modelled
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -26,11 +28,13 @@ class MatrixView(FlowsView):
     def rolled_up(self, dataset: Dataset, flows: Flows) -> Flows:
         return flows.by_line(dataset.network) if self.by_line and dataset.network else flows
 
+    def flows(self, subject: Subject) -> tuple[Flows, str]:
+        flows, caption = super().flows(subject)
+        return flows, f"{caption} An interchange counts under the first of its lines." if self.by_line else caption
+
     @property
     def hint(self) -> str:
-        return (
-            "An interchange counts under the first of its lines." if self.by_line else "Click a cell to see that pair."
-        )
+        return "" if self.by_line else "Click a cell to see that pair."
 
     def heatmap(
         self, dataset: Dataset, matrix: pd.DataFrame, unit: str, **style: Any
@@ -41,13 +45,13 @@ class MatrixView(FlowsView):
         if len(names) <= MOST_WITH_FIGURES:
             style["texttemplate"] = "%{z:,.0f}"
         if not self.by_line:
-            style |= charts.picks_pair(stations)
+            style |= heatmaps.picks_pair(stations)
         figure = charts.figure(
-            [charts.heatmap(matrix.to_numpy(), names, names, unit=unit, hover="%{y} to %{x}", **style)],
+            [heatmaps.heatmap(matrix.to_numpy(), names, names, unit=unit, hover="%{y} to %{x}", **style)],
             height=int(np.clip(11 * len(stations) + 190, 420, 1150)),
             x=named_axis(stations, tickangle=-90 if len(names) > 8 else 0, **charts.title("Destination")),
             y=named_axis(stations, autorange="reversed", **charts.title("Origin")),
-            shapes=charts.line_stripes(network, stations, "xy"),
+            shapes=heatmaps.line_stripes(network, stations, "xy"),
         )
         return figure, network.colors if network else {}
 
@@ -63,9 +67,8 @@ class ODHeatmap(MatrixView):
             between = "Between lines, the" if self.by_line else "The"
             headline = f"{between} most go from {origin} to {destination}: {words.count(trips)} {self.unit}"
         figure, legend = self.heatmap(subject.dataset, flows.matrix, self.unit.capitalize())
-        caption += f" {self.hint}"
         table = pairs.round(2).rename(columns={"trips": self.unit})
-        return Rendered(headline + modelled(subject.dataset), table, figure, caption, legend=legend)
+        return Rendered(headline + modelled(subject.dataset), table, figure, caption, legend=legend, hint=self.hint)
 
 
 class TopPairs(FlowsView):
@@ -89,10 +92,11 @@ class ChangeView(MatrixView):
         other = Flows.of(dataset, self.other, self.start, self.end)
         if other.is_other_period or np.array_equal(flows.dates, other.dates):
             raise NotEnoughData("Choose another period with trips to compare with.")
-        against = f"{words.plural(len(other.dates), 'day')}, {words.span(other.dates[0], other.dates[-1])}"
+        against = words.day_count(other.dates)
         flows, other, left_out = comparable(dataset, flows, other, self.start, self.end)
-        caption += f" It is compared with that of {against}"
-        caption += f", leaving out {words.plural(left_out, 'pair')} with missing counts" * bool(left_out)
+        caption += f" The comparison is with the mean of {against}"
+        if left_out:
+            caption += f", leaving out {words.plural(left_out, 'pair')} with missing counts"
         return self.rolled_up(dataset, flows), self.rolled_up(dataset, other), f"{caption}."
 
 
@@ -108,8 +112,7 @@ class ODChange(ChangeView):
         limit = float(np.quantile(sizes, 1 if self.by_line else 0.995) or sizes.max() or 1)
         style = {"colorscale": DIVERGING, "zmin": -limit, "zmax": limit}
         figure, legend = self.heatmap(subject.dataset, change, f"More {self.unit}", **style)
-        caption += f" {self.hint}"
-        return Rendered(headline, flows.changes_from(other).round(2), figure, caption, legend=legend)
+        return Rendered(headline, flows.changes_from(other).round(2), figure, caption, legend=legend, hint=self.hint)
 
 
 class BiggestChanges(ChangeView):

@@ -2,8 +2,9 @@
 
 import pandas as pd
 
-from dashboard.views import charts, maps
-from dashboard.views.flows.common import FlowsView, modelled, ranking
+from dashboard.views import maps
+from dashboard.views.bars import station_bars
+from dashboard.views.flows.common import FlowsView, modelled
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 
@@ -21,7 +22,7 @@ class StationFlows(FlowsView):
         return trips, table, caption
 
 
-class Arcs(StationFlows):
+class StationArcs(StationFlows):
     def render(self, subject: Subject) -> Rendered:
         dataset = subject.dataset
         trips, table, caption = self.partners(subject)
@@ -33,10 +34,7 @@ class Arcs(StationFlows):
             maps.stations(dataset, trips, tips, largest=4 * trips.max() if len(trips) else 1, selected=self.station),
             maps.names(dataset, [self.station, *trips.index[:6]]),
         ]
-        caption += (
-            f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips. Click a station to "
-            "see its own."
-        )
+        caption += f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips."
         assert dataset.network
         return Rendered(
             headline + modelled(dataset),
@@ -44,6 +42,7 @@ class Arcs(StationFlows):
             maps.network_map(dataset, layers, muted=True),
             caption,
             legend=dataset.network.colors,
+            hint="Click a station to see its own.",
         )
 
 
@@ -52,11 +51,8 @@ class TopPartners(StationFlows):
 
     def render(self, subject: Subject) -> Rendered:
         trips, table, caption = self.partners(subject)
-        network, top = subject.dataset.network, trips[: self.most]
-        colors = [(network and network.color_at(name)) or charts.MEASURED for name in top.index]
-        figure = ranking(
-            charts.labels(top.index), top.to_numpy(), colors, self.unit, top.index, **charts.picks("station", top.index)
-        )
+        top = trips[: self.most]
+        figure = station_bars(subject.dataset, top, self.unit)
         headline = "No trips at these times"
         if len(top):
             way, verb = ("from", "go to") if self.leaving else ("to", "come from")

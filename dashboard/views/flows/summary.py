@@ -2,7 +2,7 @@
 
 from dashboard.views import charts
 from dashboard.views.flows.common import FlowsView, modelled
-from dashboard.views.flows.loads import capacity_note, peak_in_words, places_in_words
+from dashboard.views.flows.loads import capacity_hint, capacity_note, peak_in_words, places_in_words
 from dashboard.views.view import Fact, Rendered, Subject
 from engine.data import words
 
@@ -41,10 +41,11 @@ class LoadsSummary(FlowsView):
             )
         caption += f" Trips are put on their likely paths. {capacity_note(crowding)}"
         table = crowding.by_section().round(3)
-        return Rendered(headline, table.assign(peak_at=table["peak_at"].map(words.clock)), None, caption, facts)
+        table["peak_at"] = table["peak_at"].map(words.clock)
+        return Rendered(headline, table, None, caption, facts, hint=capacity_hint(crowding))
 
 
-class NoPath(FlowsView):
+class TripsWithNoPath(FlowsView):
     def render(self, subject: Subject) -> Rendered:
         dataset = subject.dataset
         flows, caption = self.flows(subject)

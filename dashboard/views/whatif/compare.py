@@ -17,7 +17,7 @@ from engine.runs.simulating import forecast_for
 from engine.runs.specs.every import AnySpec
 
 
-class Comparison(View):
+class ScenariosCompared(View):
     scenarios: dict[str, Scenario]
 
     def needs(self, dataset: Dataset) -> list[AnySpec]:

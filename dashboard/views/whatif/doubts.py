@@ -80,8 +80,8 @@ class Assumptions(ScenarioView):
             rows.append((name, f"{values} {unit}", assumed if table[f"assumed_{measure}"].any() else "Your network"))
         count = sum(source.startswith("Assumed") for *_, source in rows)
         caption = (
-            "The queues are checked against closed forms. How riders react has not been checked against any real "
-            "fault. Correct headways and train sizes on the Flows page, under Service."
+            "The queues are checked against closed forms. How riders react has not been checked against any real fault."
         )
         shown = pd.DataFrame(rows, columns=["Setting", "Value", "Source"])
-        return Rendered(f"{count} of the {len(rows)} settings are assumptions", shown, None, caption)
+        hint = "Correct headways and train sizes on the Flows page, under Service."
+        return Rendered(f"{count} of the {len(rows)} settings are assumptions", shown, None, caption, hint=hint)

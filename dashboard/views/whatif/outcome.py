@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts
-from dashboard.views.flows.common import named_axis
+from dashboard.views import charts, heatmaps
+from dashboard.views.charts import named_axis
 from dashboard.views.view import Fact, Rendered, Subject
 from dashboard.views.whatif import common
 from dashboard.views.whatif.common import STRANDED, ScenarioView, about, clock, hours
@@ -17,18 +17,22 @@ MOST_STATIONS = 20
 SMALL_HEIGHT = 260
 
 
-class Summary(ScenarioView):
+class FaultSummary(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         result, faults = self.result(subject), self.scenario.fault
         outcome, cause = result.outcome, common.fault_in_words(studies.first_fault(self.scenario))
-        cause += f", with {words.plural(len(faults) - 1, 'other fault')}," * (len(faults) > 1)
+        if len(faults) > 1:
+            cause += f", with {words.plural(len(faults) - 1, 'other fault')},"
         effect = f"strands up to {about(outcome.peak_waiting)} riders"
         if outcome.peak_waiting < SOMEBODY:
-            effect = "strands nobody" + ", since nobody rides then" * result.is_out_of_hours
-        effect += ", with remedies" * (self.scenario.is_aided and bool(self.scenario.active_faults))
+            effect = "strands nobody" + (", since nobody rides then" if result.is_out_of_hours else "")
+        if self.scenario.is_aided and bool(self.scenario.active_faults):
+            effect += ", with remedies"
         lost = outcome.delay_passenger_min
         each = f"{about(lost / outcome.affected)} minutes each" if outcome.affected >= 1 else None
-        others = f"{about(outcome.rerouted)} rerouted" + f", {about(outcome.by_bus)} by bus" * (outcome.by_bus >= 1)
+        others = f"{about(outcome.rerouted)} rerouted"
+        if outcome.by_bus >= 1:
+            others += f", {about(outcome.by_bus)} by bus"
         when = f"at {clock(outcome.peak_at)}" if outcome.peak_at else None
         facts = [
             Fact("Riders affected", about(outcome.affected), note=each),
@@ -38,14 +42,15 @@ class Summary(ScenarioView):
             _recovery(result),
         ]
         table = common.readable(pd.DataFrame([studies.figures_of(result)]))
-        return Rendered(f"{cause} {effect}", table, None, self._caption(subject, result), facts)
+        hint = "The assumptions are under How sure."
+        return Rendered(f"{cause} {effect}", table, None, self._caption(subject, result), facts, hint=hint)
 
     def _caption(self, subject: Subject, result: Result) -> str:
         caption = f"{self.source(subject)} Each figure is against the same day without the fault, and the cost is at "
         caption += f"{self.scenario.value_of_time:,g} an hour. How riders react is assumed"
         if self.simulator(subject).sections.table["assumed_train_capacity"].any():
             caption += ", and so is train size"
-        caption += ": see How sure."
+        caption += "."
         if self.simulator(subject).demand.has_gaps:
             caption += " Some of the day's trips are missing from the data, so queues may be longer."
         if result.is_out_of_hours:
@@ -117,7 +122,7 @@ class StrandedByStation(ScenarioView):
         values = result.stranded[np.ix_(rows, result.faulted.stations.get_indexer(names))].T.round()
         times = common.at_ends(result, rows).astype(str).tolist()
         scale = [[0, "rgba(209, 51, 91, 0.12)"], [0.3, "rgba(209, 51, 91, 0.5)"], [1, "#e8124b"]]
-        cells = charts.heatmap(
+        cells = heatmaps.heatmap(
             np.where(values > 0, values, np.nan),
             times,
             [charts.text(name) for name in names],
@@ -131,17 +136,18 @@ class StrandedByStation(ScenarioView):
             height=max(20 * len(names) + 50, 300),
             x={"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"},
             y=named_axis(names, autorange="reversed"),
-            shapes=charts.line_stripes(subject.dataset.network, names),
+            shapes=heatmaps.line_stripes(subject.dataset.network, names),
         )
         headline = f"Riders wait at {words.plural(len(worst), 'station')}, for {hours(worst['waiting_min'].sum())}"
         caption = f"{self.source(subject)} It counts riders on platforms, on held trains and outside the gates."
-        caption += f" These are the worst {MOST_STATIONS}; the table has them all." * (len(worst) > MOST_STATIONS)
+        if len(worst) > MOST_STATIONS:
+            caption += f" These are the worst {MOST_STATIONS}; the table has them all."
         if (outside := result.faulted.outside.sum(axis=1).max()) >= SOMEBODY:
             caption += f" Limits on entry keep up to {about(outside)} outside."
         return Rendered(headline, table, figure, caption)
 
 
-class Overloaded(ScenarioView):
+class OverloadedSections(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         found = self.result(subject).overloaded
         table = pd.DataFrame(

@@ -3,11 +3,12 @@
 import numpy as np
 
 from dashboard.views import charts
-from dashboard.views.flows.common import ranking
+from dashboard.views.bars import ranking
+from dashboard.views.drawing import stroke
 from dashboard.views.view import Rendered, Subject
 from dashboard.views.whatif import common
 from dashboard.views.whatif.common import REMEDY_NAMES, STRANDED, ScenarioView, about, hours
-from dashboard.views.whatif.plan import Plan, stroke
+from dashboard.views.whatif.plan import Plan
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.disruption import fleets, studies
@@ -82,7 +83,8 @@ def _to_halve(search: BusSearch) -> str:
         return f"No fleet halves the delay: short turns and {_buses(saved.idxmax())} cut it by {saved.max():.0%}"
     if search.fleet == 0:
         return f"It takes no buses to halve the delay: short turns alone cut it by {saved[0]:.0%}"
-    return f"It takes {_buses(search.fleet)}{', standing by,' * (not search.after_min)} to halve the delay"
+    fleet = _buses(search.fleet) if search.after_min else f"{_buses(search.fleet)}, standing by,"
+    return f"It takes {fleet} to halve the delay"
 
 
 def _for_queue(search: BusSearch) -> str:
@@ -93,7 +95,7 @@ def _for_queue(search: BusSearch) -> str:
 
 
 def _buses(fleet: int) -> str:
-    return f"{fleet:,} bus{'es' * bool(fleet != 1)}"
+    return "1 bus" if fleet == 1 else f"{fleet:,} buses"
 
 
 class RankingView(ScenarioView):
@@ -125,8 +127,9 @@ class HarmMap(RankingView):
         quarter = np.floor(len(HARM) * of_sections / (lost.max() + 1))
         traces = [plan.track(quarter == at) | stroke(color, 3 + 2.5 * at) for at, color in enumerate(HARM)]
         figure = plan.figure([*traces, *plan.targets(), plan.labels(plan.labelled(table["from"][:4]))])
-        caption = "Simulated. Grey, yellow, orange and red are quarters of the worst harm. Click a track to try it."
-        return Rendered("Where a fault hurts most", common.readable(table), figure, caption)
+        caption = "Simulated. Grey, yellow, orange and red are quarters of the worst harm."
+        hint = "Click a track to try it."
+        return Rendered("Where a fault hurts most", common.readable(table), figure, caption, hint=hint)
 
 
 def _ranked(scenario: Scenario, count: int) -> str:

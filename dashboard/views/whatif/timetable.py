@@ -37,10 +37,10 @@ class LineLoads(ScenarioView):
         figure = common.through_the_day(
             traces, "Load of the fullest section", 300, y={"tickformat": ".0%"}, shapes=[full]
         )
-        caption = f"{self.source(subject)} Above 100%, riders are left behind. Change the service under Timetable."
+        caption = f"{self.source(subject)} Above 100%, riders are left behind."
         if simulator.sections.table["assumed_train_capacity"].any():
             caption += " Where no train size is given, 100% is the most that the line has carried."
-        return Rendered(headline, table, figure, caption)
+        return Rendered(headline, table, figure, caption, hint="Change the service under Timetable.")
 
 
 class NeededHeadways(ScenarioView):

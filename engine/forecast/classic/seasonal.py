@@ -11,6 +11,7 @@ from pydantic import Field
 from scipy.special import boxcox, inv_boxcox
 
 from engine.data.arrays import Floats, Ints, first_known, mean_of_known
+from engine.data.calendar import types_of
 from engine.data.errors import FaregateError, NotEnoughData
 from engine.data.model import Progress, Update
 from engine.data.quality import is_suspect, opening_days
@@ -110,7 +111,7 @@ class Seasonal(Forecaster):
 
 def _kinds(signal: Signal) -> Ints:
     """(D,) each weekday has its own season in daily counts; otherwise workdays share one."""
-    return signal.weekdays if len(signal.timeline.slots) == 1 else np.maximum(signal.weekdays - 4, 0)
+    return signal.weekdays if len(signal.timeline.slots) == 1 else types_of(signal.weekdays)
 
 
 def _cycles(cases: Cases) -> Floats:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats
+from engine.data.calendar import types_of
 from engine.data.model import Progress, Update, share_of
 from engine.forecast.cases import Cases, Examples
 from engine.forecast.forecaster import Learned
@@ -50,7 +51,7 @@ class OnForecastEntries(Splitter):
             kind, slot = (
                 np.searchsorted((seen[1:] + seen[:-1]) / 2, wanted)
                 for seen, wanted in (
-                    (learned["kinds"], (cases.weekday - 4).clip(0)),
+                    (learned["kinds"], types_of(cases.weekday)),
                     (learned["slots"], cases.minute_of_day),
                 )
             )

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from engine.data.errors import BadFile, TooLarge
+from engine.data.words import GB
 from engine.ingest.formats import limits
 from engine.ingest.formats.file import File
-from engine.ingest.formats.limits import GB
 
 ENDINGS = (".zip", ".gz")
 CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX|(readme|licen[cs]e)[^/]*$)", re.I)

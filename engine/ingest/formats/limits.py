@@ -1,8 +1,8 @@
 """How large a file may be. Each limit is checked before the memory or the disk is spent."""
 
 from engine.data.errors import TooLarge
+from engine.data.words import GB
 
-GB = 10**9
 MAX_UNPACKED_BYTES = 50 * GB
 MAX_UNPACKED_WORKBOOK_BYTES = 1 * GB
 MAX_PACKING_RATIO = 200

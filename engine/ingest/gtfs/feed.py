@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.errors import BadFile
-from engine.ingest.networks import RANGES
+from engine.ingest.measures import RANGES
 from engine.ingest.table import Table, first_line
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday"]

@@ -16,7 +16,7 @@ from engine.data.errors import TooLarge
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
 from engine.ingest.stations import MAX_STATIONS
-from engine.ingest.table import Table, texts_in
+from engine.ingest.table import NO_ROWS, Table, texts_in
 from engine.ingest.taps.actions import Action, ActionCodes
 from engine.ingest.taps.clock import Clock
 from engine.ingest.taps.columns import sole_action
@@ -78,7 +78,7 @@ class Stager:
                 ledger.rows_read += len(rows)
                 yield from (self._trip_taps if "entry_time" in roles else self._taps)(ledger, rows, number)
             if not ledger.rows_read:
-                raise ledger.table.error("it has a header but no rows. Export it again with its data.")
+                raise ledger.table.error(NO_ROWS)
         self._actions.ask_if_unclear()
 
     def _taps(self, ledger: Ledger, rows: pd.DataFrame, number: int) -> Iterator[pa.RecordBatch]:

@@ -2,8 +2,9 @@ import pytest
 from click.testing import CliRunner
 
 from dashboard.cli import main
+from engine.data.words import GB
 from engine.disruption.scenario import Scenario
-from engine.runs.cache import GB, Cache
+from engine.runs.cache import Cache
 from engine.runs.runs import Run, list_runs, trim_cache
 from engine.runs.specs.forecast import Forecast
 from tests.disks import contents

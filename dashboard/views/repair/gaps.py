@@ -53,7 +53,7 @@ class GapList(GapsView):
         shown = pd.DataFrame(
             {
                 "Station": table["station"],
-                "From": table["start"].dt.strftime("%Y-%m-%d" + " %H:%M" * (not gaps.panel.timeline.is_daily)),
+                "From": table["start"].dt.strftime("%Y-%m-%d" if gaps.panel.timeline.is_daily else "%Y-%m-%d %H:%M"),
                 "For": ((table["end"] - table["start"]) // pd.Timedelta(minutes=1)).map(words.duration),
                 "Shows as": table["shows"].map(SHOWS).str.capitalize(),
                 "Recorded": table["recorded"].round(),

@@ -5,8 +5,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.forecast import bars
-from dashboard.views.forecast_trust import Review, standing_row, two_lines
+from dashboard.views.bars import modelled_bars
+from dashboard.views.forecast.common import Review, standing_row, two_lines
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import NotEnoughData
@@ -17,7 +17,7 @@ from engine.runs.specs.forecast import Backtest
 LOSS_NAMES = ["Training days", "Held-out days"]
 
 
-class Influence(Review):
+class InputInfluence(Review):
     def render(self, subject: Subject) -> Rendered:
         shares = pd.Series(subject.result(self.run).attrs["influence"], dtype=float).sort_values(ascending=False)
         if shares.empty:
@@ -28,7 +28,7 @@ class Influence(Review):
             "and by events. This is each kind of input's share of the error that its trees then removed in training. "
             "It does not show what causes ridership."
         )
-        figure = bars(100 * shares, list(shares.map(words.percent)), "Share of what the trees learned, %")
+        figure = modelled_bars(100 * shares, list(shares.map(words.percent)), "Share of what the trees learned, %")
         table = (100 * shares).round(1).rename_axis("Input").rename("Share, %").reset_index()
         return Rendered(headline, table, figure, caption)
 
@@ -45,7 +45,8 @@ class ForecastLeaderboard(Review):
         ranked = sorted(zip(runs, standings, strict=True), key=lambda entry: entry[1].scores.mae)
         table, gain = pd.DataFrame([standing_row(*entry) for entry in ranked]), ranked[0][1].gain
         headline = f"Of {words.plural(len(table), 'model')}, {table['Model'].iloc[0]} did best"
-        headline += f", with {words.percent(gain.share)} less error than last week's counts" * bool(gain.share > 0)
+        if gain.share > 0:
+            headline += f", with {words.percent(gain.share)} less error than last week's counts"
         caption = (
             f"{self.scope(subject, self.level)} The gain is in MAE over last week's counts. Its 90% interval comes "
             "from resampling blocks of test days, so it needs at least three."

@@ -5,8 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
-from dashboard.views.forecast import by_station
-from dashboard.views.forecast_trust import Review, two_lines
+from dashboard.views.forecast.common import Review, by_station, two_lines
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.forecast import review
@@ -53,9 +52,9 @@ class ErrorsByHour(Review):
         errors = errors.rename(index=words.clock)
         busy = _busy(errors)
         figure = _error_lines(errors.loc[busy.index], self.run.model, "Hour", ticks=6)
-        caption = self.scope(subject, self.level) + " Hours with hardly any riders are left off." * (
-            len(busy) < len(errors)
-        )
+        caption = self.scope(subject, self.level)
+        if len(busy) < len(errors):
+            caption += " Hours with hardly any riders are left off."
         return Rendered(_from_to(busy), _in_words(errors, "Hour"), figure, caption)
 
 
@@ -85,7 +84,7 @@ class WorstDays(Review):
         surplus = worst["actual"] / (worst["forecast"] or np.nan) - 1
         headline = (
             f"The worst day was {table['Day'].iloc[0]}: typical error {words.percent(worst['error'])}, with "
-            f"{words.percent(abs(surplus))} {'fewer' if surplus < 0 else 'more'} {self.riders} than forecast"
+            f"{words.more_by(surplus)} {self.riders} than forecast"
         )
         return Rendered(headline, table, None, self.scope(subject, self.level))
 

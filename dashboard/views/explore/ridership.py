@@ -5,7 +5,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts, maps
+from dashboard.views import charts, heatmaps, maps
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import NotEnoughData
@@ -38,7 +38,7 @@ class RidershipView(View):
         return ridership, basis(subject.dataset, has_repairs=ridership.share(State.REPAIRED) > 0)
 
 
-class Headline(RidershipView):
+class NetworkSummary(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
         stations = ridership.per_day
@@ -91,13 +91,13 @@ class StationMap(RidershipView):
         headline = (
             f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if busiest.any() else f"No {self.riders} {when}"
         )
-        caption = (
-            f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}. Click one to see its station."
-        )
-        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        caption = f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}."
+        if dataset.geometry.is_schematic:
+            caption += " This is a schematic, since the network has no coordinates."
         assert dataset.network
         table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
-        return Rendered(headline, table, maps.network_map(dataset, layers), caption, legend=dataset.network.colors)
+        figure, hint = maps.network_map(dataset, layers), "Click a circle to see its station."
+        return Rendered(headline, table, figure, caption, legend=dataset.network.colors, hint=hint)
 
 
 class StationHeatmap(RidershipView):
@@ -115,7 +115,7 @@ class StationHeatmap(RidershipView):
         )
         figure = charts.figure(
             [
-                charts.heatmap(
+                heatmaps.heatmap(
                     table.to_numpy(),
                     table.columns,
                     charts.labels(table.index),
@@ -124,10 +124,10 @@ class StationHeatmap(RidershipView):
                     **charts.picks("station", table.index),
                 )
             ],
-            height=charts.height_for(len(table)),
+            height=heatmaps.height_for(len(table)),
             x={"type": "category", "side": "top", "nticks": 6 if timeline.is_daily else 25, "tickangle": 0},
             y=charts.station_axis(len(table), autorange="reversed"),
-            shapes=charts.line_stripes(subject.dataset.network, table.index),
+            shapes=heatmaps.line_stripes(subject.dataset.network, table.index),
         )
         shown = "Each day" if timeline.is_daily else f"The average {self.day}"
         order = "in line order" if subject.dataset.network else "by name"
@@ -163,7 +163,7 @@ class StationDetail(RidershipView):
         )
 
 
-class Tickets(RidershipView):
+class FaresByTicket(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         sales = sales_per_day(subject.dataset, self.target, self.days)
         headline = (

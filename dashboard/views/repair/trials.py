@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts
+from dashboard.views import charts, heatmaps
 from dashboard.views.series import Series, counts_of, name_of, rows_of
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
@@ -64,7 +64,8 @@ class BestRepair(RepairLeaderboard):
             f"the {model} model typically gets within {words.percent(error / 100)} of the truth"
         )
         caption = f"{basis(subject.dataset, 'Repaired')} Known counts are hidden on purpose, repaired, and compared."
-        caption += f" It is the best of {len(table)} models." * (len(table) > 1)
+        if len(table) > 1:
+            caption += f" It is the best of {len(table)} models."
         return Rendered(headline, table, None, caption)
 
 
@@ -84,7 +85,7 @@ class HiddenCounts(View):
         ticks = times[len(times) // 8 :: max(len(times) // 3, 1)]
         part = 0 if days.sum() > 2 else -1  # The day; or the time, where the days would repeat.
         colors = [[0, "rgba(21, 147, 160, 0.15)"], [1, charts.MODELLED]]
-        cells = charts.heatmap(
+        cells = heatmaps.heatmap(
             shares.to_numpy(), times, charts.labels(shares.index), unit="% lost", hover="%{y}, %{x}", colorscale=colors
         )
         figure = charts.figure(
@@ -92,7 +93,7 @@ class HiddenCounts(View):
             height=340,
             x={"type": "category", "tickvals": ticks, "ticktext": [tick.split(", ")[part] for tick in ticks]},
             y={"type": "category", "autorange": "reversed", "showticklabels": False} | charts.title("Stations"),
-            shapes=charts.line_stripes(dataset.network, shares.index),
+            shapes=heatmaps.line_stripes(dataset.network, shares.index),
         )
         table = shares.round().set_axis(times, axis=1).rename_axis("station").reset_index()
         caption = f"{basis(dataset)} The marked counts of the chosen period are hidden from the models."

@@ -3,11 +3,10 @@
 from itertools import pairwise
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts
+from dashboard.views import charts, heatmaps
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import NotEnoughData
@@ -55,11 +54,11 @@ class FiveLayers(_OfStudy):
         depth = f"{words.percent(study.pruned.sum())} of recorded trips took too rare a time, and were pruned."
         caption = (
             f"{basis(subject.dataset, 'Modelled', target='od')} An average test day, by shares learned from "
-            f"{_days(study.training_days)}. Only the main destinations are drawn. "
+            f"{words.day_count(study.training_days)}. Only the main destinations are drawn. "
             f"{depth if study.has_paths else NO_PATHS}"
-            + " Intervals are those in which riders leave the metro."
-            * (subject.dataset.manifest.od_stamp == "exit")
         )
+        if subject.dataset.manifest.od_stamp == "exit":
+            caption += " Intervals are those in which riders leave the metro."
         shown = table.rename(columns=LAYERS | {"minutes": "Minutes, up to", "riders": "Riders"}).round(1)
         return Rendered(headline, shown, _sankey(table[table["destination"] != OTHERS]), caption)
 
@@ -116,8 +115,9 @@ class FlowErrors(_OfStudy):
             f"and historical shares by {overall['rmse'][METHODS[3]]:.2f}"
         )
         caption = (
-            f"{basis(subject.dataset, 'Modelled', target='od')} Tested on {_days(study.test_days)}. A miss is the root "
-            "mean square error (RMSE), and RMSN is that over the average count. As published, TDHFN is given each "
+            f"{basis(subject.dataset, 'Modelled', target='od')} Tested on {words.day_count(study.test_days)}. "
+            "A miss is the root mean square error (RMSE), "
+            "and RMSN is that over the average count. As published, TDHFN is given each "
             "station's total entries; by interval, it and historical shares are given each interval's. The small "
             "neural network is the paper's baseline, and is given none."
         )
@@ -131,9 +131,9 @@ class FlowErrors(_OfStudy):
         if self.by == "pair":
             names, count = charts.labels(study.stations), len(study.stations)
             errors = scores.loc[scores["method"] == METHODS[1], "rmse"].to_numpy().reshape(count, count)
-            trace = charts.heatmap(errors, names, names, unit="Trips missed", hover="%{y} to %{x}")
+            trace = heatmaps.heatmap(errors, names, names, unit="Trips missed", hover="%{y} to %{x}")
             x, y = charts.station_axis(count), charts.station_axis(count, autorange="reversed")
-            return charts.figure([trace], height=charts.height_for(count) + 100, x=x, y=y)
+            return charts.figure([trace], height=heatmaps.height_for(count) + 100, x=x, y=y)
         if self.by == "origin":
             scores = scores.sort_values("trips", ascending=False, kind="stable")
         traces = [
@@ -148,7 +148,7 @@ class FlowErrors(_OfStudy):
         return charts.figure(traces, height=340 if self.by == "interval" else 480, x=x, y=y, hovermode="x unified")
 
 
-class Arrivals(_OfStudy):
+class StationArrivals(_OfStudy):
     station: str
     form: Form
 
@@ -170,10 +170,6 @@ class Arrivals(_OfStudy):
         caption = f"{basis(subject.dataset, 'Modelled')} From entries alone, carried forward by {times}. {check}"
         figure = charts.over_time(traces, f"Riders {words.per(interval)}")
         return Rendered(headline, rows.rename(columns=str.capitalize), figure, caption)
-
-
-def _days(dates: np.ndarray) -> str:
-    return f"{words.plural(len(dates), 'day')}, {words.span(dates[0], dates[-1])}"
 
 
 def _sankey(table: pd.DataFrame) -> go.Figure:

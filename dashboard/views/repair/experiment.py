@@ -44,7 +44,8 @@ class RepairBeforeForecast(View):
         )
         if facts:
             caption += " The figures above the chart are means over its points."
-            caption += " The weather is as recorded." * subject.dataset.has("weather")
+            if subject.dataset.has("weather"):
+                caption += " The weather is as recorded."
         return Rendered(headline, _table(scores), _figure(ahead), caption, facts)
 
 

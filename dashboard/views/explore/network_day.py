@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from dashboard.views import charts, film
-from dashboard.views.ridership import RidershipView
+from dashboard.views import charts, drawing, film
+from dashboard.views.explore.ridership import RidershipView
+from dashboard.views.name_tags import name_tags
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -38,7 +39,8 @@ class NetworkDay(RidershipView):
             riders = riders.rename(columns=words.clock)
         caption = f"{source} The average {self.day}. A circle's area shows {unit}, up to "
         caption += f"{words.count(riders.max().max())}, and the busiest stations are named."
-        caption += " This is a schematic, since the network has no coordinates." * dataset.geometry.is_schematic
+        if dataset.geometry.is_schematic:
+            caption += " This is a schematic, since the network has no coordinates."
         assert dataset.network
         table = riders.round(1).rename_axis("station").reset_index()
         return Rendered(headline, table, _circles(dataset, riders, peak, unit), caption, legend=dataset.network.colors)
@@ -47,7 +49,7 @@ class NetworkDay(RidershipView):
 def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> go.Figure:
     """`riders` has a row for each station and a column for each frame."""
     assert dataset.network
-    places = film.in_pixels(dataset, *MAP_SIZE)
+    places = drawing.in_pixels(dataset, *MAP_SIZE)
     # Small circles are drawn last, so that they can be seen and clicked.
     riders = riders.reindex(places.index).fillna(0)
     riders = riders.loc[riders.sum(axis=1).sort_values(ascending=False).index]
@@ -58,8 +60,7 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
     sizes, counts = (2 * radii).to_numpy(np.float32).round(1), riders.to_numpy().round().astype(np.int32)
     frames = {time: [{"marker.size": sizes[:, at], "customdata": counts[:, at]}] for at, time in enumerate(riders)}
     colors = [dataset.network.color_at(name) or charts.MEASURED for name in stations.index]
-    circles = film.points(stations.to_numpy()) | {
-        "type": "scatter",
+    circles = drawing.points(stations.to_numpy()) | {
         "mode": "markers",
         "marker": {"size": sizes[:, first], "color": colors, "opacity": 0.8, "line": {"color": "white", "width": 1}},
         "customdata": counts[:, first],
@@ -68,17 +69,15 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
         "zorder": 1,
     }
     spare = np.maximum((np.array(MAP_SIZE) - [places.to_numpy().real.max(), places.to_numpy().imag.max()]) / 2, 0)
-    x = film.around(places.to_numpy().real, MARGIN + spare[0])
-    y = film.around(places.to_numpy().imag, MARGIN / 2 + spare[1])
+    x = drawing.around(places.to_numpy().real, MARGIN + spare[0])
+    y = drawing.around(places.to_numpy().imag, MARGIN / 2 + spare[1])
     is_film = len(frames) > 1
-    figure = charts.figure(
-        [circles | charts.picks("station", stations.index), *film.lines(dataset, places)],
+    figure = drawing.figure(
+        [circles | charts.picks("station", stations.index), *drawing.lines(dataset, places)],
         height=HEIGHT,
-        x={"visible": False, "range": x},
-        y={"visible": False, "range": y, "scaleanchor": "x"},
-        showlegend=False,
-        hovermode="closest",
-        annotations=film.name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y),
+        x=x,
+        y=y,
+        annotations=name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y),
         **(film.player(list(frames), first) if is_film else {}),
     )
     return film.Film(figure, frames if is_film else {})

@@ -1,57 +1,23 @@
 """How many will come, where and when, and whether that is too many."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
-import pydeck as pdk
 
-from dashboard.views import charts, maps
-from dashboard.views.series import Series, counts_of, name_of, rows_of
+from dashboard.views import charts
+from dashboard.views.forecast.common import by_station
+from dashboard.views.series import Place
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
-from engine.data.dataset import Dataset
-from engine.data.manifest import Record, Target
-from engine.data.network import NO_LINE
 from engine.forecast import review
 from engine.forecast.hourly import DayAhead
-from engine.forecast.totals import Level, at_level, counts_of_total
+from engine.forecast.totals import Level, at_level
 from engine.runs.specs.forecast import Forecast
 
 HISTORY_SHOWN = 2
 """Horizons, or days if that is more."""
-MOST_BARS = 20
 FLAG_COLUMNS = {"Forecast": "forecast", "Likely from": "lower", "Likely up to": "upper"}
-
-
-class Place(Record):
-    """A station or a pair of them, a line, or the network."""
-
-    level: Level = "station"
-    series: Series = ()
-
-    @property
-    def name(self) -> str:
-        if self.level == "line":
-            line = self.series[0]
-            if "line" in line.lower():
-                return "Stations on no line" if line == NO_LINE else line
-            return f"{line} line" if line.isalpha() and len(line) > 2 else f"Line {line}"
-        return name_of(self.series) or "The whole network"
-
-    def rows(self, result: pd.DataFrame) -> pd.DataFrame:
-        if self.level == "station":
-            result = rows_of(result, self.series)
-        elif self.level == "line":
-            result = result[result["line"] == self.series[0]]
-        return at_level(result, self.level)
-
-    def counts(self, dataset: Dataset, target: Target) -> pd.DataFrame:
-        if self.level == "station":
-            return counts_of(dataset, target, self.series)
-        return counts_of_total(dataset, target, next(iter(self.series), None))
 
 
 class ForecastChart(View):
@@ -83,21 +49,22 @@ class ForecastChart(View):
         point = asked if len(asked) else ahead.nlargest(1, "forecast")
         traces.append(_marked(point))
         time, forecast, lower, upper = point.iloc[0][["time", "forecast", "lower", "upper"]]
+        peak = "a peak of " if asked.empty and len(ahead) > 1 else ""
         until = "" if timeline.is_daily else f"–{time + pd.Timedelta(minutes=interval):%H:%M}"
         headline = (
-            f"{self.place.name}: {'a peak of ' * (asked.empty and len(ahead) > 1)}{words.count(forecast)} {riders} on "
+            f"{self.place.name}: {peak}{words.count(forecast)} {riders} on "
             f"{words.moment(time, interval)}{until}, likely {words.count(lower)} to {words.count(upper)}"
         )
         caption = f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}"
         caption += f", as trained on {self.run.trained_on}." if self.run.trained_on else "."
-        caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all." * (len(ahead) > 1)
-        caption += " Transfers never pass the forecast of a station's exits." * (
-            self.run.target == "transfers" and dataset.has("exits")
-        )
-        caption += " An interchange counts under the first of its lines." * (self.place.level == "line")
-        caption += " The count has a gap wherever a station's is missing." * bool(
-            self.place.level != "station" and past["value"].isna().any()
-        )
+        if len(ahead) > 1:
+            caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all."
+        if self.run.target == "transfers" and dataset.has("exits"):
+            caption += " Transfers never pass the forecast of a station's exits."
+        if self.place.level == "line":
+            caption += " An interchange counts under the first of its lines."
+        if self.place.level != "station" and past["value"].isna().any():
+            caption += " The count has a gap wherever a station's is missing."
         figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}")
         return Rendered(headline, ahead, figure, caption)
 
@@ -134,7 +101,7 @@ class ForecastMap(View):
         largest = (table if self.hour is None else both.by_hour).max().max()
         figure, note = by_station(dataset, values, tips, riders.capitalize(), largest=largest, selected=self.selected)
         source = basis(dataset, None if self.measured else "Modelled", target=target)
-        caption = f"{source}{' Trips count at their origin.' * (target == 'od')} {note}"
+        caption = f"{source} Trips count at their origin. {note}" if target == "od" else f"{source} {note}"
         legend = dataset.network.colors if dataset.network else {}
         return Rendered(headline, table.round(1).rename_axis("station").reset_index(), figure, caption, legend=legend)
 
@@ -173,36 +140,6 @@ class CapacityFlags(View):
             "and possible that only the top of its 90% interval is."
         )
         return Rendered(headline, table, None, caption)
-
-
-def by_station(
-    dataset: Dataset, values: pd.Series, tips: Mapping[str, str], unit: str, *, largest: float, selected: str | None
-) -> tuple[pdk.Deck | go.Figure, str]:
-    """A map of values that come largest first, or bars where there is no network; and how to read it."""
-    if not dataset.network:
-        shown = values.head(MOST_BARS)
-        figure = bars(shown, [tips[station] for station in shown.index], unit)
-        return figure, f"The top {len(shown)} stations. Import a network to see them all on a map."
-    layers = [
-        maps.stations(dataset, values, pd.Series(tips), largest=largest, selected=selected),
-        maps.names(dataset, [*filter(None, [selected]), *values.index[:7]]),
-    ]
-    note = f"A circle's area shows {unit[0].lower()}{unit[1:]}, up to {words.count(largest)}."
-    return maps.network_map(dataset, layers), note
-
-
-def bars(values: pd.Series, tips: list[str], unit: str) -> go.Figure:
-    trace = {
-        "type": "bar",
-        "orientation": "h",
-        "x": values.to_numpy(),
-        "y": charts.labels(values.index),
-        "marker": {"color": charts.MODELLED},
-        "hovertext": [charts.text(tip).replace("\n", "<br>") for tip in tips],
-        "hoverinfo": "y+text",
-    }
-    y = {"type": "category", "autorange": "reversed", "dtick": 1, "ticklabelstandoff": 8}
-    return charts.figure([trace], height=24 * len(values) + 80, x=charts.title(unit) | {"tickformat": ","}, y=y)
 
 
 def _marked(point: pd.DataFrame) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""What is to come, and how far to trust that."""

@@ -1,0 +1,100 @@
+"""What the views of a forecaster share."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+import plotly.graph_objects as go
+import pydeck as pdk
+
+from dashboard.views import charts, maps
+from dashboard.views.bars import modelled_bars
+from dashboard.views.view import Subject, View, basis
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.timeline import Timeline
+from engine.forecast.horizons import step_in_words
+from engine.forecast.review import Gain, Standing
+from engine.forecast.totals import Level, at_level
+from engine.runs.specs.forecast import Backtest
+
+MOST_BARS = 20
+
+
+class Review(View):
+    run: Backtest
+
+    def timeline(self, subject: Subject) -> Timeline:
+        return subject.dataset.timeline(self.run.target)
+
+    def rows(self, subject: Subject, level: Level = "station") -> pd.DataFrame:
+        rows = at_level(subject.result(self.run), level)
+        if not rows["actual"].sum():
+            raise NotEnoughData(f"The test days have no whole count of {self.riders} to check against. Try more days.")
+        return rows
+
+    @property
+    def riders(self) -> str:
+        return words.riders(self.run.target)
+
+    def scope(self, subject: Subject, level: Level = "station") -> str:
+        ahead = step_in_words(self.run.horizon, self.timeline(subject))
+        if self.run.horizon > 1:
+            ahead = f"up to {ahead}"
+        series = {"station": f"every {words.series(self.run.target)}", "line": "every line"}
+        return (
+            f"{basis(subject.dataset, 'Modelled', target=self.run.target)} Over {series.get(level, 'the network')} "
+            f"and the last {words.plural(self.run.test_days, 'day')}, {ahead} ahead."
+        )
+
+
+def gain_range(gain: Gain) -> str:
+    return f"{100 * gain.low:.0f} to {100 * gain.high:.0f}%".replace("-", "−") if gain.low < gain.high else ""
+
+
+def standing_row(run: Backtest, standing: Standing) -> dict[str, object]:
+    scores, changed = standing.scores, run.make_model().model_dump(exclude_defaults=True)
+    return {
+        "Model": ", ".join([run.model, *(f"{name.replace('_', ' ')} {value}" for name, value in changed.items())]),
+        "MAE": round(scores.mae, 2),
+        "RMSE": round(scores.rmse, 2),
+        "WMAPE, %": round(100 * scores.wmape, 1),
+        "MAPE, %": round(100 * scores.mape, 1),
+        "R²": round(scores.r2, 3),
+        "Inside interval, %": round(100 * standing.covered, 1),
+        "Gain, %": round(100 * standing.gain.share, 1),
+        "Gain's interval": gain_range(standing.gain),
+        "Training, s": round(standing.training_seconds, 1),
+    }
+
+
+def two_lines(curves: pd.DataFrame, colors: tuple[str, str], x: dict[str, object], unit: str, **y: str) -> go.Figure:
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "lines" if len(curves) > 1 else "markers",
+            "name": name,
+            "x": curves.index.tolist(),
+            "y": curve.to_numpy(),
+            "line": {"color": color, "dash": dash},
+            "hovertemplate": "%{y:.1f}%",
+        }
+        for (name, curve), color, dash in zip(curves.items(), colors, ("solid", "dash"), strict=True)
+    ]
+    return charts.figure(traces, height=280, x=x, y=charts.title(unit) | y, hovermode="x unified")
+
+
+def by_station(
+    dataset: Dataset, values: pd.Series, tips: Mapping[str, str], unit: str, *, largest: float, selected: str | None
+) -> tuple[pdk.Deck | go.Figure, str]:
+    """A map of values that come largest first, or bars where there is no network; and how to read it."""
+    if not dataset.network:
+        shown = values.head(MOST_BARS)
+        figure = modelled_bars(shown, [tips[station] for station in shown.index], unit)
+        return figure, f"The top {len(shown)} stations. Import a network to see them all on a map."
+    layers = [
+        maps.stations(dataset, values, pd.Series(tips), largest=largest, selected=selected),
+        maps.names(dataset, [*filter(None, [selected]), *values.index[:7]]),
+    ]
+    note = f"A circle's area shows {unit[0].lower()}{unit[1:]}, up to {words.count(largest)}."
+    return maps.network_map(dataset, layers), note

@@ -1,0 +1,78 @@
+"""Heatmaps, which mostly have a row for each station."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from plotly.colors import sequential
+
+from engine.data.network import Network
+
+# Riders are heavy-tailed: squaring the stops spends most of the colours on the many small values.
+HEAT = [[(at / (len(sequential.Viridis) - 1)) ** 2, color] for at, color in enumerate(sequential.Viridis)]
+
+
+def picks_pair(names: Iterable[str]) -> dict[str, Any]:
+    """`charts.picks` for a square heatmap, where a click picks the names of a row and a column."""
+    return {"meta": {"picks": "pair", "names": list(names)}}
+
+
+def heatmap(
+    values: np.ndarray, x: Sequence[str], y: Sequence[str], *, unit: str, hover: str, **style: Any
+) -> dict[str, Any]:
+    """`hover` names the cell, in Plotly's template language."""
+    colorbar = {
+        "title": {"text": unit, "side": "right"},
+        "thickness": 12,
+        "lenmode": "pixels",
+        "len": 260,
+        "y": 1,
+        "yanchor": "top",
+        "tickformat": ",",
+    }
+    trace = {
+        "type": "heatmap",
+        "z": values.astype(np.float32),
+        "x": list(x),
+        "y": list(y),
+        "zmin": 0,
+        "hoverongaps": False,
+    }
+    return (
+        trace
+        | {
+            "colorscale": HEAT,
+            "colorbar": colorbar,
+            "hovertemplate": f"{hover}<br>%{{z:,.1~f}} {unit.lower()}<extra></extra>",
+        }
+        | style
+    )
+
+
+def height_for(row_count: int) -> int:
+    """Of a heatmap with a row for each station."""
+    return int(np.clip(13 * row_count + 70, 260, 1300))
+
+
+def line_stripes(network: Network | None, stations: Sequence[str], axes: str = "y") -> list[dict[str, Any]]:
+    """Shapes that mark, beside each of those axes, the line under which its stations are listed."""
+    if network is None:
+        return []
+    lines = pd.Series([network.first_line.get(station, "") for station in stations])
+    shapes = []
+    for _, run in lines.groupby((lines != lines.shift()).cumsum()):
+        for axis in axes if run.iloc[0] else "":
+            other = "x" if axis == "y" else "y"
+            along = {f"{axis}ref": axis, f"{axis}0": run.index[0] - 0.5, f"{axis}1": run.index[-1] + 0.5}
+            across = {
+                f"{other}ref": f"{other} domain",
+                f"{other}sizemode": "pixel",
+                f"{other}anchor": 0,
+                f"{other}0": -8,
+                f"{other}1": -2,
+            }
+            shapes.append(
+                {"type": "rect", "fillcolor": network.colors[run.iloc[0]], "line": {"width": 0}} | along | across
+            )
+    return shapes

@@ -1,0 +1,1 @@
+"""Gaps, repairs, and tests of them."""

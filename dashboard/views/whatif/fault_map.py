@@ -1,0 +1,101 @@
+"""A fault played through time, on the network's plan."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.drawing import points, stroke
+from dashboard.views.film import player
+from dashboard.views.view import Rendered, Subject
+from dashboard.views.whatif import common
+from dashboard.views.whatif.common import STRANDED, ScenarioView, about
+from dashboard.views.whatif.plan import Plan
+from engine.data import words
+from engine.data.timeline import DAY
+from engine.disruption import buses
+from engine.disruption.places import sections_of
+from engine.disruption.result import Result
+from engine.disruption.scenario import CLOSED
+from engine.disruption.simulator import Simulator
+from engine.od.sections import Sections
+
+MOST_FRAMES = 40
+WIDEST_CIRCLE, ALL_CIRCLES = 56, 105
+"""Pixels across the longest queue, and across one circle with the area of them all."""
+SLOWED = "rgba(232, 170, 30, 0.55)"
+
+
+class FaultMap(ScenarioView):
+    def render(self, subject: Subject) -> Rendered:
+        dataset, simulator, result = subject.dataset, self.simulator(subject), self.result(subject)
+        plan, (rows, peak) = Plan(dataset, simulator.sections), _frames(result)
+        times = [words.clock(row + 1) for row in rows]
+        waiting = pd.DataFrame(result.stranded[rows].T, result.faulted.stations, times).loc[plan.places.index]
+        queued = [name for name in result.stations["station"] if name in waiting.index]
+        sizes, named = (self._pixels(simulator) * np.sqrt(waiting)).round(1), plan.labelled(queued[:4])
+        counts, names = waiting.to_numpy().round().astype(np.int32), charts.labels(named)
+        of_queued, of_named = (waiting.index.get_indexer(some) for some in (queued[::-1], named))
+
+        def frame(at: int) -> list[dict[str, Any]]:
+            size, shown = sizes.to_numpy()[:, at], counts[of_named, at]
+            text = [
+                name + (f"<br><b>{about(count)}</b>" if count else "") for name, count in zip(names, shown, strict=True)
+            ]
+            return [
+                plan.track(result.faulted.supply.left[rows[at]] < 1),
+                {"marker": {"size": size[of_queued]}},
+                {"text": counts[:, at].tolist()},
+                {"text": text, "marker": {"size": size[of_named].clip(8)}},
+            ]
+
+        slowed, circles, tips, texts = frame(peak)
+        circle = {"color": STRANDED, "opacity": 0.8, "line": {"color": "white", "width": 1}} | circles["marker"]
+        circles = points(plan.places.to_numpy()[of_queued]) | {"mode": "markers", "marker": circle, "hoverinfo": "skip"}
+        (tracks, stations), labels = plan.targets(), plan.labels(named)
+        stations |= tips | {"hovertemplate": "%{hovertext}<br>%{text:,} waiting<extra></extra>"}
+        labels |= {"text": texts["text"], "marker": labels["marker"] | texts["marker"]}
+        under = [slowed | stroke(SLOWED, 13), *plan.lines(), *self._bridges(subject, plan)]
+        over = [circles, stations, labels, tracks, self._crosses(plan, simulator.sections)]
+        figure = plan.figure([*under, *over], **player(times, peak))
+        moving = [0, *range(len(under), len(under) + 3)]
+        figure.frames = [{"name": time, "data": frame(at), "traces": moving} for at, time in enumerate(times)]
+
+        caption = "Simulated. Circles show riders waiting, and amber track is short of trains."
+        if dataset.geometry.is_schematic:
+            caption += " This is a schematic."
+        headline = "The trains that run have room for everyone"
+        for name, riders, when in result.stations[["station", "peak_waiting", "peak_at"]][:1].itertuples(index=False):
+            headline = f"The worst queue is at {name}: {about(riders)} at {common.clock(when)}"
+        table = waiting.loc[queued].round().rename_axis("station").reset_index()
+        return Rendered(headline, table, figure, caption, hint="Click a track or a station to move the fault.")
+
+    def _pixels(self, simulator: Simulator) -> float:
+        """Across the circle of one rider. It is set by level 9, so that dragging the level is seen to change them."""
+        closed = simulator.run(self.scenario.at_level(CLOSED)).stranded
+        return min(WIDEST_CIRCLE / np.sqrt(closed.max() + 1), ALL_CIRCLES / np.sqrt(closed.sum(axis=1).max() + 1))
+
+    def _crosses(self, plan: Plan, sections: Sections) -> dict[str, Any]:
+        broken = np.any([sections_of(sections, fault) for fault in self.scenario.fault], axis=0)
+        cross = {"symbol": "x", "size": 13, "color": "#17242b", "line": {"color": "white", "width": 1.2}}
+        look = {"mode": "markers", "marker": cross, "hoverinfo": "skip"}
+        return plan.middles(broken) | look
+
+    def _bridges(self, subject: Subject, plan: Plan) -> list[dict[str, Any]]:
+        """Each bows out from the track, so that both are seen."""
+        journeys, along, traces = self.simulator(subject).journeys, np.linspace(0, 1, 13), []
+        for bridge in self.scenario.bus_bridge if self.scenario.active_faults else ():
+            stops = plan.places.reindex(journeys.stations[buses.route(bridge, self.scenario, journeys)[0]]).to_numpy()
+            hops = np.diff(stops)[:, None]
+            arcs = stops[:-1, None] + hops * along - 1j * hops * (1 + 30 / (abs(hops) + 1e-9)) * along * (1 - along)
+            traces.append(points(arcs.ravel()) | stroke(charts.MEASURED, 3, dash="dot"))
+        return traces
+
+
+def _frames(result: Result) -> tuple[np.ndarray, int]:
+    """The minutes to show, evenly spaced through the peak, and which of them is that. No clock time comes twice."""
+    rows = common.shown_minutes(result)[:DAY]
+    peak = int(result.held_up[rows].argmax()) if result.outcome.peak_at else min(common.MARGIN_MINUTES, len(rows) - 1)
+    step = next(step for step in (2, 5, 10, 15, 30, 60) if len(rows) <= step * MOST_FRAMES)
+    return rows[peak % step :: step], peak // step

@@ -1,0 +1,52 @@
+"""One model on one target, from training to its outlook."""
+
+from contextlib import suppress
+from functools import cached_property
+
+from engine.data.arrays import Ints
+from engine.data.dataset import Dataset
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.data.model import Progress, share_of
+from engine.data.panel import Panel
+from engine.forecast.cases import History
+from engine.forecast.ceiling import Ceiling
+from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.outlook import Outlook
+from engine.forecast.training import train
+
+
+class Job:
+    """A model on one target; and for transfers, on the exits that cap them."""
+
+    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
+        self.history, self._dataset, self._model = History.of(dataset, target, panel), dataset, model
+        self._is_capped = is_capped(dataset, target)
+
+    def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+        own, rest = self._shares(progress)
+        trained = train(self._model, self.history, origin=origin, horizon=horizon, seed=seed, progress=own)
+        if self._is_capped:
+            with suppress(NotEnoughData):  # Exits that began to be counted too late set no limit.
+                exits = self._ceiling.train(self._model, origin=origin, horizon=horizon, seed=seed, progress=rest)
+                trained |= nest({"exits": exits})
+        return trained
+
+    def outlook(self, trained: Learned, cells: Ints, steps: Ints, progress: Progress) -> Outlook:
+        own, rest = self._shares(progress)
+        outlook = Outlook.of(self._model, trained, self.history, cells, steps, own)
+        if self._is_capped and (exits := part_of(trained, "exits")):
+            return outlook.capped(self._ceiling.over(outlook, self._model, exits, rest))
+        return outlook
+
+    @cached_property
+    def _ceiling(self) -> Ceiling:
+        return Ceiling.of(self._dataset, self.history.panel)
+
+    def _shares(self, progress: Progress) -> tuple[Progress, Progress]:
+        split = 0.5 if self._is_capped else 1
+        return share_of(progress, 0, split), share_of(progress, split, 1)
+
+
+def is_capped(dataset: Dataset, target: Target) -> bool:
+    return target == "transfers" and dataset.has("exits")
