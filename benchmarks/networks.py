@@ -69,7 +69,7 @@ def plain(model, lessons, checks, learning_rate, goal, most_seconds):
 options = data_folder(__doc__, cpu="count CPU seconds, for a machine that is busy with other work")
 clock, folder = time.process_time if options.cpu else time.perf_counter, options.data / "beijing"
 dataset = read_files([folder / "counts-30min.parquet", folder / "links.csv"], ImportOptions.create())
-history = History.of(dataset, "entries", dataset.panel("entries"))
+history = History(dataset, "entries", dataset.panel("entries"))
 earlier, later = examples(history, 1, 17), examples(history, 17, 20)
 keras.utils.set_random_seed(0)
 row("Network", "Ours, s", "Plain `fit`, s", "Times as fast", "Its loss against ours")

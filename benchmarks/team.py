@@ -50,19 +50,22 @@ SELECTIONS = """() => Object.fromEntries([
     // A repair's headline moves to better models as they finish.
     ["headline", location.pathname !== "/repair" && document.querySelector("h2")?.textContent],
 ].filter(([name, value]) => name && value))"""
-# From the next key or click until the script has run and the page has taken in its last message.
+# From the next key or click until the script has run and the page has taken in its last message. A browser that is
+# short of CPU may never show a quick script as running, and then its last change to the page counts.
 STOPWATCH = """() => {
     const app = document.querySelector("[data-testid=stApp]");
-    window.answered = new Promise(resolve => {
-        let start;
-        for (const kind of ["keydown", "pointerdown"])
-            addEventListener(kind, () => start ??= performance.now(), {capture: true, once: true});
-        new MutationObserver((_, observer) => {
-            if (!start || app.dataset.testScriptState !== "notRunning") return;
-            observer.disconnect();
-            resolve((performance.now() - start) / 1000);
-        }).observe(app, {attributeFilter: ["data-test-script-state"]});
+    let start, changed, ended;
+    for (const kind of ["keydown", "pointerdown"])
+        addEventListener(kind, () => start ??= performance.now(), {capture: true, once: true});
+    window.watch?.disconnect();
+    window.watch = new MutationObserver(changes => {
+        if (!start || ended) return;
+        changed = performance.now();
+        const isNews = changes.some(change => change.attributeName);
+        if (isNews && app.dataset.testScriptState === "notRunning") ended = changed;
     });
+    window.watch.observe(app, {subtree: true, childList: true, attributeFilter: ["data-test-script-state"]});
+    window.answer = () => [((ended ?? changed ?? performance.now()) - start) / 1000, ended !== undefined];
 }"""
 
 
@@ -119,11 +122,13 @@ class Visitor:
             await control.click()
         with suppress(TimeoutError):  # A control in a form, or a slider against its twin, asks the server nothing.
             await asyncio.wait_for(self.relay.asked.wait(), 10)
-        if self.relay.asked.is_set():
-            on_server = await asyncio.wait_for(answer, PATIENCE_SECONDS)
-            on_screen = await asyncio.wait_for(self.page.evaluate("window.answered"), PATIENCE_SECONDS)
-            self.tally["Seconds"].append((page_name, on_server, on_screen))
+        on_server = await asyncio.wait_for(answer, PATIENCE_SECONDS) if self.relay.asked.is_set() else None
         await self.settle()
+        if on_server is not None:
+            on_screen, was_seen_running = await self.page.evaluate("window.answer()")
+            self.tally["Seconds"].append((page_name, on_server, max(on_screen, on_server)))
+            if not was_seen_running:
+                self.tally["Unseen"].append(page_name)
 
 
 async def keep_training(tally):
@@ -186,8 +191,9 @@ def report(tally):
         figures = [(f"{(one <= 1).mean():.0%}", *np.quantile(one, [0.5, 0.95])) for one in seconds.T]
         row(name, len(seconds), *figures[0], *figures[1])
     print(f"\nModels trained meanwhile: {len(tally['Trained'])}")
+    print(f"Controls timed by the page's last change: {len(tally['Unseen'])}")
     for fault in ("Errors", "Screens that changed unasked", "Waits given up"):
-        print(f"{fault}: {len(tally[fault])}", *tally[fault][:5], sep="\n  ")
+        print(f"{fault}: {len(tally[fault])}", *tally[fault][:20], sep="\n  ")
 
 
 def main(data, home, visitors, minutes):

@@ -233,5 +233,5 @@ def _reading(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _content_hash(table: pd.DataFrame) -> str:
-    rows = hashlib.sha256(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+    rows = hashlib.sha256(pd.util.hash_pandas_object(table, index=False).to_numpy())
     return digest([list(table.columns), rows.hexdigest()])

@@ -13,6 +13,7 @@ from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
 from engine.data.timeline import Timeline
 
 COLUMNS = ["time", "origin", "destination", "value"]
+ROWS_AT_ONCE = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,8 @@ class OD:
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, *, interval: int, day_start: int) -> "OD":
         """From columns `time`, `origin`, `destination` and `value`; both ends share their categories."""
-        return cls.from_batches([frame], interval=interval, day_start=day_start)
+        batches = (frame[start : start + ROWS_AT_ONCE] for start in range(0, len(frame) or 1, ROWS_AT_ONCE))
+        return cls.from_batches(batches, interval=interval, day_start=day_start)
 
     @classmethod
     def from_batches(cls, frames: Iterable[pd.DataFrame], *, interval: int, day_start: int) -> "OD":
@@ -89,7 +91,7 @@ class OD:
     def station_sums(self, *, by_origin: bool) -> Panel:
         """Trips from (or to) each station. A sum with a missing or repaired term is so itself."""
         count = len(self.stations)
-        pair = np.arange(count**2)
+        pair = np.arange(count**2, dtype=np.int32)  # Or the trips' own indices would be copied to a wider type.
         gather = sparse.csr_array((np.ones(count**2), (pair, pair // count if by_origin else pair % count)))
         series = pd.DataFrame({"station": self.stations})
         return self._as_panel(series, lambda pairs: pairs @ gather)

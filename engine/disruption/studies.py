@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet
+from engine.data.threads import map_ahead
 from engine.disruption.result import Result
 from engine.disruption.scenario import CLOSED, LEVELS, BusBridge, ExtraTrains, Fault, Scenario, ShortTurn
 from engine.disruption.simulator import Simulator
@@ -85,11 +86,16 @@ def anywhere(scenario: Scenario) -> Scenario:
 
 def ranking(simulator: Simulator, scenario: Scenario, progress: Progress = quiet) -> pd.DataFrame:
     """The track between each two neighbours, failing both ways, worst first: `from, to, lines` and the `FIGURES`."""
-    scenario, rows = anywhere(scenario), []
-    for done, (start, end, lines) in enumerate(links := list(links_of(simulator))):
-        progress(Update(done / len(links), f"{start} – {end}"))
+    scenario, links, rows = anywhere(scenario), list(links_of(simulator)), []
+
+    def failing(link: tuple[str, str, str]) -> dict[str, Any]:
+        start, end, lines = link
         fault = scenario.fault[0].but(line=None, from_=start, to=end)
-        rows.append({"from": start, "to": end, "lines": lines} | figures(simulator, scenario.but(fault=(fault,))))
+        return {"from": start, "to": end, "lines": lines} | figures(simulator, scenario.but(fault=(fault,)))
+
+    for row in map_ahead(failing, links):
+        rows.append(row)
+        progress(Update(len(rows) / len(links), f"{row['from']} – {row['to']}"))
     return pd.DataFrame(rows).sort_values("delay_passenger_min", ascending=False, kind="stable", ignore_index=True)
 
 

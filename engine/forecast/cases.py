@@ -42,29 +42,36 @@ class Source:
 
 @dataclass(frozen=True, eq=False)
 class History:
+    dataset: Dataset
+    target: Target
     panel: Panel
-    network: Network | None
-    surroundings: Surroundings
-    own: Source
-    related: Source | None
-    """Exits for entries, the origin's entries for OD, and so on."""
+    """The target's, perhaps extended into the future."""
 
-    @classmethod
-    def of(cls, dataset: Dataset, target: Target, panel: Panel) -> "History":
-        """`panel` is the target's, perhaps extended into the future."""
-        origins = panel.timeline.times
-        delay = minutes(OD_DELAY_MINUTES + panel.lag if target in ("od", "sections") else 0)
-        known = panel.timeline.last_cell_ended_by(origins - delay)
-        own = Source(Signal(panel, dataset.calendar), np.arange(len(panel.series)), known)
-        surroundings = Surroundings(dataset, panel)
-        if RELATED[target] not in dataset.targets:
-            return cls(panel, dataset.network, surroundings, own, None)
-        other = dataset.panel(RELATED[target])
+    @property
+    def network(self) -> Network | None:
+        return self.dataset.network
+
+    @cached_property
+    def surroundings(self) -> Surroundings:
+        return Surroundings(self.dataset, self.panel)
+
+    @cached_property
+    def own(self) -> Source:
+        panel = self.panel
+        delay = minutes(OD_DELAY_MINUTES + panel.lag if self.target in ("od", "sections") else 0)
+        known = panel.timeline.last_cell_ended_by(panel.timeline.times - delay)
+        return Source(Signal(panel, self.dataset.calendar), np.arange(len(panel.series)), known)
+
+    @cached_property
+    def related(self) -> Source | None:
+        """Exits for entries, the origin's entries for OD, and so on."""
+        if RELATED[self.target] not in self.dataset.targets:
+            return None
+        other, origins = self.dataset.panel(RELATED[self.target]), self.panel.timeline.times
         known = other.timeline.last_cell_ended_by(origins)
         # A part that ended long ago says nothing about now.
         known[origins - other.timeline.times[known] > np.timedelta64(4, "D")] = -1
-        rows = other.names.get_indexer(panel.stations)
-        return cls(panel, dataset.network, surroundings, own, Source(Signal(other, dataset.calendar), rows, known))
+        return Source(Signal(other, self.dataset.calendar), other.names.get_indexer(self.panel.stations), known)
 
     @cached_property
     def event_effects(self) -> EventEffects | None:

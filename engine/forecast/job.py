@@ -20,7 +20,7 @@ class Job:
     """A model on one target; and for transfers, on the exits that cap them."""
 
     def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
-        self.history, self._dataset, self._model = History.of(dataset, target, panel), dataset, model
+        self.history, self._dataset, self._model = History(dataset, target, panel), dataset, model
         self._is_capped = is_capped(dataset, target)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:

@@ -14,6 +14,7 @@ from engine.ingest.melting import melt
 from engine.ingest.numbers import is_blank, is_number, read_numbers
 from engine.ingest.options import ImportOptions
 from engine.ingest.roles import is_unnamed
+from engine.ingest.rows import has_repeats
 from engine.ingest.spelling import parse_moment
 from engine.ingest.table import Table, convert, texts_in
 from engine.ingest.totals import check_total_columns, set_aside_total_rows
@@ -55,7 +56,8 @@ def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Co
     keys = row_keys(table, rows, layout, options)
     is_copy = copies(table, keys.join(rows[details]), values[layout.counts], options, ledger)
     keys = ledger.set_aside(keys, is_copy, "duplicate")
-    rows, values = rows[~is_copy], values[~is_copy]
+    if is_copy.any():
+        rows, values = rows[~is_copy], values[~is_copy]
     if "state" in layout.roles:
         keys["state"] = states_in(table, rows[layout.roles["state"]])
 
@@ -108,7 +110,7 @@ def _detail_columns(rows: pd.DataFrame, layout: Layout) -> list[str]:
 
 def _sum_breakdown(records: pd.DataFrame, details: list[str], ledger: Ledger) -> pd.DataFrame:
     cell = ["time", *intervals.series_of(records)]
-    if not records.duplicated(cell).any():
+    if not has_repeats(records[cell]):
         return records
     summed = intervals.sum_cells(records, needs_every_term=False)
     with_a_gap = records.loc[records["state"] == State.MISSING, cell].drop_duplicates()

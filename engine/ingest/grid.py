@@ -15,6 +15,7 @@ from engine.data.timeline import DAY, Timeline
 from engine.ingest.counts import Counts
 from engine.ingest.intervals import interval_starts, series_of, sum_cells
 from engine.ingest.options import ImportOptions
+from engine.ingest.rows import sort_keys
 from engine.ingest.times import skipped_by_clock_change, zones_to_try
 
 
@@ -71,10 +72,7 @@ def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
 
 def od_table(records: pd.DataFrame) -> pd.DataFrame:
     """As it is stored, sorted."""
-    keys = [records[end].cat.codes.to_numpy(np.int64) for end in ("origin", "destination")]
-    count = len(records["origin"].cat.categories)
-    minute = records["time"].to_numpy().astype("M8[m]").astype(np.int64)
-    order = np.argsort((minute * count + keys[0]) * count + keys[1], kind="stable")
+    order = np.argsort(sort_keys(records[["time", "origin", "destination"]]), kind="stable")
     table = as_stored(records, (records["state"] == State.REPAIRED).to_numpy()).take(order)
     return table.reset_index(drop=True).astype({"time": "M8[us]"})
 

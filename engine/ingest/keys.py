@@ -8,6 +8,7 @@ from engine.data.panel import STATE_NAMES, State
 from engine.ingest.layout import Layout
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.rows import has_repeats
 from engine.ingest.stations import station_names
 from engine.ingest.table import Table, convert, first_line, texts_in
 from engine.ingest.times import read_clocks, read_times, repeated_by_clock_change, zones_to_try
@@ -53,9 +54,9 @@ def row_keys(table: Table, rows: pd.DataFrame, layout: Layout, options: ImportOp
 def copies(table: Table, keys: pd.DataFrame, values: pd.DataFrame, options: ImportOptions, ledger: Ledger) -> pd.Series:
     """Rows that repeat an earlier one. Two different counts for one cell are an error."""
     is_copy = pd.Series(False, keys.index)
-    shared = keys[keys.duplicated(keep=False)]
-    if shared.empty:
+    if not has_repeats(keys):
         return is_copy
+    shared = keys[keys.duplicated(keep=False)]
     # When clocks go back, an hour really happens twice. With no zone given, every repeat must be in it.
     for zone in zones_to_try(options.timezone):
         twice = repeated_by_clock_change(shared["time"].to_numpy(), zone)

@@ -11,6 +11,7 @@ from engine.ingest import names
 from engine.ingest.findings import Findings
 from engine.ingest.intervals import sum_cells
 from engine.ingest.options import ImportOptions
+from engine.ingest.rows import has_repeats
 
 
 def match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptions, dict[str, str]]:
@@ -40,7 +41,7 @@ def _rename(findings: Findings, same: dict[str, str]) -> None:
     same = {name: same.get(other, other) for name, other in same.items()}
     for counts in findings.counts:
         counts.records = names.renamed(counts.records, same)
-        if counts.records.duplicated(["time", *counts.series]).any():  # One file had both names.
+        if has_repeats(counts.records[["time", *counts.series]]):  # One file had both names.
             counts.records = sum_cells(counts.records, needs_every_term=False)
     findings.tables = {part: names.renamed(table, same) for part, table in findings.tables.items()}
 

@@ -12,6 +12,7 @@ from engine.data.arrays import Floats, Ints, Mask, Times
 from engine.data.manifest import Stamp
 from engine.data.od import OD
 from engine.data.panel import Panel, State, check_size
+from engine.data.threads import map_ahead
 from engine.data.timeline import Timeline, minutes
 from engine.od.gravity import Gravity
 from engine.od.paths import Paths
@@ -130,10 +131,11 @@ class _Spread:
     def add_up(self, block: Callable[[Ints], Floats], cells: Ints, reached: Ints, time_count: int) -> Floats:
         """(counters, times) from the trips of `cells`, given (L, cells) the time that each reaches at each lag."""
         sums = np.zeros((self.shares.shape[0] // len(self.lags), time_count))
-        for start in range(0, len(cells), CELLS_AT_ONCE):
-            some = slice(start, start + CELLS_AT_ONCE)
-            by_lag = np.split(self.shares @ block(cells[some]), len(self.lags))
-            for times, riders in zip(reached[:, some], by_lag, strict=True):
+        batches = [slice(start, start + CELLS_AT_ONCE) for start in range(0, len(cells), CELLS_AT_ONCE)]
+        for some, by_lag in zip(
+            batches, map_ahead(lambda some: self.shares @ block(cells[some]), batches), strict=True
+        ):
+            for times, riders in zip(reached[:, some], np.split(by_lag, len(self.lags)), strict=True):
                 sums[:, times] += riders
         return sums
 

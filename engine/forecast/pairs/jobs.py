@@ -42,7 +42,7 @@ class SplitJob:
     """The stations are forecast just as `auto` forecasts them on their own, and then split among the pairs."""
 
     def __init__(self, dataset: Dataset, panel: Panel, model: Splitter) -> None:
-        self.history, self._model = History.of(dataset, "od", panel), model
+        self.history, self._model = History(dataset, "od", panel), model
         self._anchor = Anchor(dataset, self.history)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
@@ -73,8 +73,8 @@ class SumJob:
             )
         days_short = int((panel.timeline.days[-1] - pairs.timeline.days[-1]).astype(int))
         self.history, self._pairs = (
-            History.of(dataset, target, panel),
-            History.of(dataset, "od", pairs.extended(max(days_short, 0))),
+            History(dataset, target, panel),
+            History(dataset, "od", pairs.extended(max(days_short, 0))),
         )
         self._sums = Sums(model=model, trained={}, dataset=dataset, target=target, pairs=self._pairs)
 

@@ -32,7 +32,7 @@ class OriginJob:
     """`panel` is the trips by origin."""
 
     def __init__(self, dataset: Dataset, panel: Panel, model: Forecaster) -> None:
-        self.history, self._od, self._model = History.of(dataset, "od", panel), dataset.od, model
+        self.history, self._od, self._model = History(dataset, "od", panel), dataset.od, model
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         first = share_of(progress, 0, 0.9)

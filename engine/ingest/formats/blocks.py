@@ -3,11 +3,7 @@
 import codecs
 import csv
 import io
-import os
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import mode
 from typing import Any
@@ -16,9 +12,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from engine.data.threads import map_ahead
 from engine.ingest.table import Dialect, as_cells
 
-THREADS = min(os.cpu_count() or 1, 4)
 MOST_LINES_IN_A_CELL = 100
 CHUNK_BYTES = 6_000_000
 CODED_TEXT = pa.dictionary(pa.int32(), pa.string())
@@ -49,7 +45,7 @@ def text_chunks(
         return rows
 
     line = dialect.header_line + 1
-    for rows in _map_ahead(cells, _blocks(path, dialect)):
+    for rows in map_ahead(cells, _blocks(path, dialect)):
         rows.index += line
         line += len(rows)
         yield rows
@@ -61,16 +57,6 @@ def check_quotes(cells: pd.DataFrame, separator: str, width: int) -> None:
         texts = column.cat.categories if column.dtype == "category" else column
         if any(text.count(separator) >= width - 1 for text in texts[texts.str.contains("[\r\n]")]):
             raise csv.Error
-
-
-def _map_ahead(work: Callable[[bytes], pd.DataFrame], blocks: Iterator[bytes]) -> Iterator[pd.DataFrame]:
-    """In order, on several threads, and never more than a few blocks ahead."""
-    with ThreadPoolExecutor(THREADS) as pool:
-        ahead = deque(pool.submit(work, block) for block in islice(blocks, THREADS))
-        while ahead:
-            rows = ahead.popleft().result()
-            ahead.extend(pool.submit(work, block) for block in islice(blocks, 1))
-            yield rows
 
 
 def _blocks(path: Path, dialect: Dialect) -> Iterator[bytes]:

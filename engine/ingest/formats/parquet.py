@@ -30,7 +30,10 @@ def open_parquet(file: File) -> Table:
         limits.check_limit(file.name, row_count * len(names), limits.MAX_LOADED_CELLS, "cells")
         with reading(file.name):
             whole = pq.read_table(file.path, read_dictionary=head.schema.names, page_checksum_verification=True)
-            return as_text(whole.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
+            cells = as_text(whole.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
+        del whole
+        pa.default_memory_pool().release_unused()  # NumPy cannot reuse what reading has left there.
+        return cells
 
     sample = as_text(head.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
     return Table(file.name, sample, load, (file.stem,), stream=guarded(file, partial(_chunks, file.path, names)))

@@ -16,6 +16,7 @@ from engine.ingest.findings import Findings
 from engine.ingest.intervals import check_span, stray_dates
 from engine.ingest.ledger import EXAMPLES, Ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.rows import sort_keys
 from engine.ingest.stations import station_names
 from engine.ingest.table import Table
 from engine.ingest.taps.actions import Action
@@ -127,14 +128,7 @@ def _by_target(cells: pd.DataFrame) -> pd.DataFrame:
 
 def _summed(table: pd.DataFrame, keys: list[str], amounts: list[str]) -> pd.DataFrame:
     """Sorted by `keys`, with names in alphabetical order, so that no order of taps or engine shows in it."""
-    key = np.zeros(len(table), np.int64)
-    for name in keys:
-        codes, distinct = (
-            (table[name].array.codes, table[name].cat.categories)
-            if table[name].dtype == "category"
-            else pd.factorize(table[name], sort=True)
-        )
-        key = key * len(distinct) + codes
+    key = sort_keys(table[keys])
     order = np.argsort(key)
     starts = np.flatnonzero(np.diff(key[order], prepend=-1))
     sums = {name: np.add.reduceat(table[name].to_numpy()[order], starts) for name in amounts}

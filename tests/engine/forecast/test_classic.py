@@ -131,7 +131,7 @@ def rainy_city(save, effects, *, spread=1):
     frame = counts.rename_axis(columns="station").stack().rename("entries").reset_index()
     dataset = read(frame, network, named={"weather": save(weather, "weather.csv")})
     series, cell = (axis.ravel() for axis in np.meshgrid(range(4), range(240, len(times))))
-    cases = Cases(History.of(dataset, "entries", dataset.panel("entries")), series, cell, np.ones_like(cell))
+    cases = Cases(History(dataset, "entries", dataset.panel("entries")), series, cell, np.ones_like(cell))
     return Examples(cases, counts.to_numpy(float)[cell, series]), is_wet[cell]
 
 

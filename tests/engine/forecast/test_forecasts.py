@@ -73,7 +73,7 @@ def test_the_last_hour_of_od_is_unknown_but_its_entries_are_not():
     )
     dataset = read(frame.assign(destination="A"))
     noon = 16 + 6
-    cases = Cases(History.of(dataset, "od", dataset.panel("od")), np.array([0]), np.array([noon]), np.array([1]))
+    cases = Cases(History(dataset, "od", dataset.panel("od")), np.array([0]), np.array([noon]), np.array([1]))
     trips = frame[frame["origin"] == "A"]["trips"].to_numpy()
     assert (cases.own.count()[0], cases.related.count()[0]) == (trips[noon - 2], trips[noon - 1])
 
@@ -90,7 +90,7 @@ def test_no_input_of_any_model_depends_on_a_cell_from_its_origin_on(origin, step
     def inputs(data):
         dataset = read(data, named={"events": events})
         cases = Cases(
-            History.of(dataset, "entries", dataset.panel("entries")),
+            History(dataset, "entries", dataset.panel("entries")),
             np.arange(3),
             np.full(3, origin + step - 1),
             np.full(3, step),

@@ -15,7 +15,7 @@ from tests.helpers import commuters, read
 def cases_of(dataset, cells):
     panel = dataset.panel("entries")
     series, cell = (axis.ravel() for axis in np.meshgrid(range(len(panel.series)), cells))
-    return Cases(History.of(dataset, "entries", panel), series, cell, np.ones_like(cell))
+    return Cases(History(dataset, "entries", panel), series, cell, np.ones_like(cell))
 
 
 def moody(days=28, stations=6):

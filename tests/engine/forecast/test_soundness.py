@@ -119,7 +119,7 @@ def test_exits_are_foreseen_from_entries_upstream():
     frame.loc[frame["station"] == "A", "entries"] *= surge
     frame.loc[frame["station"] == "C", "exits"] *= np.roll(surge, 1)
     dataset, cells = read(frame), np.arange(300, len(surge))
-    cases = Cases(History.of(dataset, "exits", dataset.panel("exits")), np.full(len(cells), 2), cells, cells * 0 + 1)
+    cases = Cases(History(dataset, "exits", dataset.panel("exits")), np.full(len(cells), 2), cells, cells * 0 + 1)
     assert np.corrcoef(cases.spillover(), surge[cells - 1])[0, 1] > 0.8
 
 
@@ -127,5 +127,5 @@ def test_the_same_weekday_of_the_month_is_found_in_an_earlier_year():
     days = pd.date_range("2018-01-01", "2019-12-31")
     dataset = read(pd.DataFrame({"time": days, "station": "A", "entries": 5}))
     thanksgiving = np.array([days.get_loc("2019-11-28")])
-    cases = Cases(History.of(dataset, "entries", dataset.panel("entries")), np.array([0]), thanksgiving, np.array([1]))
+    cases = Cases(History(dataset, "entries", dataset.panel("entries")), np.array([0]), thanksgiving, np.array([1]))
     assert [str(days[day[0]].date()) for day in cases.years_earlier(1)] == ["2018-11-28", "2018-11-22"]
