@@ -19,7 +19,8 @@ from engine.runs.specs.repair import RepairCurve, RepairTrial
 S = TypeVar("S", RepairTrial, RepairCurve)
 STAND_IN = "profile"
 """Shown under its own name until the chosen model has its result."""
-REPAIR, MODELS, ERRORS, CURVES = PICTURES = "Repair", "Models", "Errors", "Every share"
+REPAIR, MODELS, ERRORS = "Repair", "Models", "Errors"
+PICTURES = (REPAIR, MODELS, ERRORS, "Every share")
 
 
 def trials_panel() -> None:
