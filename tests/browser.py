@@ -39,6 +39,10 @@ def serving(command, port, **popen):
             yield process, f"http://127.0.0.1:{port}"
         finally:
             process.terminate()
+            try:
+                process.wait(timeout=60)
+            finally:
+                process.kill()  # A frozen app fails the test instead of hanging it.
 
 
 @contextmanager
