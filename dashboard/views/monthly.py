@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from dashboard.views import charts
 from dashboard.views.series import Place
-from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from dashboard.views.view import BY_FIRST_LINE, Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
@@ -126,7 +126,7 @@ class MonthByLine(_OfMonth):
         headline = f"{line} carries most: {words.count(top.iloc[0])} {self.riders} per {DAY_NAMES[self.kind]}"
         if len(top) > 1 and top.iloc[1]:
             headline += f", {words.more_by(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
-        caption += " An interchange counts under the first of its lines."
+        caption += f" {BY_FIRST_LINE}"
         return Rendered(headline, self.table(lines, "Line"), self.bars(lines.loc[shown.index], self.kind), caption)
 
 

@@ -14,6 +14,8 @@ from engine.data.manifest import Record
 from engine.runs.specs.every import AnySpec
 from engine.runs.specs.spec import Spec
 
+BY_FIRST_LINE = "An interchange counts under the first of its lines."
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -75,3 +77,8 @@ def basis(dataset: Dataset, made: str | None = None, *, has_repairs: bool = Fals
     if target == "od" and dataset.manifest.od_inferred:
         label += " Destinations are inferred from riders' next entries."
     return label
+
+
+def schematic_note(dataset: Dataset) -> str:
+    """To end the caption of a map."""
+    return " This is a schematic, since the network has no coordinates." if dataset.geometry.is_schematic else ""

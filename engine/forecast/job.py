@@ -20,7 +20,7 @@ class Job:
     """A model on one target; and for transfers, on the exits that cap them."""
 
     def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
-        self.history, self._dataset, self._model = History(dataset, target, panel), dataset, model
+        self.history, self._model = History(dataset, target, panel), model
         self._is_capped = is_capped(dataset, target)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
@@ -41,7 +41,7 @@ class Job:
 
     @cached_property
     def _ceiling(self) -> Ceiling:
-        return Ceiling.of(self._dataset, self.history.panel)
+        return Ceiling.of(self.history.dataset, self.history.panel)
 
     def _shares(self, progress: Progress) -> tuple[Progress, Progress]:
         split = 0.5 if self._is_capped else 1

@@ -80,7 +80,7 @@ def errors_by(rows: pd.DataFrame, groups: ArrayLike) -> pd.DataFrame:
 
 def error_when_busiest(rows: pd.DataFrame, timeline: Timeline, calendar: Calendar) -> tuple[float, str]:
     """One series' typical error in its busier workday peak, and the name of that; else at any time, with no name."""
-    is_workday, minute = (calendar.is_workday(service_days(rows, timeline)), minutes_of_day(rows, timeline))
+    is_workday, minute = calendar.is_workday(service_days(rows, timeline)), minutes_of_day(rows, timeline)
     peaks = [rows[is_workday & (minute >= start) & (minute < end)] for start, end in PEAKS.values()]
     busiest, name = max(zip(peaks, PEAKS, strict=True), key=lambda peak: np.nan_to_num(peak[0]["actual"].mean()))
     if not busiest["actual"].sum():

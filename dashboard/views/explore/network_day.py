@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from dashboard.views import charts, drawing, film
 from dashboard.views.explore.ridership import RidershipView
 from dashboard.views.name_tags import name_tags
-from dashboard.views.view import Rendered, Subject
+from dashboard.views.view import Rendered, Subject, schematic_note
 from engine.data import words
 from engine.data.dataset import Dataset
 
@@ -39,8 +39,7 @@ class NetworkDay(RidershipView):
             riders = riders.rename(columns=words.clock)
         caption = f"{source} The average {self.day}. A circle's area shows {unit}, up to "
         caption += f"{words.count(riders.max().max())}, and the busiest stations are named."
-        if dataset.geometry.is_schematic:
-            caption += " This is a schematic, since the network has no coordinates."
+        caption += schematic_note(dataset)
         assert dataset.network
         table = riders.round(1).rename_axis("station").reset_index()
         return Rendered(headline, table, _circles(dataset, riders, peak, unit), caption, legend=dataset.network.colors)

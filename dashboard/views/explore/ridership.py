@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts, heatmaps, maps
-from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from dashboard.views.view import Fact, Rendered, Subject, View, basis, schematic_note
 from engine.data import words
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
@@ -92,8 +92,7 @@ class StationMap(RidershipView):
             f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if busiest.any() else f"No {self.riders} {when}"
         )
         caption = f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}."
-        if dataset.geometry.is_schematic:
-            caption += " This is a schematic, since the network has no coordinates."
+        caption += schematic_note(dataset)
         assert dataset.network
         table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
         figure, hint = maps.network_map(dataset, layers), "Click a circle to see its station."

@@ -9,7 +9,7 @@ from dashboard.views.charts import named_axis
 from dashboard.views.flows.bands import MOST_BANDS, Bands
 from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled
 from dashboard.views.series import Place
-from dashboard.views.view import Rendered, Subject
+from dashboard.views.view import Rendered, Subject, schematic_note
 from engine.data import words
 from engine.data.arrays import Floats
 from engine.data.errors import NotEnoughData
@@ -64,8 +64,7 @@ class LoadMap(FlowsView):
         caption += (
             f" Each way has its own band, on the right of travel; the widest is {words.count(riders.max())} {unit}."
         )
-        if dataset.geometry.is_schematic:
-            caption += " This is a schematic, since the network has no coordinates."
+        caption += schematic_note(dataset)
         table = tracks.assign(lines=tracks["lines"].str.join(", ")).join(pd.DataFrame(riders.round(1), columns=times))
         figure = bands.figure(times, busiest, unit, of)
         return Rendered(headline + modelled(dataset), table, figure, caption, legend=bands.legend(of))

@@ -10,7 +10,7 @@ from dashboard.views import charts, heatmaps
 from dashboard.views.bars import ranking
 from dashboard.views.charts import named_axis
 from dashboard.views.flows.common import FlowsView, arrow, modelled
-from dashboard.views.view import Rendered, Subject
+from dashboard.views.view import BY_FIRST_LINE, Rendered, Subject
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
@@ -30,7 +30,7 @@ class MatrixView(FlowsView):
 
     def flows(self, subject: Subject) -> tuple[Flows, str]:
         flows, caption = super().flows(subject)
-        return flows, f"{caption} An interchange counts under the first of its lines." if self.by_line else caption
+        return flows, f"{caption} {BY_FIRST_LINE}" if self.by_line else caption
 
     @property
     def hint(self) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.forecast.common import by_station
 from dashboard.views.series import Place
-from dashboard.views.view import Rendered, Subject, View, basis
+from dashboard.views.view import BY_FIRST_LINE, Rendered, Subject, View, basis
 from engine.data import words
 from engine.forecast import review
 from engine.forecast.hourly import DayAhead
@@ -62,7 +62,7 @@ class ForecastChart(View):
         if self.run.target == "transfers" and dataset.has("exits"):
             caption += " Transfers never pass the forecast of a station's exits."
         if self.place.level == "line":
-            caption += " An interchange counts under the first of its lines."
+            caption += f" {BY_FIRST_LINE}"
         if self.place.level != "station" and past["value"].isna().any():
             caption += " The count has a gap wherever a station's is missing."
         figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}")

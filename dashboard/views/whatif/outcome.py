@@ -26,7 +26,7 @@ class FaultSummary(ScenarioView):
         effect = f"strands up to {about(outcome.peak_waiting)} riders"
         if outcome.peak_waiting < SOMEBODY:
             effect = "strands nobody" + (", since nobody rides then" if result.is_out_of_hours else "")
-        if self.scenario.is_aided and bool(self.scenario.active_faults):
+        if self.scenario.is_aided and self.scenario.active_faults:
             effect += ", with remedies"
         lost = outcome.delay_passenger_min
         each = f"{about(lost / outcome.affected)} minutes each" if outcome.affected >= 1 else None

@@ -29,8 +29,11 @@ class Anchor:
     The two counts may differ in their intervals, hours, days and stations.
     """
 
-    dataset: Dataset
     pairs: History
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.pairs.dataset
 
     @cached_property
     def target(self) -> Target:

@@ -43,7 +43,7 @@ class SplitJob:
 
     def __init__(self, dataset: Dataset, panel: Panel, model: Splitter) -> None:
         self.history, self._model = History(dataset, "od", panel), model
-        self._anchor = Anchor(dataset, self.history)
+        self._anchor = Anchor(self.history)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         anchor, first, rest = self._anchor, share_of(progress, 0, 0.4), share_of(progress, 0.4, 1)
