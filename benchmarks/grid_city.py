@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.network import Network
-from engine.ingest.networks import as_stops
+from engine.ingest.networks.stops import as_stops
 
 MONDAY = pd.Timestamp("2026-03-02")
 SLOTS = np.arange(5 * 60, 24 * 60, 15)

@@ -28,7 +28,7 @@ class Commands(click.Group):
         try:
             return super().invoke(context)
         except FaregateError as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(error.in_command_terms) from None
         except MemoryError:
             raise click.ClickException(
                 "The machine ran out of memory. Use a shorter period, or a longer interval."

@@ -18,6 +18,7 @@ from dashboard.story.occasion import Occasion
 from dashboard.story.story import Story
 from dashboard.story.topics import TOPICS
 from engine.data.errors import BadFile
+from engine.data.manifest import FORMAT
 from engine.disruption.scenario import Scenario
 from engine.drivers.ahp import Expert, Factors
 from engine.explore.days import Days
@@ -25,7 +26,7 @@ from engine.incidents.log import Edits
 from engine.od.service import Service
 from engine.repair.gaps import Verdict
 from engine.runs.cache import Cache
-from engine.runs.workspace import FORMAT, Workspace
+from engine.runs.workspace import Workspace
 from tests.dashboard.test_pages import open_page
 from tests.disks import contents
 from tests.helpers import ROOT

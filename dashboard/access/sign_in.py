@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
 
 from engine.data.errors import BadFile
-from engine.data.manifest import Record
+from engine.data.record import Record
 
 LOOPBACK = frozenset({"127.0.0.1", "::1", "localhost"})
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from pydantic import Field, field_validator
 
 from engine.data.errors import BadFile
-from engine.data.manifest import Record
+from engine.data.record import Record
 
 LONGEST_NAME = 80
 LOGO_PIXELS = 900, 300

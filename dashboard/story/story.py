@@ -9,7 +9,7 @@ from dashboard.story.occasion import Occasion
 from dashboard.story.topics import BRIEFING, MONTHLY, TOPICS, Views
 from dashboard.views.view import View
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.explore.days import Days
 
 MOST_STEPS = 60

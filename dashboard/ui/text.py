@@ -21,7 +21,7 @@ def explained() -> Iterator[None]:
     try:
         yield
     except FaregateError as error:
-        st.info(plain(str(error)), icon=":material/info:")
+        st.info(plain(error.in_page_terms), icon=":material/info:")
 
 
 @contextmanager
@@ -30,4 +30,4 @@ def toasted() -> Iterator[None]:
     try:
         yield
     except FaregateError as error:
-        st.toast(plain(str(error)), icon=":material/error:")
+        st.toast(plain(error.in_page_terms), icon=":material/error:")

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import Dataset
-from engine.data.manifest import Record, Target
+from engine.data.manifest import Target
 from engine.data.network import NO_LINE
+from engine.data.record import Record
 from engine.forecast.totals import Level, at_level, counts_of_total
 
 Series = tuple[str, ...]

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 import pydeck as pdk
 
 from engine.data.dataset import Dataset
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.runs.specs.every import AnySpec
 from engine.runs.specs.spec import Spec
 

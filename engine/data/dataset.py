@@ -19,6 +19,7 @@ from engine.data.calendar import Calendar
 from engine.data.checksums import verified
 from engine.data.errors import BadFile, Damaged, MissingPart
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
+from engine.data.migrations import upgraded
 from engine.data.network import NO_LINE, Network
 from engine.data.od import OD, as_stored, with_states
 from engine.data.panel import STATE_NAMES, Panel
@@ -72,7 +73,7 @@ class Dataset:
             fields = json.load(file)
             if fields["format"] > FORMAT:
                 raise BadFile(str(folder), "a newer Faregate stored this dataset. Upgrade Faregate to open it.")
-            return cls(Manifest.model_validate(fields), load, folder / "od.parquet")
+            return cls(Manifest.model_validate(upgraded(fields)), load, folder / "od.parquet")
 
     def save(self, folder: Path) -> None:
         for name in self.manifest.parts:
@@ -111,7 +112,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """Changes if, and only if, a part or its meaning does."""
-        content = {name: part.model_dump() for name, part in self.manifest.parts.items()}
+        content = {
+            name: part.model_dump(mode="json", exclude_defaults=True) for name, part in self.manifest.parts.items()
+        }
         return digest([content, self.manifest.model_dump(include={"day_start", "timezone", "od_stamp"})])
 
     def has(self, part: str) -> bool:

@@ -3,9 +3,22 @@
 import re
 from collections.abc import Sequence
 
+from engine.data.remedies import in_page_terms, in_python_terms
+
 
 class FaregateError(Exception):
-    """Shown to the user as it is, without a traceback."""
+    """Shown to the user without a traceback. Its text names options as Python takes them."""
+
+    def __str__(self) -> str:
+        return in_python_terms(self.in_command_terms)
+
+    @property
+    def in_command_terms(self) -> str:
+        return super().__str__()
+
+    @property
+    def in_page_terms(self) -> str:
+        return in_page_terms(self.in_command_terms)
 
 
 class BadFile(FaregateError):

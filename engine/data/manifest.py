@@ -5,20 +5,20 @@ import json
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-FORMAT = 1
+from engine.data.record import Record
+from engine.data.undated import Undated
+
+FORMAT = 2
 
 Target = Literal["entries", "exits", "od", "sections", "transfers"]
 Stamp = Literal["entry", "exit"]
+CountedBy = Literal["station", "line", "network"]
+WHOLE_NETWORK = "Whole network"
+"""The name of the one series of counts that name no station and no line."""
 SAFE_NAME = r"[a-z][a-z_-]{1,39}"
 """For a part or a shelf of documents, whose name is also its file's."""
-
-
-class Record(BaseModel):
-    """An immutable, validated value that round-trips through JSON."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
 
 class Part(Record):
@@ -27,6 +27,13 @@ class Part(Record):
     rows: int
     interval: int | None = None
     """Minutes, for a part that is counted over time."""
+    undated: Undated | None = None
+    """For counts with no dates. Either all of a dataset's counts have dates, or none has."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """What a result that reads this part depends on."""
+        return self.model_dump(mode="json", exclude=None if self.undated else {"undated"})
 
 
 class LedgerLine(Record):
@@ -63,6 +70,8 @@ class Manifest(Record):
     day_start: int = 180
     """Minutes after midnight."""
     timezone: str | None = None
+    counted_by: CountedBy = "station"
+    """What the `station` column of its counts names."""
     od_stamp: Stamp = "entry"
     od_inferred: bool = False
     """Its destinations were inferred from riders' next entries."""

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from pydantic import ValidationError
 
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record
+from engine.data.record import Record
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.data.arrays import Floats
 from engine.data.network import KM_PER_DEGREE, Network
-from engine.ingest.networks import as_stops
+from engine.ingest.networks.stops import as_stops
 
 # Kilometres east and north of the centre; thousands of residents and of jobs; bus routes.
 STATIONS = {

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats, divide
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.data.timeline import minutes
 from engine.disruption.clock import HORIZON
 from engine.disruption.day import Day

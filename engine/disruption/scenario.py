@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.data.timeline import DAY
 
 CLOSED = 9

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.data.arrays import Floats
-from engine.data.manifest import Record
+from engine.data.record import Record
 
 SCALE = (*map(float, range(9, 0, -1)), *(1 / times for times in range(2, 10)))
 """How many times as much one factor may matter as another."""

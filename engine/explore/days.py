@@ -8,7 +8,7 @@ import numpy as np
 from engine.data.arrays import Mask, Times, or_all
 from engine.data.calendar import Calendar
 from engine.data.dataset import Dataset
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.data.timeline import DAY
 
 DayKind = Literal["all", "workdays", "days off"]

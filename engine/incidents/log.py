@@ -9,9 +9,9 @@ from pydantic import ConfigDict, Field, ValidationError, model_validator
 
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record
 from engine.data.model import explain
 from engine.data.network import Network
+from engine.data.record import Record
 
 SHELF = "incidents"
 COLUMNS = ["start", "end", "line", "from", "to", "station", "level", "score", "description"]

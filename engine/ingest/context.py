@@ -8,14 +8,25 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.ingest.cells.measures import COORDINATES, read_measures
+from engine.ingest.cells.stations import station_names
+from engine.ingest.cells.times import read_clocks, read_times
+from engine.ingest.columns.roles import (
+    WHEN,
+    Holds,
+    Role,
+    Roles,
+    containing,
+    is_unnamed,
+    plain,
+    propose,
+    require,
+    what_it_holds,
+)
+from engine.ingest.columns.vocabulary import DATE, HOUR, STATION, TIME
+from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
-from engine.ingest.measures import COORDINATES, read_measures
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import WHEN, Holds, Role, Roles, containing, is_unnamed, plain, propose, require, what_it_holds
-from engine.ingest.stations import station_names
-from engine.ingest.table import Table, first_line
-from engine.ingest.times import read_clocks, read_times
-from engine.ingest.vocabulary import DATE, HOUR, STATION, TIME
 
 START = Role(
     [containing("start|starts|begin|from time|kickoff"), "time|datetime"], Holds.MOMENT | Holds.CLOCK | Holds.SERIAL

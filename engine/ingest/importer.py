@@ -10,21 +10,21 @@ from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.scratch import scratch_folder
-from engine.ingest.assembly import assemble, findings_of
+from engine.ingest.assembly.dataset import assemble, findings_of
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.columns.date_parts import with_parts_joined
+from engine.ingest.columns.kinds import ROLES, is_cover_page, kind_of
 from engine.ingest.context import read_context
-from engine.ingest.counts import read_counts
-from engine.ingest.date_parts import with_parts_joined
-from engine.ingest.findings import Findings
-from engine.ingest.gtfs.feed import is_gtfs
-from engine.ingest.gtfs.network import read_gtfs
-from engine.ingest.kinds import ROLES, is_cover_page, kind_of
-from engine.ingest.layout import find_layout
-from engine.ingest.links import read_links
+from engine.ingest.counts.reader import read_counts
+from engine.ingest.formats.sources import Source, as_file, frame_table, open_tables
+from engine.ingest.formats.table import Table
+from engine.ingest.layouts.layout import find_layout
 from engine.ingest.memory import Memory
-from engine.ingest.networks import read_network
+from engine.ingest.networks.gtfs.feed import is_gtfs
+from engine.ingest.networks.gtfs.network import read_gtfs
+from engine.ingest.networks.links import read_links
+from engine.ingest.networks.stops import read_network
 from engine.ingest.options import ImportOptions
-from engine.ingest.sources import Source, as_file, frame_table, open_tables
-from engine.ingest.table import Table
 from engine.ingest.taps.columns import tap_roles
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.manifest import LedgerLine, Reading
-from engine.ingest.table import NO_ROWS, Table
+from engine.ingest.formats.table import NO_ROWS, Table
 
 EXAMPLES = 5
 

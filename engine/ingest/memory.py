@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.data.manifest import Manifest, Reading
-from engine.ingest.options import ImportOptions
-from engine.ingest.table import Table
+from engine.ingest.formats.table import Table
+from engine.ingest.options import Correction, ImportOptions
 
 ABOUT_THE_FILES = {"values", "date_order", "decimal", "cumulative", "od_stamp"}
 """These hold for files with the same header."""
 ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfer_window", "longest_trip", "simulated"}
 IN_WORDS = {
-    "layouts": "column roles",
+    "corrections": "column roles",
     "values": "action codes",
     "same_stations": "matched station names",
     "od_stamp": "OD's time stamp",
@@ -31,10 +31,8 @@ class Memory:
         signatures, recalled = {table.signature for table in tables}, dict[str, Any]()
         for manifest in [*self.others, *filter(None, [self.same_name])]:
             choices = manifest.choices
-            if corrected := signatures & set(choices.get("layouts", {})):
-                for name in ("layouts", "kinds"):
-                    known = {key: value for key, value in choices.get(name, {}).items() if key in corrected}
-                    recalled[name] = recalled.get(name, {}) | known
+            if corrected := signatures & set(choices.get("corrections", {})):
+                recalled["corrections"] = recalled.get("corrections", {}) | _only(choices["corrections"], corrected)
                 recalled |= _only(choices, {"values"})
         if self.same_name:
             has_same_header = bool(signatures & {reading.signature for reading in self.same_name.readings})
@@ -43,15 +41,11 @@ class Memory:
             if is_adding:
                 recalled |= _only(self.same_name.choices, ABOUT_THE_METRO | {"interval", "od_stamp"})
         said = given.model_dump(exclude_unset=True)
-        for name in ("layouts", "kinds", "same_stations"):
+        for name in ("corrections", "same_stations"):
             if recalled.get(name):
                 said[name] = recalled[name] | said.get(name, {})
         options = ImportOptions.create(**recalled | said)
-        used = [
-            name
-            for name in ImportOptions.model_fields
-            if getattr(options, name) != getattr(given, name) and name != "kinds"
-        ]
+        used = [name for name in ImportOptions.model_fields if getattr(options, name) != getattr(given, name)]
         names = ", ".join(IN_WORDS.get(name, name.replace("_", " ")) for name in used)
         return options, [f"Remembered from an earlier import: {names}."] if used else []
 
@@ -59,16 +53,17 @@ class Memory:
 def worth_remembering(options: ImportOptions, readings: Sequence[Reading]) -> dict[str, Any]:
     """As `Manifest.choices` holds them. A `--map` becomes the whole layout of each header that it touched."""
     mapped = {column.casefold() for column in options.columns.values()}
-    layouts = {
-        reading.signature: reading.columns
+    corrections = {
+        reading.signature: options.corrections.get(reading.signature, Correction()).model_dump()
+        | {"roles": {column: role for role, column in reading.columns.items()}}
         for reading in readings
-        if reading.signature in options.layouts
+        if reading.signature in options.corrections
         or mapped & {"", *(column.casefold() for column in reading.columns.values())}
     }
     kept = options.model_dump(
-        mode="json", exclude_defaults=True, include=ABOUT_THE_FILES | ABOUT_THE_METRO | {"interval", "kinds"}
+        mode="json", exclude_defaults=True, include=ABOUT_THE_FILES | ABOUT_THE_METRO | {"interval"}
     )
-    return kept | ({"layouts": layouts} if layouts else {})
+    return kept | ({"corrections": corrections} if corrections else {})
 
 
 def _only(choices: dict[str, Any], names: set[str]) -> dict[str, Any]:

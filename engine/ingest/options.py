@@ -7,8 +7,9 @@ from zoneinfo import available_timezones
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError
 
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record, Stamp
+from engine.data.manifest import Stamp
 from engine.data.model import explain
+from engine.data.record import Record
 from engine.data.timeline import DAY
 
 MIN_INTERVAL = 5
@@ -66,15 +67,23 @@ def _trips_as_count(columns: dict[str, str]) -> dict[str, str]:
     return {"count" if role == "trips" else role: column for role, column in columns.items()}
 
 
+class Correction(Record):
+    """How the tables with one header are to be read, in place of what their evidence says."""
+
+    kind: str | None = None
+    """What they hold: `counts`, `taps`, `network` and so on."""
+    layout: str | None = None
+    roles: dict[str, str] = Field(default_factory=dict)
+    """Column to role. A column with none is not used."""
+
+
 class ImportOptions(Record):
     interval: Annotated[int, BeforeValidator(_as_interval)] | None = None
     """Minutes. Finer counts are summed to it; coarser ones keep their own."""
     columns: Annotated[dict[str, str], AfterValidator(_trips_as_count)] = Field(default_factory=dict)
     """Role to column, for every file that has the column."""
-    layouts: dict[str, dict[str, str]] = Field(default_factory=dict)
-    """All the roles of one header, by its `Table.signature`: corrected on a preview, or remembered."""
-    kinds: dict[str, str] = Field(default_factory=dict)
-    """What a table is, by its signature, where the user corrected that."""
+    corrections: dict[str, Correction] = Field(default_factory=dict)
+    """By `Table.signature`: made on the Data page, or remembered."""
     values: Annotated[dict[str, tuple[str, ...]], AfterValidator(_known_actions)] = Field(default_factory=dict)
     """The codes that stand for `entry`, `exit`, `bus` and `other` in the action column."""
     date_order: Literal["dmy", "mdy"] | None = None

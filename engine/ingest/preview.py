@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from engine.data.errors import Ambiguous, FaregateError
+from engine.ingest.columns.kinds import ROLES, check_header, kind_of
+from engine.ingest.columns.roles import WHEN, Holds, Role, correction_of, propose, what_it_holds
+from engine.ingest.formats.sources import Source
+from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.importer import opened
-from engine.ingest.kinds import ROLES, check_header, kind_of
-from engine.ingest.layout import find_layout
+from engine.ingest.layouts.layout import find_layout
 from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import WHEN, Holds, Role, propose, what_it_holds
-from engine.ingest.sources import Source
-from engine.ingest.table import Table, texts_in
 from engine.ingest.taps.columns import tap_roles
 
 ROWS, MASK = 5, "••••"
@@ -42,7 +42,7 @@ def previews(sources: Sequence[Source], options: ImportOptions, memory: Memory) 
 
 
 def _preview(table: Table, options: ImportOptions) -> Preview:
-    kind = options.kinds.get(table.signature) or (
+    kind = correction_of(table, options).kind or (
         "taps" if _likeliest(table, "taps", options).get("card") else "counts"
     )
     roles: dict[str, str] | None = None

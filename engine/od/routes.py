@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import Field
 
 from engine.data.arrays import Floats, Ints
-from engine.data.manifest import Record
+from engine.data.record import Record
 from engine.od.legs import Legs
 from engine.od.ragged import offsets, ranges
 

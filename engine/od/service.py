@@ -4,7 +4,7 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from engine.data.manifest import Record
+from engine.data.record import Record
 
 Measure = Literal["minutes", "headway_min", "train_capacity"]
 MEASURES: list[Measure] = list(get_args(Measure))

@@ -10,9 +10,10 @@ import pandas as pd
 
 from engine.data.arrays import Floats, Mask, paint, stretches
 from engine.data.dataset import Dataset
-from engine.data.manifest import Record, Target
+from engine.data.manifest import Target
 from engine.data.panel import Panel, State
 from engine.data.quality import ordinary_counts
+from engine.data.record import Record
 from engine.data.timeline import minutes
 from engine.repair.expected import Expected
 from engine.repair.lows import low_stretches

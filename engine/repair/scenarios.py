@@ -8,8 +8,8 @@ from pydantic import Field
 from engine.data import words
 from engine.data.arrays import Floats, Mask
 from engine.data.errors import BadRequest, NotEnoughData
-from engine.data.manifest import Record
 from engine.data.panel import Panel
+from engine.data.record import Record
 from engine.data.timeline import DAY
 from engine.repair.shapes import copies_of
 

@@ -11,8 +11,8 @@ from pydantic import Field, ValidationError
 
 from engine.data import words
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record
 from engine.data.model import explain
+from engine.data.record import Record
 from engine.data.words import GB
 from engine.runs.documents import Documents
 from engine.runs.files import visible_folders

@@ -9,7 +9,8 @@ from typing import Any, Generic, TypeVar
 from uuid import uuid4
 
 from engine.data.errors import FaregateWarning
-from engine.data.manifest import Record, digest
+from engine.data.manifest import digest
+from engine.data.record import Record
 from engine.runs.files import Drafts, writing
 
 R = TypeVar("R", bound=Record)

@@ -12,10 +12,10 @@ from engine.data.errors import BadFile, Damaged
 from engine.data.manifest import Manifest, digest
 from engine.data.model import Progress, quiet
 from engine.ingest.context import CONTEXTS
+from engine.ingest.formats.sources import Source
 from engine.ingest.importer import read_files
 from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
-from engine.ingest.sources import Source
 from engine.runs.packs import is_pack
 from engine.runs.workspace import Addition, Workspace, check_name, tidy
 

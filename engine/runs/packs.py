@@ -23,11 +23,11 @@ from pyarrow.parquet import read_metadata
 from engine.data.checksums import seal
 from engine.data.dataset import Dataset, stored_files
 from engine.data.errors import BadFile, CannotWrite, TooLarge
-from engine.data.manifest import SAFE_NAME
+from engine.data.manifest import FORMAT, SAFE_NAME
 from engine.data.scratch import NO_ROOM
 from engine.data.words import GB
 from engine.ingest.formats.limits import MAX_LOADED_ROWS
-from engine.runs.workspace import DEMO, FORMAT, Version, Workspace, check_name
+from engine.runs.workspace import DEMO, Version, Workspace, check_name
 
 ENDING = ".faregate"
 HEADER = "faregate.json"

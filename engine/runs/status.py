@@ -8,8 +8,8 @@ from typing import Literal
 from pydantic import ValidationError
 
 from engine.data.errors import Cancelled
-from engine.data.manifest import Record
 from engine.data.model import Progress, Update
+from engine.data.record import Record
 from engine.runs.files import writing
 
 REPORT_EVERY_SECONDS = 0.2

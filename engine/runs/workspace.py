@@ -18,7 +18,8 @@ from engine.data.bundled import bundled
 from engine.data.checksums import seal
 from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest, FaregateError
-from engine.data.manifest import SAFE_NAME, Manifest, Record
+from engine.data.manifest import FORMAT, SAFE_NAME, Manifest
+from engine.data.record import Record
 from engine.data.scratch import sweep
 from engine.data.tickets import for_tickets
 from engine.od.service import AS_IMPORTED, Service
@@ -26,7 +27,6 @@ from engine.od.traffic import WithSections
 from engine.runs.documents import Documents, R
 from engine.runs.files import Drafts, publish, visible_folders, writing
 
-FORMAT = 1
 DEMO = "demo"
 MAX_NAME_LENGTH = 80
 DATASETS_KEPT_OPEN = 3

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.ui.text import plain
-from engine.ingest.kinds import ROLES
+from engine.ingest.columns.kinds import ROLES
 from engine.ingest.preview import Preview
 
 Corrections = dict[str, tuple[str, dict[str, str]]]
@@ -46,6 +46,8 @@ def offer_correction(preview: Preview, corrections: Corrections, *, is_open: boo
 
 def as_options(corrections: Corrections) -> dict[str, Any]:
     return {
-        "kinds": {signature: kind for signature, (kind, _) in corrections.items()},
-        "layouts": {signature: roles for signature, (_, roles) in corrections.items()},
+        "corrections": {
+            signature: {"kind": kind, "roles": {column: role for role, column in roles.items()}}
+            for signature, (kind, roles) in corrections.items()
+        }
     }

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.ingest.names import unplaced
+from engine.ingest.assembly.names import unplaced
 
 
 @dataclass

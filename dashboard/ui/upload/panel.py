@@ -20,9 +20,9 @@ from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous, FaregateError
 from engine.data.model import Update
+from engine.ingest.formats.sources import Upload
 from engine.ingest.options import ImportOptions
 from engine.ingest.preview import Preview, previews
-from engine.ingest.sources import Upload
 from engine.runs.importing import memory, prepare_import
 from engine.runs.packs import is_pack
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Workspace

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from engine.data.threads import map_ahead
-from engine.ingest.table import Dialect, as_cells
+from engine.ingest.formats.table import Dialect, as_cells
 
 MOST_LINES_IN_A_CELL = 100
 CHUNK_BYTES = 6_000_000

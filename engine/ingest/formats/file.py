@@ -17,7 +17,7 @@ import pyarrow as pa
 from python_calamine import CalamineError, PasswordError
 
 from engine.data.errors import Ambiguous, BadFile
-from engine.ingest.table import Stream
+from engine.ingest.formats.table import Stream
 
 DAMAGE = (
     zipfile.BadZipFile,

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from engine.data.errors import BadFile
 from engine.ingest.formats import limits
 from engine.ingest.formats.file import File, guarded, reading
-from engine.ingest.table import SAMPLE_ROWS, Table, as_cells, as_text, column_names
+from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_cells, as_text, column_names
 
 ENDINGS = (".parquet", ".pq")
 CHUNK_ROWS = 500_000

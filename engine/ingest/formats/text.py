@@ -12,7 +12,7 @@ from engine.data.errors import BadFile
 from engine.ingest.formats import limits
 from engine.ingest.formats.blocks import check_quotes, text_chunks
 from engine.ingest.formats.file import File, guarded, reading, too_many_cells
-from engine.ingest.table import SAMPLE_ROWS, Dialect, Table, as_text, find_header, first_line, titles_in
+from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Table, as_text, find_header, first_line, titles_in
 
 ENDINGS = (".csv", ".tsv", ".txt", ".dat", "")
 SEPARATORS = ",;\t|"

@@ -13,7 +13,7 @@ from xlsxwriter.utility import xl_cell_to_rowcol
 from engine.ingest.formats import limits
 from engine.ingest.formats.archives import check_unpacked_size
 from engine.ingest.formats.file import File
-from engine.ingest.table import SAMPLE_ROWS, Table, as_text, cell_text, find_header, titles_in
+from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, cell_text, find_header, titles_in
 
 ENDINGS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 SHEET_XML = re.compile(r"xl/worksheets/[^/]+\.xml")

@@ -7,11 +7,11 @@ import pandas as pd
 
 from engine.data.arrays import Ints
 from engine.data.errors import TooLarge
+from engine.ingest.columns.vocabulary import known_action, which_action
+from engine.ingest.formats.table import convert, texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
-from engine.ingest.table import convert, texts_in
 from engine.ingest.taps.columns import sole_action
-from engine.ingest.vocabulary import known_action, which_action
 
 MAX_ACTION_CODES = 100
 

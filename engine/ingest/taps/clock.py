@@ -6,12 +6,12 @@ from collections.abc import Iterable
 import pandas as pd
 
 from engine.data.errors import Ambiguous
+from engine.ingest.cells.spelling import parse_clock
+from engine.ingest.cells.times import WrittenTimes, date_order
+from engine.ingest.columns.roles import Holds, what_it_holds
+from engine.ingest.formats.table import Table, convert
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import Holds, what_it_holds
-from engine.ingest.spelling import parse_clock
-from engine.ingest.table import Table, convert
-from engine.ingest.times import WrittenTimes, date_order
 
 ENDS = ("entry_time", "exit_time")
 

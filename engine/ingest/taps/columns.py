@@ -1,10 +1,10 @@
 """Recognises a table of taps, or of trips with both their taps, and what its columns are."""
 
 from engine.data.errors import Ambiguous
+from engine.ingest.columns.roles import WHEN, Holds, Role, containing, propose, require, what_it_holds
+from engine.ingest.columns.vocabulary import FROM, RIDERSHIP_ROLES, TO, known_action, names_direction
+from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.options import ImportOptions
-from engine.ingest.roles import WHEN, Holds, Role, containing, propose, require, what_it_holds
-from engine.ingest.table import Table, texts_in
-from engine.ingest.vocabulary import FROM, RIDERSHIP_ROLES, TO, known_action, names_direction
 
 TIME_WORDS = "time|timestamp|datetime|dt|at|date|时间"
 
@@ -91,7 +91,7 @@ def _has_exact_times(table: Table, roles: dict[str, str]) -> bool:
 
 
 def _propose_from_values(table: Table, roles: dict[str, str], options: ImportOptions, *, is_trips: bool) -> None:
-    if table.signature in options.layouts or is_trips:
+    if table.signature in options.corrections or is_trips:
         return
     for column in (column for column in table.columns if column not in roles.values()):
         codes = texts_in(table.sample[column])
@@ -103,7 +103,12 @@ def _propose_from_values(table: Table, roles: dict[str, str], options: ImportOpt
 
 def _check_no_hidden_action(table: Table, roles: dict[str, str], options: ImportOptions) -> None:
     """Taking exits for entries would double the riders, so a column that might tell them apart is asked about."""
-    if "action" in roles or "action" in options.columns or table.signature in options.layouts or _named_action(table):
+    if (
+        "action" in roles
+        or "action" in options.columns
+        or table.signature in options.corrections
+        or _named_action(table)
+    ):
         return
     spare = [column for column in table.columns if column not in roles.values()]
     if suspects := [column for column in spare if 1 < len(texts_in(table.sample[column])) <= 6]:

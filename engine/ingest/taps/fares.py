@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Ints
+from engine.ingest.cells.numbers import is_blank, likeliest_decimal_mark, parse_number
+from engine.ingest.formats.table import convert, texts_in
 from engine.ingest.ledger import Ledger
-from engine.ingest.numbers import is_blank, likeliest_decimal_mark, parse_number
-from engine.ingest.table import convert, texts_in
 
 FARE_UNITS = 1000
 """Fares are held in thousandths, so that every engine's sums are exact."""

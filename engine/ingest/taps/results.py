@@ -11,14 +11,14 @@ from engine.data.model import Progress
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import Timeline
-from engine.ingest.counts import Counts
-from engine.ingest.findings import Findings
-from engine.ingest.intervals import check_span, stray_dates
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.cells.stations import station_names
+from engine.ingest.counts.intervals import check_span, stray_dates
+from engine.ingest.counts.reader import Counts
+from engine.ingest.formats.table import Table
 from engine.ingest.ledger import EXAMPLES, Ledger
 from engine.ingest.options import ImportOptions
 from engine.ingest.rows import sort_keys
-from engine.ingest.stations import station_names
-from engine.ingest.table import Table
 from engine.ingest.taps.actions import Action
 from engine.ingest.taps.fares import FARE_UNITS
 from engine.ingest.taps.pairing import Outcome, Tallies, pair_taps

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from engine.data.arrays import Ints, Mask
 from engine.data.errors import TooLarge
+from engine.ingest.cells.stations import MAX_STATIONS
+from engine.ingest.formats.table import NO_ROWS, Table, texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
-from engine.ingest.stations import MAX_STATIONS
-from engine.ingest.table import NO_ROWS, Table, texts_in
 from engine.ingest.taps.actions import Action, ActionCodes
 from engine.ingest.taps.clock import Clock
 from engine.ingest.taps.columns import sole_action

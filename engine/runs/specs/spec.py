@@ -9,8 +9,9 @@ from pydantic import Field, ValidationError
 
 from engine.data.dataset import RELATED, Dataset
 from engine.data.errors import BadRequest
-from engine.data.manifest import Record, Target, digest
+from engine.data.manifest import Target, digest
 from engine.data.model import Progress, Registry, explain
+from engine.data.record import Record
 
 if TYPE_CHECKING:
     from engine.runs.specs.every import AnySpec

@@ -3,7 +3,7 @@ import pandas as pd
 
 from engine.data.geometry import SCHEMATIC_STEP, Geometry
 from engine.data.network import Network
-from engine.ingest.networks import as_stops
+from engine.ingest.networks.stops import as_stops
 
 
 def network(**lines):

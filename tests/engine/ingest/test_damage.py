@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from engine.data.errors import FaregateError
-from engine.ingest.sources import Upload
+from engine.ingest.formats.sources import Upload
 from tests.engine.ingest import specimens
 from tests.engine.ingest.specimens import COUNTERS, COUNTS, FEED, LISTS, TAPS, TEXTS
 from tests.helpers import cells, read

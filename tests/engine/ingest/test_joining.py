@@ -6,7 +6,7 @@ import faregate
 from dashboard.cli import main
 from engine.data.errors import Ambiguous, BadFile
 from engine.demo.riders import simulate
-from engine.ingest.names import lookalikes
+from engine.ingest.assembly.names import lookalikes
 from tests.helpers import SAMPLES, cells, commuters, left_out, read
 
 LONG_NAMES = {"A": "Mahatma Gandhi Road", "B": "Yeshwantpur", "C": "Terminal 1", "D": "Trinity"}

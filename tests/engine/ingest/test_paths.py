@@ -8,7 +8,7 @@ import geopandas as gpd
 import pytest
 
 from engine.data.errors import BadFile
-from engine.ingest.sources import Upload
+from engine.ingest.formats.sources import Upload
 from tests.engine.ingest.specimens import COUNTS, PLACES, zipped
 from tests.helpers import commuters, read
 

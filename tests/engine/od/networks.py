@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from engine.data.network import Network
 from engine.data.od import OD
-from engine.ingest.networks import as_stops
+from engine.ingest.networks.stops import as_stops
 from engine.od.paths import Paths
 from engine.od.sections import Sections
 

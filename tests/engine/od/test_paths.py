@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.sparse import csgraph
 
 from engine.data.network import Network
-from engine.ingest.networks import as_stops
+from engine.ingest.networks.stops import as_stops
 from engine.od.paths import Paths
 from engine.od.routes import Choice
 from engine.od.sections import Sections

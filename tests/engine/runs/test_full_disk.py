@@ -13,7 +13,7 @@ import faregate
 from dashboard.cli import main
 from engine.data.errors import CannotWrite
 from engine.disruption.scenario import Scenario
-from engine.ingest.sources import Upload
+from engine.ingest.formats.sources import Upload
 from engine.runs import worker
 from engine.runs.runs import Run, trim_cache
 from engine.runs.specs.forecast import Forecast

@@ -1,0 +1,43 @@
+"""Counts with no dates: typical days, such as an average weekday, and totals over a period, such as a month's.
+
+Their tables have `period`, `day_type` and `clock` in place of `time`, in the file's own words and with its own values.
+The records here say what those words mean.
+"""
+
+from datetime import date
+
+from engine.data.record import Record
+
+UNDATED_KEYS = ["period", "day_type", "clock"]
+"""Each is empty where the file does not say. An empty `clock` is the whole day."""
+
+
+class TypicalDay(Record):
+    """What the counts with one `period` and `day_type` stand for."""
+
+    period: str
+    day_type: str
+    first: date | None = None
+    last: date | None = None
+    """The period's first and last dates, if its name gives them."""
+    weekdays: tuple[int, ...] = ()
+    """Those that the day type covers, with Monday as 0; empty for every day, or if its name does not say."""
+    is_sum: bool = False
+    """Its counts add up all such days of the period. Otherwise they are one average day's."""
+
+
+class TimeBand(Record):
+    """The part of the day that one `clock` stands for, in minutes after midnight. `end` may pass 1,440."""
+
+    start: int
+    end: int
+    is_assumed: bool = False
+    """The file names it, as in `AM peak`, and gives no clock times."""
+
+
+class Undated(Record):
+    """What the labels of one part's rows mean."""
+
+    days: tuple[TypicalDay, ...]
+    bands: dict[str, TimeBand]
+    """By `clock`: `08:15`, or a band's name. Empty for whole days."""

@@ -1,0 +1,1 @@
+"""Joins what the tables held into one Dataset."""

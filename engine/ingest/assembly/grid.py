@@ -1,0 +1,138 @@
+"""Joins the records of one target into the table that is stored, with a state for every cell."""
+
+from dataclasses import replace
+from math import lcm
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.arrays import Ints, Mask
+from engine.data.od import as_stored
+from engine.data.panel import Panel, State, check_size
+from engine.data.quality import is_open
+from engine.data.timeline import DAY, Timeline
+from engine.ingest.cells.times import skipped_by_clock_change, zones_to_try
+from engine.ingest.counts.intervals import interval_starts, series_of, sum_cells
+from engine.ingest.counts.reader import Counts
+from engine.ingest.options import ImportOptions
+from engine.ingest.rows import sort_keys
+
+
+def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]:
+    """The longest interval among them and the one asked for: a count cannot be split."""
+    interval = lcm(*(part.interval for part in parts))
+    if options.interval and options.interval > interval:
+        interval = lcm(interval, options.interval)
+    return [part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts]
+
+
+def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
+    """All the records, with the position of each one's `part`; and notes on the counts that were replaced."""
+    series = parts[0].series
+    stations = pd.CategoricalDtype(
+        sorted({name for part in parts for end in series for name in part.records[end].unique()})
+    )
+    frames = [
+        part.records.assign(
+            part=np.int16(at), **{end: part.records[end].cat.set_categories(stations.categories) for end in series}
+        )
+        for at, part in enumerate(parts)
+    ]
+    records = pd.concat(frames)
+    if len(parts) == 1:
+        return records, []
+    cell, has_taps = ["time", *series], any(part.is_from_taps for part in parts)
+    records = records.iloc[_weakest_first(records, larger_wins=has_taps)]
+    replaced = records.duplicated(cell, keep="last").to_numpy()
+    is_count = (records["state"] == State.OBSERVED).to_numpy()
+    differs = replaced & is_count & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
+    for at, count in records["part"][differs].value_counts().items():
+        if parts[at].ledger.rows_read and not has_taps and count > len(parts[at].records) / 2:
+            raise parts[at].ledger.table.error(
+                f"a later file or sheet gives other {parts[at].target} for most of the same times and places. If one "
+                "holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
+                "with a column that tells them apart; if one is outdated, leave it out."
+            )
+    note = (
+        f"{words.plural(int(differs.sum()), 'count')} of {words.riders(parts[0].target)} came twice with different "
+        f"values, and the {'larger' if has_taps else 'later'} was kept."
+    )
+    return records[~replaced], [note] if differs.any() else []
+
+
+def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
+    """A count beats a repaired value, which beats none. Of two counts, the later wins.
+
+    Taps are different: a file with a few late taps from last month says nothing of that month's other riders.
+    """
+    worth = records["value"].notna().to_numpy(np.int8) + (records["state"] == State.OBSERVED).to_numpy()
+    return np.lexsort([records["value"].fillna(0), worth] if larger_wins else [worth])
+
+
+def od_table(records: pd.DataFrame) -> pd.DataFrame:
+    """As it is stored, sorted."""
+    order = np.argsort(sort_keys(records[["time", "origin", "destination"]]), kind="stable")
+    table = as_stored(records, (records["state"] == State.REPAIRED).to_numpy()).take(order)
+    return table.reset_index(drop=True).astype({"time": "M8[us]"})
+
+
+def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) -> Panel:
+    """An absent count is closed where there is no service, and otherwise missing."""
+    timeline, cell = Timeline.of(records["time"].to_numpy(), interval=interval, day_start=options.day_start)
+    stations = records["station"].cat
+    check_size(len(stations.categories), timeline)
+    values = np.full((len(stations.categories), timeline.size), np.nan)
+    state = np.full(values.shape, State.ABSENT, np.uint8)
+    values[stations.codes, cell], state[stations.codes, cell] = records["value"], records["state"]
+    shape = (-1, *timeline.shape)
+    panel = Panel(pd.DataFrame({"station": stations.categories}), timeline, values.reshape(shape), state.reshape(shape))
+
+    has_row = panel.state != State.ABSENT
+    in_hours = _since_first(has_row.any(axis=1)) & _since_first(has_row.any(axis=1)[:, ::-1])[:, ::-1]
+    opened = _since_first(has_row.any(axis=2)) & is_open(panel)
+    gap = np.where(opened[:, :, None] & in_hours[:, None, :], State.MISSING, State.CLOSED).astype(np.uint8)
+    state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
+    is_empty = (state == State.MISSING) | ((panel.values == 0) & bool(options.timezone))
+    state[is_empty & _never_happened(panel, options.timezone)] = State.CLOSED
+    return replace(panel, values=np.where(state == State.CLOSED, np.nan, panel.values), state=state)
+
+
+def _since_first(flags: Mask) -> Mask:
+    return np.logical_or.accumulate(flags, axis=1)
+
+
+def _never_happened(panel: Panel, zone: str | None) -> Mask:
+    """(D, T) the hour that the clocks skipped. With no zone given, every station must be empty then."""
+    timeline = panel.timeline
+    has_riders = (panel.values > 0).any(axis=0).ravel()
+    for candidate in zones_to_try(zone) if timeline.interval <= 60 else ():
+        skipped = skipped_by_clock_change(timeline.times, candidate)
+        if skipped.any() and (zone or not has_riders[skipped].any()):
+            return skipped.reshape(timeline.shape)
+    return np.zeros(timeline.shape, bool)
+
+
+def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
+    """A sum that lacks one of its terms is missing, since it would pass for a quiet interval."""
+    fine = part.records
+    coarse = fine.assign(time=interval_starts(fine["time"], interval, day_start))
+    if part.target != "od":
+        options = ImportOptions(day_start=day_start if interval == DAY else 0)
+        cells = station_panel(without_overlap([part])[0], part.interval, options)
+        cells = replace(cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state))
+        gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
+        gaps["time"] = interval_starts(gaps["time"], interval, day_start)
+        gaps = gaps[gaps["time"].isin(coarse["time"].unique())]
+        coarse = pd.concat([coarse, gaps.set_axis([0] * len(gaps))]).astype({"station": "category"})
+    summed = sum_cells(coarse)
+    partial = (summed["state"] == State.MISSING) & (summed["value"] > 0)
+    note = f"Its {part.target} were summed {words.per(interval)}."
+    if partial.any():
+        note += (
+            f" {words.plural(int(partial.sum()), 'sum')} lacked a part and became missing, "
+            f"with {words.count(summed['value'][partial].sum())} riders."
+        )
+    part.ledger.notes.append(note)
+    summed["value"] = summed["value"].mask(summed["state"] == State.MISSING)
+    return replace(part, records=summed[["time", *series_of(fine), "value", "state"]], interval=interval)

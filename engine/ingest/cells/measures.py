@@ -1,0 +1,41 @@
+"""Reads columns of numbers that are not counts, each within the range of its role."""
+
+import numpy as np
+import pandas as pd
+
+from engine.ingest.cells.numbers import read_numbers
+from engine.ingest.columns.roles import Holds, Role, containing
+from engine.ingest.formats.table import Table, first_line
+from engine.ingest.options import ImportOptions
+
+COORDINATES = {
+    "lat": Role([containing("lat|latitude"), "y"], Holds.NUMBER),
+    "lon": Role([containing("lon|lng|long|longitude"), "x"], Holds.NUMBER),
+}
+RANGES = {
+    "level": (0, 9),
+    "score": (0, 9),
+    "rain_mm": (0, 2000),
+    "lat": (-90, 90),
+    "lon": (-180, 180),
+    "minutes": (0, 600),
+    "headway_min": (0.1, 600),
+    "train_capacity": (1, 10**5),
+}
+
+
+def read_measures(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions) -> pd.DataFrame:
+    """A column of numbers for each role, within that role's range."""
+    measures = pd.DataFrame(index=rows.index)
+    for role, column in roles.items():
+        measures[role] = read_numbers(
+            table, rows[[column]], options.decimal, riders=role in ("train_capacity", "attendance")
+        )[column]
+        low, high = RANGES.get(role, (-np.inf, np.inf))
+        if (outside := (measures[role] < low) | (measures[role] > high)).any():
+            line = first_line(outside)
+            remedy = "Give coordinates in degrees." if role in COORDINATES else "Correct it, or leave it empty."
+            raise table.error(
+                f"line {line}: {column} is {rows.at[line, column]}, outside {low:,g} to {high:,g}. {remedy}"
+            )
+    return measures

@@ -1,0 +1,142 @@
+"""Columns of times, on the local clock."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from engine.data import words
+from engine.data.arrays import Mask, Times
+from engine.data.errors import Ambiguous
+from engine.ingest.cells.spelling import Moment, parse_clock, parse_moment
+from engine.ingest.formats.table import Table, convert, first_line, in_use
+from engine.ingest.options import ImportOptions
+
+# The date, the clock time, and any zone.
+WITH_CLOCK = r"^(.*\d[,日]?)[T ]+(\d\d?:\d\d:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)( ?Z| ?UTC| ?[-+]\d\d(?::?\d\d)?)?$"
+EARLIEST, LATEST = np.datetime64("1800-01-01"), np.datetime64("2200-01-01")
+# One zone for each rule of daylight saving that many metros share.
+CLOCK_CHANGE_ZONES = (
+    "America/New_York",
+    "Europe/Paris",
+    "Europe/London",
+    "Europe/Athens",
+    "Australia/Sydney",
+    "Pacific/Auckland",
+)
+
+
+def read_times(table: Table, column: pd.Series, options: ImportOptions) -> pd.Series:
+    """NaT where the cell is empty."""
+    written = WrittenTimes(column)
+    order = date_order(table, written.dates, options)
+    times = written.on_local_clock(table, order, options)
+    expected = f"a date with the {'day' if order == 'dmy' else 'month'} first" if _varies(written.dates) else "a date"
+    _check_read(table, column, times, expected, "2026-03-03 08:00")
+    return times
+
+
+class WrittenTimes:
+    """A column split into dates and clock times. Each has few distinct texts, however many the column has."""
+
+    def __init__(self, column: pd.Series) -> None:
+        self._column = column
+        self._used = in_use(column)
+        texts = column.cat.categories[self._used]
+        self._iso = _as_iso(texts)
+        self.dates: dict[str, Moment] = {}
+        """The readable dates, with any zone, by their text."""
+        if self._iso is None:
+            self._date_texts = texts.str.replace(WITH_CLOCK, r"\1 00:00:00\3", regex=True)
+            self._clock_texts = texts.str.replace(WITH_CLOCK, r"\2", regex=True).where(texts.str.match(WITH_CLOCK), "0")
+            self.dates = {text: moment for text in self._date_texts.unique() if (moment := parse_moment(text))}
+
+    def on_local_clock(self, table: Table, order: str, options: ImportOptions) -> pd.Series:
+        """NaT where the cell is empty or unreadable."""
+        times = np.full(len(self._column.cat.categories), np.datetime64("NaT", "s"))
+        times[self._used] = self._parsed(table, order, options) if self._iso is None else _plausible(self._iso)
+        return pd.Series(times[self._column.cat.codes], self._column.index)
+
+    def _parsed(self, table: Table, order: str, options: ImportOptions) -> Times:
+        check_zone(table, self.dates, options)
+        dates, clocks = (pd.Series(texts, dtype="category") for texts in (self._date_texts, self._clock_texts))
+        times = convert(dates, lambda text: self.dates[text].on_clock(order) if text in self.dates else None, "M8[s]")
+        times = pd.Series(_plausible((times + convert(clocks, parse_clock, "m8[s]")).to_numpy()))
+        if options.timezone:
+            offsets = convert(dates, lambda text: self.dates[text].utc_offset if text in self.dates else None, "m8[m]")
+            local = (times - offsets).dt.tz_localize("UTC").dt.tz_convert(options.timezone).dt.tz_localize(None)
+            times = local.fillna(times)
+        return times.to_numpy("M8[s]")
+
+
+def _plausible(times: Times) -> Times:
+    """Databases write the year 1 or 9999 for no date, and time zones fail there."""
+    return np.where((times >= EARLIEST) & (times < LATEST), times, np.datetime64("NaT", "s"))
+
+
+def _as_iso(texts: pd.Index) -> Times | None:
+    """The usual spelling, which Arrow reads a hundred times faster than we do."""
+    try:
+        return pa.array(texts).cast(pa.timestamp("us")).to_numpy(zero_copy_only=False).astype("M8[s]")
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_clocks(table: Table, column: pd.Series) -> pd.Series:
+    """Time past midnight; NaT where the cell is empty."""
+    clocks = convert(column, parse_clock, "m8[s]")
+    _check_read(table, column, clocks, "a time of day", "08:00")
+    return clocks
+
+
+def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptions) -> str:
+    """`dmy` or `mdy`: as the user said, or as a day past the 12th shows."""
+    day_first = sum(moment.month_first is None for moment in moments.values())
+    month_first = sum(moment.day_first is None for moment in moments.values())
+    if options.date_order:
+        return options.date_order
+    if day_first or month_first or not _varies(moments):
+        return "dmy" if day_first >= month_first else "mdy"
+    text, moment = next(item for item in moments.items() if item[1].day_first != item[1].month_first)
+    text = text.partition(" 00:00:00")[0]
+    assert moment.day_first and moment.month_first
+    problem = (
+        f"'{text}' could be {words.day(moment.day_first, year=True)} or "
+        f"{words.day(moment.month_first, year=True)}. Say whether the day or the month comes first, "
+        "with --date-order dmy or --date-order mdy."
+    )
+    raise Ambiguous(table.name, problem, option="date_order", choices=("dmy", "mdy"))
+
+
+def check_zone(table: Table, moments: Mapping[str, Moment], options: ImportOptions) -> None:
+    """A time with an offset shows the local clock; one in UTC rarely does."""
+    if not options.timezone and {moment.utc_offset for moment in moments.values()} == {0}:
+        problem = (
+            "its times are in UTC, and results use the local clock. Name the metro's zone, as in "
+            "--timezone Europe/London, or keep them as they are with --timezone UTC."
+        )
+        raise Ambiguous(table.name, problem, option="timezone")
+
+
+def skipped_by_clock_change(times: Times, zone: str) -> Mask:
+    return pd.DatetimeIndex(times).tz_localize(zone, np.ones(len(times), bool), nonexistent="NaT").isna()
+
+
+def repeated_by_clock_change(times: Times, zone: str) -> Mask:
+    return pd.DatetimeIndex(times).tz_localize(zone, "NaT", nonexistent="shift_forward").isna()
+
+
+def zones_to_try(zone: str | None) -> tuple[str, ...]:
+    return (zone,) if zone else CLOCK_CHANGE_ZONES
+
+
+def _varies(moments: Mapping[str, Moment]) -> bool:
+    return any(moment.day_first != moment.month_first for moment in moments.values())
+
+
+def _check_read(table: Table, column: pd.Series, result: pd.Series, expected: str, example: str) -> None:
+    if (unread := result.isna() & (column != "")).any():
+        line = first_line(unread)
+        where = f"line {line}: '{column[line][:40]}' in column '{column.name}'" if column.name else f"'{column[line]}'"
+        raise table.error(f"{where} is not {expected}. Write it like {example}.")

@@ -1,0 +1,72 @@
+"""Joins separate columns for year, month and day, or for hour and minute, into the one that readers expect."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from engine.ingest.columns.roles import Holds, plain, what_it_holds
+from engine.ingest.formats.table import Table, texts_in
+
+YEAR = "year|yr|yyyy|jahr|ann[ée]e|año|an[no]?o|年"
+MONTH = "month|mon|mo|monat|mois|mes|mês|mese|月"
+DAY = "day|day of month|dd|tag|jour|d[ií]a|giorno|日"
+HOUR = "hour|hr|hh|stunde|heure|hora|时"
+MINUTE = "minute|minuto|分"
+
+
+def with_parts_joined(table: Table) -> Table:
+    """Parts that stand beside a whole date were derived from it, and are left alone."""
+    if (parts := _named(table, YEAR, MONTH, DAY)) and _is_small(table.sample[parts[2]]) and not _has_dates(table):
+        table = _joined(table, "date", parts, _date)
+    if (parts := _named(table, HOUR, MINUTE)) and all(_is_small(table.sample[part]) for part in parts):
+        table = _joined(table, "hour", parts, lambda hour, minute: f"{hour}:{minute:0>2}")
+    return table
+
+
+def _named(table: Table, *patterns: str) -> list[str]:
+    """A column for each pattern, or none at all."""
+    found = [[name for name in table.columns if re.fullmatch(pattern, plain(name))] for pattern in patterns]
+    return [names[0] for names in found] if all(found) else []
+
+
+def _is_small(column: pd.Series) -> bool:
+    """Mostly of one or two digits, unlike Monday or 08:00."""
+    texts = texts_in(column)
+    return texts.str.fullmatch(r"\d\d?(\.0)?").sum() >= max(len(texts) / 3, 1)
+
+
+def _has_dates(table: Table) -> bool:
+    return any(what_it_holds(table.sample[column]) & (Holds.DATE | Holds.MOMENT) for column in table.columns)
+
+
+def _date(year: str, month: str, day: str) -> str:
+    """The year is written in full, or 26-3-2 would be a day in 2002."""
+    full_year = datetime.strptime(year, "%y").year if re.fullmatch("[0-9]{2}", year) else f"{year:?>4}"
+    return f"{full_year}-{month}-{day}" if day.isdecimal() else f"{year} {month} {day}"
+
+
+def _joined(table: Table, role: str, parts: list[str], spell: Callable[..., str]) -> Table:
+    name = f"{role} ({', '.join(parts)})"
+
+    def text(cells: list[str]) -> str:
+        """A repeated header, a total or a footnote stays one."""
+        if cells == parts:
+            return name
+        return spell(*(cell.removesuffix(".0") for cell in cells)) if all(cells) else " ".join(filter(None, cells))
+
+    def join(rows: pd.DataFrame) -> pd.DataFrame:
+        groups = rows.groupby(parts, sort=False).ngroup().to_numpy()
+        distinct = rows[parts].iloc[np.unique(groups, return_index=True)[1]].to_numpy().tolist()
+        texts = pd.Categorical(pd.Index([text(cells) for cells in distinct], dtype="str"))
+        return rows.assign(**{parts[0]: texts.take(groups)}).drop(columns=parts[1:]).rename(columns={parts[0]: name})
+
+    def stream(columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
+        if name not in columns:
+            return table.chunks(columns, unique)
+        return map(join, table.chunks([*(column for column in columns if column != name), *parts], unique))
+
+    return replace(table, sample=join(table.sample), load=lambda: join(table.load()), stream=stream)

@@ -1,0 +1,138 @@
+"""Tells what a table is from its columns, so that one upload box takes every file."""
+
+import re
+
+from engine.data.errors import Ambiguous
+from engine.ingest.cells.spelling import find_date, parse_clock, parse_moment
+from engine.ingest.columns.roles import (
+    Holds,
+    Roles,
+    chosen_by_user,
+    containing,
+    correction_of,
+    is_unnamed,
+    plain,
+    propose,
+    what_it_holds,
+)
+from engine.ingest.columns.vocabulary import ENTRIES, EXITS, RIDERS, RIDERSHIP_ROLES
+from engine.ingest.context import CONTEXTS
+from engine.ingest.formats.table import NO_ROWS, SAMPLE_ROWS, Table
+from engine.ingest.layouts.layout import COUNT_ROLES
+from engine.ingest.networks.links import LINK_ROLES
+from engine.ingest.networks.stops import NETWORK_ROLES
+from engine.ingest.options import ImportOptions
+from engine.ingest.taps.columns import TAP_ROLES, tap_roles
+
+ROLES: dict[str, Roles] = {
+    "counts": RIDERSHIP_ROLES,
+    "taps": TAP_ROLES,
+    "network": NETWORK_ROLES,
+    "links": LINK_ROLES,
+} | {part: context.roles for part, context in CONTEXTS.items()}
+"""The roles that each kind of table has."""
+COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{RIDERS}|card|transfers?") + "|in|out")
+WHAT_HAPPENED = {"events": "events?", "incidents": "incidents?|faults?|disruptions?|cause|severity|level|description"}
+"""Without these words, a start, an end and two stations would pass for a trip."""
+
+
+def kind_of(table: Table, options: ImportOptions, said: str | None = None) -> str:
+    """A key of `ROLES`. `said` is the option that the file was given with, such as `network`."""
+    check_header(table)
+    if said == "network":
+        return _kind_of_places(table, options) or "network"
+    if kind := said or correction_of(table, options).kind:
+        return kind
+    if not _names_riders(table, options):
+        kind = (
+            _kind_of_context(table, options)
+            if _has_times(table)
+            else _kind_of_places(table, options) or _kind_of_facts(table, options)
+        )
+    return kind or ("taps" if tap_roles(table, options) else "counts")
+
+
+def is_cover_page(table: Table) -> bool:
+    """A short sheet with no times that is named as notes or a summary."""
+    is_named = any(
+        re.search("note|read ?me|about|info|cover|legend|meta|summary", plain(name)) for name in table.captions[:1]
+    )
+    return is_named and len(table.sample) < 500 and not _has_times(table)
+
+
+def check_header(table: Table) -> None:
+    """Before any message lists its columns: a first row of taps would put a card number in it."""
+    repeats_itself = [
+        column
+        for column in table.columns
+        if (parse_moment(column, serials=False) and what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE))
+        or (
+            what_it_holds(table.sample[column]) & Holds.SERIAL
+            and parse_moment(column)
+            and not parse_moment(column, serials=False)
+        )
+    ]
+    if not repeats_itself and (table.sample == "").all(axis=None) and len(table.sample) < SAMPLE_ROWS - 1:
+        raise table.error(NO_ROWS)
+    if repeats_itself:
+        raise table.error(
+            "it has no header row. Add a first line that names the columns, such as time,station,entries."
+        )
+
+
+def _found(table: Table, roles: Roles, options: ImportOptions) -> set[str]:
+    """The roles that some column has, or may have."""
+    try:
+        return set(propose(table, roles, options))
+    except Ambiguous:
+        return set()
+
+
+def _names_riders(table: Table, options: ImportOptions) -> bool:
+    mapped = chosen_by_user(table, RIDERSHIP_ROLES, options).keys() & {"card", *COUNT_ROLES}
+    return bool(mapped) or any(COUNTED.fullmatch(plain(column)) for column in table.columns)
+
+
+def _has_times(table: Table) -> bool:
+    in_cells = any(
+        what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE)
+        or re.fullmatch("(date ?)?time|date|hour|start", plain(column))
+        for column in table.columns
+    )
+    across = [
+        column for column in table.columns if parse_moment(column, serials=False) or parse_clock(column) is not None
+    ]
+    return in_cells or len(across) > 1
+
+
+def _kind_of_places(table: Table, options: ImportOptions) -> str | None:
+    found = _found(table, NETWORK_ROLES, options)
+    if {"from", "to"} <= _found(table, LINK_ROLES, options) and "seq" not in found:
+        return "links"
+    if {"line", "station"} <= found and ("seq" in found or "lat" not in found):
+        return "network"
+    return "attributes" if {"station", "lat", "lon"} <= found else None
+
+
+def _kind_of_facts(table: Table, options: ImportOptions) -> str | None:
+    """A matrix of one day's trips has no times either."""
+    is_dated = any(map(find_date, table.captions))
+    return "attributes" if not is_dated and "station" in _found(table, CONTEXTS["attributes"].roles, options) else None
+
+
+def _kind_of_context(table: Table, options: ImportOptions) -> str | None:
+    names = [plain(column) for column in table.columns]
+    for part, context in CONTEXTS.items():
+        if _found(table, context.roles, options) & set(context.telltale):
+            return part
+    if any(re.match("start|end", name) for name in names):
+        for part, telltale in WHAT_HAPPENED.items():
+            if any(re.fullmatch(containing(telltale), name) for name in [*names, *map(plain, table.captions[:2])]):
+                return part
+    is_named = any("holiday" in name for name in [*names, *map(plain, table.captions[:2])])
+    has_numbers = any(
+        what_it_holds(table.sample[column]) & (Holds.NUMBER | Holds.SERIAL) == Holds.NUMBER
+        for column in table.columns
+        if not is_unnamed(column)
+    )
+    return "holidays" if is_named and not has_numbers else None

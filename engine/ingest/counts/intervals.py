@@ -1,0 +1,105 @@
+"""The rhythm of a table's times: its interval, its span, and sums to a longer interval."""
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.errors import Ambiguous, TooLarge
+from engine.data.panel import State
+from engine.data.timeline import DAY
+from engine.ingest.formats.table import Table, first_line
+from engine.ingest.options import MIN_INTERVAL, ImportOptions
+
+MAX_YEARS = 50
+LONG_GAP = np.timedelta64(180, "D")
+
+
+def series_of(records: pd.DataFrame) -> list[str]:
+    return ["station"] if "station" in records else ["origin", "destination"]
+
+
+def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int:
+    """In minutes."""
+    seconds = np.sort(times.unique().to_numpy().astype("M8[s]").astype(np.int64))
+    clocks = np.unique(seconds % 86400)
+    if len(clocks) == 1:
+        if clocks[0]:  # One clock time says nothing of how long the interval is.
+            return options.interval or 60
+        if len(seconds) > 3 and np.diff(seconds).min() >= 7 * 86400 and options.interval != DAY:
+            problem = (
+                "its dates are a week or more apart, and the longest interval is a day. Export daily counts, "
+                "or say that each count is one day's with --interval 1d."
+            )
+            raise Ambiguous(table.name, problem, option="interval")
+        return DAY
+
+    step = int(np.gcd.reduce([*np.diff(clocks), 86400]))
+    gaps, repeats = np.unique(np.diff(seconds), return_counts=True)
+    usual = int(np.gcd(gaps[repeats.argmax()], 86400))
+    phases, repeats = np.unique(seconds % usual, return_counts=True)
+    is_odd = seconds % usual != phases[repeats.argmax()]
+    too_fine = step % 60 != 0 or step < MIN_INTERVAL * 60
+    if is_odd.any() and usual >= MIN_INTERVAL * 60 and is_odd.mean() < (0.3 if too_fine else 0.02):
+        line = first_line(times == seconds[is_odd][0].astype("M8[s]"))
+        raise table.error(
+            f"line {line} is at {pd.Timestamp(seconds[is_odd][0], unit='s'):%H:%M:%S}, but the other times are "
+            f"{words.duration(usual // 60)} apart. Correct it to the start of its interval."
+        )
+    if step % 60 != 0 or (too_fine and not options.interval):
+        problem = (
+            f"its times are less than {MIN_INTERVAL} minutes apart. If they are counts by the minute, sum them "
+            "with --interval 15min. If they are single taps, name the card column with --map card=COLUMN."
+        )
+        raise Ambiguous(table.name, problem, option="interval")
+    # Two far-apart clock times (08:00 and 17:00) are samples of the day, not nine-hour intervals.
+    return step // 60 if step <= 3600 or len(clocks) * step > 43200 else options.interval or 60
+
+
+def stray_dates(dates: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
+    """Which of the sorted `dates` lie half a year from the rest with too few rows to be real days."""
+    cluster = np.concatenate([[0], np.cumsum(np.diff(dates) > LONG_GAP)])
+    rows, days = np.bincount(cluster, row_counts), np.bincount(cluster)
+    per_day = rows / days
+    is_thin = (per_day < per_day[rows.argmax()] / 2) | (rows <= 2)
+    return (is_thin & (rows <= rows.max() / 5))[cluster]
+
+
+def check_dates(times: pd.Series, table: Table) -> None:
+    per_time = times.value_counts(sort=False)
+    per_date = per_time.groupby(per_time.index.normalize()).sum()
+    dates = per_date.index.to_numpy()
+    if (stray := stray_dates(dates, per_date.to_numpy())).any():
+        line = first_line(times.dt.normalize() == dates[stray][0])
+        raise table.error(
+            f"line {line} is dated {words.day(dates[stray][0], year=True)}, far from the other rows "
+            f"({words.span(dates[~stray][0], dates[~stray][-1])}). Correct its date, or delete it."
+        )
+    check_span(dates, table)
+
+
+def check_span(dates: np.ndarray, table: Table) -> None:
+    if dates[-1] - dates[0] > np.timedelta64(MAX_YEARS * 366, "D"):
+        span = words.span(dates[0], dates[-1])
+        raise TooLarge(f"{table.name}: it runs from {span}, and the limit is {MAX_YEARS} years. Check its dates.")
+
+
+def sum_cells(records: pd.DataFrame, *, needs_every_term: bool = True) -> pd.DataFrame:
+    """One record for each time and series, with the sum of its known terms. It is repaired if any term was."""
+    terms = records.assign(
+        line=records.index, missing=records["state"] == State.MISSING, repaired=records["state"] == State.REPAIRED
+    )
+    groups = terms.groupby(["time", *series_of(records)], sort=False)
+    summed = groups[["line", "missing", "repaired"]].max().assign(value=groups["value"].sum(min_count=1))
+    cases = [
+        summed["missing"] & (summed["value"].isna() | needs_every_term),
+        summed["repaired"],
+        summed["value"].isna(),
+    ]
+    summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(np.uint8)
+    return summed.reset_index().set_index("line").rename_axis(None)[records.columns]
+
+
+def interval_starts(times: pd.Series, interval: int, day_start: int) -> pd.Series:
+    """A day-long interval is a service day, and has its date."""
+    shift = pd.Timedelta(minutes=day_start if interval == DAY else 0)
+    return (times - shift).dt.floor(f"{interval}min").astype("M8[s]")

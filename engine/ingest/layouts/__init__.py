@@ -1,0 +1,1 @@
+"""One module for each shape of a table of counts."""

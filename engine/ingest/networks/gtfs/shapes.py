@@ -1,0 +1,42 @@
+"""Stops that a feed's trips leave out, read off the shapes of their tracks."""
+
+import numpy as np
+import pandas as pd
+
+from engine.ingest.ledger import Ledger
+from engine.ingest.networks.gtfs.feed import Feed
+
+ON_THE_SHAPE_DEGREES = 0.0005
+
+
+def with_stops_along_shapes(
+    calls: pd.DataFrame, trips: pd.DataFrame, stations: pd.DataFrame, feed: Feed, ledger: Ledger
+) -> pd.DataFrame:
+    """Some feeds list only each trip's two ends. Then the stops between are those on its shape."""
+    if (
+        calls.empty
+        or calls.groupby("trip_id").size().max() > 2
+        or calls["station"].nunique() > stations["station"].nunique() / 2
+    ):
+        return calls
+    from scipy.spatial import KDTree
+
+    places, shapes = stations.groupby("station")[["lat", "lon"]].first().dropna(), feed.read("shapes")
+    points = shapes[["shape_pt_sequence", "shape_pt_lat", "shape_pt_lon"]].apply(pd.to_numeric, errors="coerce")
+    points, stops_on = points[np.isfinite(points.astype(float)).all(axis=1)], {}
+    for shape, line in points.sort_values("shape_pt_sequence").groupby(shapes["shape_id"]):
+        apart, nearest = KDTree(line.to_numpy()[:, 1:]).query(places.to_numpy())
+        near = apart < ON_THE_SHAPE_DEGREES
+        stops_on[shape] = list(places.index[near][np.argsort(nearest[near])])
+    rows = []
+    for trip, ends in calls.groupby("trip_id"):
+        along, (first, last) = stops_on.get(trips.at[trip, "shape_id"], []), ends["station"].iloc[[0, -1]]
+        if first in along and last in along:
+            step = 1 if along.index(first) < along.index(last) else -1
+            rows += [(trip, along[at], np.nan) for at in range(along.index(first), along.index(last) + step, step)]
+    if not rows:
+        return calls
+    ledger.notes.append(
+        "Its trips list only their two ends, so stops were read off the shapes, and run times are unknown."
+    )
+    return pd.DataFrame(rows, columns=calls.columns)
