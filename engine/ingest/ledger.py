@@ -50,6 +50,7 @@ class Ledger:
     def reading(self) -> Reading:
         encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
         decoding = [f"Its text was decoded as {encoding}. If names look wrong, use --encoding."]
+        notes = [*self.table.notes, *self.notes]
         return Reading(
             file=self.table.name,
             holds=self.holds,
@@ -59,7 +60,7 @@ class Ledger:
             rows_read=self.rows_read,
             rows_used=self.rows_read - sum(line.rows for line in self.lines),
             ledger=tuple(self.lines),
-            notes=tuple(self.notes if encoding.lower().startswith("utf") else decoding + self.notes),
+            notes=tuple(notes if encoding.lower().startswith("utf") else decoding + notes),
         )
 
 

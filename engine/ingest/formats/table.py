@@ -51,6 +51,8 @@ class Table:
     dialect: Dialect | None = None
     stream: Stream | None = None
     """See `chunks`. Set where the file may not fit in memory."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about how the file was opened, such as a sheet that was passed over."""
 
     def chunks(self, columns: Sequence[str], unique: str | None = None) -> Iterator[pd.DataFrame]:
         """Those columns, a bounded number of rows at a time. Column `unique` may be plain text."""
