@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.arrays import Ints, Mask, Times
 from engine.data.timeline import weekdays
+from engine.data.undated import TypicalDay
 
 SUNDAY = 6
 
@@ -21,6 +22,8 @@ class DayType(IntEnum):
 class Calendar:
     holidays: dict[np.datetime64, str] = field(default_factory=dict)
     """The name of each public holiday, by date."""
+    typical: dict[np.datetime64, TypicalDay] = field(default_factory=dict)
+    """For counts with no dates, the day that each date stands in for. Earlier periods come first."""
 
     def is_holiday(self, days: Times) -> Mask:
         return np.isin(days, np.array(list(self.holidays), "M8[D]"))

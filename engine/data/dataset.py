@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, get_args
@@ -22,8 +22,11 @@ from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
 from engine.data.migrations import upgraded
 from engine.data.network import NO_LINE, Network
 from engine.data.od import OD, as_stored, with_states
-from engine.data.panel import STATE_NAMES, Panel
+from engine.data.panel import STATE_NAMES, Panel, State
+from engine.data.spreading import Spreading
+from engine.data.stand_ins import stand_ins
 from engine.data.timeline import Timeline
+from engine.data.undated import UNDATED_KEYS, Undated
 
 if TYPE_CHECKING:
     from engine.data.geometry import Geometry
@@ -55,10 +58,19 @@ class Dataset:
         self._panels: dict[Target, Panel] = {}
 
     @classmethod
-    def from_tables(cls, tables: Mapping[str, pd.DataFrame], intervals: Mapping[str, int], **details: Any) -> "Dataset":
-        """`details` are further fields of the manifest."""
+    def from_tables(
+        cls,
+        tables: Mapping[str, pd.DataFrame],
+        intervals: Mapping[str, int],
+        undated: Mapping[str, Undated] | None = None,
+        **details: Any,
+    ) -> "Dataset":
+        """`undated` has the parts that have no dates. `details` are further fields of the manifest."""
+        undated = undated or {}
         parts = {
-            name: Part(hash=_content_hash(table), rows=len(table), interval=intervals.get(name))
+            name: Part(
+                hash=_content_hash(table), rows=len(table), interval=intervals.get(name), undated=undated.get(name)
+            )
             for name, table in tables.items()
         }
         return cls(Manifest(created=datetime.now(), parts=parts, **details), tables.__getitem__)
@@ -120,6 +132,11 @@ class Dataset:
     def has(self, part: str) -> bool:
         return part in self.manifest.parts
 
+    @property
+    def is_undated(self) -> bool:
+        """Its counts are of typical days or whole periods."""
+        return any(part.undated for part in self.manifest.parts.values())
+
     def table(self, part: str) -> pd.DataFrame:
         if not self.has(part):
             name = "OD" if part == "od" else part
@@ -142,6 +159,8 @@ class Dataset:
         if target not in self._panels:
             if target in self.targets and not self.has(target):
                 self._panels[target] = self.od.station_sums(by_origin=True)
+            elif self.is_undated:
+                self._panels[target] = self._spreading(target).panel()
             else:
                 self._panels[target] = Panel.from_frame(self.table(target), **self._clock(target))
         return self._panels[target]
@@ -158,14 +177,28 @@ class Dataset:
         return list(names[np.argsort(-totals, kind="stable")])
 
     def total(self, target: Target) -> float:
+        """Of undated counts, the sum of the file's own values."""
+        if self.is_undated and target != "sections":
+            return float(self.export(target)["value"].sum())
         return float(self.od.trips.sum() if target == "od" else self.panel(target).daily_totals.sum())
 
     def export(self, target: Target) -> pd.DataFrame:
-        """Columns `time`, the series' own, `value` and `state`."""
-        return with_states(self.table("od")) if target == "od" else self.panel(target).to_frame()
+        """Columns `time`, the series' own, `value` and `state`.
+
+        Undated counts have `period, day_type, clock` in place of `time`, and the file's own values.
+        """
+        if target == "od":
+            return with_states(self.table("od"))
+        if not self.is_undated:
+            return self.panel(target).to_frame()
+        if target in self.targets and not self.has(target):
+            return _sums_by_origin(self.export("od"))
+        return self.table(target)[[*UNDATED_KEYS, "station", "value", "state"]]
 
     @cached_property
     def od(self) -> OD:
+        if self.is_undated:
+            return self._spreading("od").od()
         if not (self._od_file and self.has("od")):
             return OD.from_frame(self.table("od"), **self._clock("od"))
         with _reading(self._od_file) as content, ParquetFile(content) as file:
@@ -188,6 +221,12 @@ class Dataset:
 
     @cached_property
     def calendar(self) -> Calendar:
+        if self.is_undated:
+            days = [day for part in self.manifest.parts.values() if part.undated for day in part.undated.days]
+            dates = stand_ins(days)
+            return Calendar(
+                typical={dates[day.labels]: day for day in sorted(days, key=lambda day: day.last or date.min)}
+            )
         if not self.has("holidays"):
             return Calendar()
         holidays = self.table("holidays")
@@ -205,6 +244,12 @@ class Dataset:
 
     def in_line_order(self, stations: Iterable[str]) -> list[str]:
         return self.network.in_line_order(stations) if self.network else list(stations)
+
+    def _spreading(self, part: str) -> Spreading:
+        table, undated = self.table(part), self.manifest.parts[part].undated
+        assert undated
+        dates = {day.labels: stand_in for stand_in, day in self.calendar.typical.items()}
+        return Spreading.of(table, undated, dates, self._clock(part)["interval"])
 
     def _clock(self, part: str) -> dict[str, int]:
         interval = self.manifest.parts[part].interval
@@ -233,6 +278,14 @@ def _reading(path: Path) -> Iterator[IO[bytes]]:
             f"This version of the dataset cannot be read: its file {'/'.join(path.parts[-3:])} is damaged or missing. "
             "Use an earlier version, restore that file from a backup, or import the data again."
         ) from error
+
+
+def _sums_by_origin(trips: pd.DataFrame) -> pd.DataFrame:
+    """Entries, from an export of undated OD. A sum with a missing term is missing."""
+    groups = trips.rename(columns={"origin": "station"}).groupby([*UNDATED_KEYS, "station"], observed=True, sort=False)
+    sums = groups["value"].sum(skipna=False).reset_index()
+    codes = np.where(sums["value"].isna(), State.MISSING, State.OBSERVED).astype(np.int8)
+    return sums.assign(state=pd.Categorical.from_codes(codes, STATE_NAMES))
 
 
 def _content_hash(table: pd.DataFrame) -> str:

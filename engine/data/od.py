@@ -11,6 +11,7 @@ from scipy import sparse
 from engine.data.arrays import Floats, Ints, Mask, Times
 from engine.data.panel import STATE_NAMES, Panel, State, check_size, whole_days
 from engine.data.timeline import Timeline
+from engine.data.undated import UNDATED_KEYS
 
 COLUMNS = ["time", "origin", "destination", "value"]
 ROWS_AT_ONCE = 1_000_000
@@ -46,7 +47,7 @@ class OD:
             stations, value = frame["origin"].cat.categories, frame["value"].to_numpy(float)
             origin, destination = (frame[end].cat.codes.to_numpy(np.int32) for end in ("origin", "destination"))
             row, pair = row.astype(np.int32), origin * len(stations) + destination
-            for layer, values in zip(layers, (np.nan_to_num(value), np.isnan(value), _is_repaired(frame)), strict=True):
+            for layer, values in zip(layers, (np.nan_to_num(value), np.isnan(value), is_repaired(frame)), strict=True):
                 some = np.flatnonzero(values)
                 layer.append(
                     sparse.csr_array((values[some], (row[some], pair[some])), (len(distinct), len(stations) ** 2))
@@ -58,7 +59,7 @@ class OD:
 
     @cached_property
     def whole_days(self) -> Mask:
-        return whole_days(self.covered, self.trips.sum(axis=1).reshape(self.timeline.shape))
+        return whole_days(self.timeline, self.covered, self.trips.sum(axis=1).reshape(self.timeline.shape))
 
     @cached_property
     def totals(self) -> Floats:
@@ -110,13 +111,14 @@ class OD:
 
 def with_states(stored: pd.DataFrame) -> pd.DataFrame:
     """The stored OD table with the `state` column that every export has."""
-    codes = np.select([stored["value"].isna(), _is_repaired(stored)], [State.MISSING, State.REPAIRED], State.OBSERVED)
-    return stored[COLUMNS].assign(state=pd.Categorical.from_codes(codes.astype(np.int8), STATE_NAMES))
+    codes = np.select([stored["value"].isna(), is_repaired(stored)], [State.MISSING, State.REPAIRED], State.OBSERVED)
+    states = pd.Categorical.from_codes(codes.astype(np.int8), STATE_NAMES)
+    return stored[[*(["time"] if "time" in stored else UNDATED_KEYS), *COLUMNS[1:]]].assign(state=states)
 
 
-def as_stored(table: pd.DataFrame, is_repaired: Mask) -> pd.DataFrame:
+def as_stored(table: pd.DataFrame, repaired: Mask) -> pd.DataFrame:
     """The column `repaired` is there only if some row is."""
-    return table[COLUMNS].assign(repaired=is_repaired) if is_repaired.any() else table[COLUMNS]
+    return table[COLUMNS].assign(repaired=repaired) if repaired.any() else table[COLUMNS]
 
 
 def _by_cell(batches: list[sparse.csr_array], cell: Ints, cell_count: int) -> sparse.csr_array:
@@ -129,5 +131,6 @@ def _by_cell(batches: list[sparse.csr_array], cell: Ints, cell_count: int) -> sp
     return sparse.csr_array((rows.data, rows.indices, starts), (cell_count, rows.shape[1]))
 
 
-def _is_repaired(stored: pd.DataFrame) -> Mask:
+def is_repaired(stored: pd.DataFrame) -> Mask:
+    """Of each row of a stored OD table."""
     return stored["repaired"].to_numpy() if "repaired" in stored else np.zeros(len(stored), bool)

@@ -33,12 +33,14 @@ def check_size(series_count: int, timeline: Timeline) -> None:
     if series_count * timeline.size > MAX_CELLS:
         raise TooLarge(
             f"{series_count:,} series over {timeline.size:,} intervals pass the limit of {MAX_CELLS:,} "
-            "cells. Import a shorter period, or use a longer --interval."
+            "cells. Import a shorter period, or use a longer `--interval`."
         )
 
 
-def whole_days(covered: Mask, totals: Floats) -> Mask:
+def whole_days(timeline: Timeline, covered: Mask, totals: Floats) -> Mask:
     """(D,) False for fragments, given (D, T) which cells are covered and the network's riders in each."""
+    if timeline.is_undated:
+        return np.ones(len(covered), bool)
     usual = np.nan_to_num(mean_of_known(np.where(covered, totals, np.nan), axis=0))
     return ~covered @ usual <= FRAGMENT_SHARE * usual.sum()
 
@@ -113,7 +115,7 @@ class Panel:
     @cached_property
     def whole_days(self) -> Mask:
         """(D,) False for fragments, which count in totals but not in profiles, comparisons or tests."""
-        return whole_days(self.covered, np.nansum(self.values, axis=0))
+        return whole_days(self.timeline, self.covered, np.nansum(self.values, axis=0))
 
     @cached_property
     def daily_totals(self) -> Floats:

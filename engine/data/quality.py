@@ -25,6 +25,8 @@ def opening_days(daily_totals: Floats) -> Ints:
 
 def is_open(panel: Panel) -> Mask:
     """(S, D) False before the series opened."""
+    if panel.timeline.is_undated:
+        return np.ones(panel.daily_totals.shape, bool)
     return np.arange(len(panel.timeline.days)) >= opening_days(panel.daily_totals)[:, -1:]
 
 
@@ -50,4 +52,6 @@ def usual_counts(panel: Panel, calendar: Calendar) -> Floats:
 
 def suspect_counts(panel: Panel, calendar: Calendar) -> Mask:
     """(S, D, T) zeros that are more likely a failed gate than an empty station."""
+    if panel.timeline.is_undated:
+        return np.zeros(panel.values.shape, bool)
     return is_suspect(panel.measured(), usual_counts(panel, calendar)) & is_open(panel)[:, :, None]

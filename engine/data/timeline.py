@@ -34,6 +34,8 @@ class Timeline:
     """(T,) each interval's start, in minutes after the service date's midnight; past 1440 after the next."""
     interval: int
     """Minutes."""
+    is_undated: bool = False
+    """Its days are typical ones, unrelated to each other, and their dates only stand in for them."""
 
     @classmethod
     def of(cls, times: Times, *, interval: int, day_start: int) -> tuple["Timeline", Ints]:

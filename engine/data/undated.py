@@ -4,12 +4,13 @@ Their tables have `period`, `day_type` and `clock` in place of `time`, in the fi
 The records here say what those words mean.
 """
 
-from datetime import date
+from datetime import date, timedelta
 
 from engine.data.record import Record
 
 UNDATED_KEYS = ["period", "day_type", "clock"]
 """Each is empty where the file does not say. An empty `clock` is the whole day."""
+FRIDAY = 4
 
 
 class TypicalDay(Record):
@@ -24,6 +25,33 @@ class TypicalDay(Record):
     """Those that the day type covers, with Monday as 0; empty for every day, or if its name does not say."""
     is_sum: bool = False
     """Its counts add up all such days of the period. Otherwise they are one average day's."""
+
+    @property
+    def labels(self) -> tuple[str, str]:
+        return self.period, self.day_type
+
+    @property
+    def name(self) -> str:
+        """For a list to choose from: Weekday, 2017"""
+        return ", ".join(filter(None, [self.day_type, self.period])) or "Typical day"
+
+    @property
+    def is_workday(self) -> bool:
+        return bool(self.weekdays) and max(self.weekdays) <= FRIDAY
+
+    @property
+    def is_day_off(self) -> bool:
+        return bool(self.weekdays) and min(self.weekdays) > FRIDAY
+
+    @property
+    def day_count(self) -> int | None:
+        """How many days its counts add up, or None if its labels do not say."""
+        if not self.is_sum:
+            return 1
+        if not (self.first and self.last) or (self.day_type and not self.weekdays):
+            return None
+        dates = (self.first + timedelta(days) for days in range((self.last - self.first).days + 1))
+        return sum(not self.weekdays or each.weekday() in self.weekdays for each in dates) or None
 
 
 class TimeBand(Record):

@@ -1,0 +1,38 @@
+"""Dates that stand in for typical days on a Timeline, so that one Panel serves counts with and without dates.
+
+They are never shown: a `Calendar` gives each its name.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from engine.data.manifest import digest
+from engine.data.undated import TypicalDay
+
+FIRST_MONDAY = np.datetime64("3000-01-06")
+WEEKS = 360_000
+"""To just short of the year 9999, where Python's dates end."""
+WEDNESDAY, SATURDAY, SUNDAY = 2, 5, 6
+
+
+def stand_ins(days: Iterable[TypicalDay]) -> dict[tuple[str, str], np.datetime64]:
+    """A date for each period and day type, in a week of its own and on a weekday of its kind.
+
+    It goes by the labels alone, so a pin or a cached run means the same day in every version and part of a dataset.
+    """
+    dates: dict[tuple[str, str], np.datetime64] = {}
+    taken: set[int] = set()
+    for labels, day in sorted({day.labels: day for day in days}.items()):
+        week = int(digest(labels), 16) % WEEKS
+        while week in taken:
+            week += 1
+        taken.add(week)
+        dates[labels] = FIRST_MONDAY + np.timedelta64(7 * week + _weekday(day), "D")
+    return dates
+
+
+def _weekday(day: TypicalDay) -> int:
+    if not day.is_day_off:
+        return WEDNESDAY
+    return SUNDAY if SUNDAY in day.weekdays else SATURDAY
