@@ -1,5 +1,6 @@
 """Result tables as CSV, Parquet or xlsx files."""
 
+import codecs
 import io
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -110,16 +111,19 @@ def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) 
 
 def _write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
     table = table.copy(deep=False)
-    needs_quotes = False
+    needs_quotes, is_ascii = False, all(str(name).isascii() for name in table.columns)
     for name in table.select_dtypes(["category", "str", "object"]):
         codes, texts = pd.factorize(table[name])
         needs_quotes |= texts.astype(str).str.contains(SPECIAL).any()
+        is_ascii &= all(map(str.isascii, texts.astype(str)))
         table[name] = _defused(texts).take(codes, allow_fill=True, fill_value=float("nan"))
     table = table.astype(dict.fromkeys(table.select_dtypes("datetime"), "datetime64[s]"))
     table.columns = _defused(table.columns)
     quoting = "needed" if needs_quotes else "none"  # Arrow's "needed" quotes every text.
     header = "needed" if table.columns.str.contains(SPECIAL).any() else "none"
     options = pyarrow.csv.WriteOptions(quoting_style=quoting, quoting_header=header)
+    if not is_ascii:  # Without this mark Excel garbles the names. Plain ASCII needs none, and some scripts trip on it.
+        file.write(codecs.BOM_UTF8)
     pyarrow.csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), file, options)
 
 
