@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 import pyarrow as pa
@@ -28,6 +29,7 @@ DAMAGE = (
     CalamineError,
     pa.ArrowException,
     EOFError,
+    ParseError,
 )
 
 
@@ -62,7 +64,7 @@ def reading(name: str) -> Iterator[None]:
     try:
         yield
     except UnicodeError:
-        problem = "some of its text cannot be decoded. Save it as UTF-8, or name its encoding with --encoding."
+        problem = "some of its text cannot be decoded. Save it as UTF-8, or name its encoding with `--encoding NAME`."
         raise Ambiguous(name, problem, option="encoding") from None
     except (pd.errors.ParserError, csv.Error) as error:
         if where := re.search(r"in (line \d+)", str(error)):

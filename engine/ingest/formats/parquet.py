@@ -1,13 +1,12 @@
 """Parquet files, whole or a chunk of rows at a time."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from engine.data import words
 from engine.data.errors import BadFile
 from engine.ingest.formats import limits
 from engine.ingest.formats.file import File, guarded, reading
@@ -15,35 +14,66 @@ from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_cells, as_text, c
 
 ENDINGS = (".parquet", ".pq")
 CHUNK_ROWS = 500_000
+BINARY = (pa.types.is_binary, pa.types.is_large_binary, pa.types.is_fixed_size_binary, pa.types.is_binary_view)
 
 
-def open_parquet(file: File) -> Table:
+def open_parquet(file: File, encoding: str | None) -> Table:
+    """Columns of lists or records are left out, with a note. `encoding` is that of text stored as bytes."""
     with pq.ParquetFile(file.path) as parquet:
-        names, row_count = column_names(parquet.schema_arrow.names), parquet.metadata.num_rows
-        limits.check_width(file.name, len(names))
-        if any(pa.types.is_nested(kind) for kind in parquet.schema_arrow.types):
-            raise BadFile(file.name, "it has a column of lists or records. Export plain columns only.")
-        head = next(parquet.iter_batches(SAMPLE_ROWS), parquet.schema_arrow.empty_table())
+        schema, row_count = parquet.schema_arrow, parquet.metadata.num_rows
+        limits.check_width(file.name, len(schema))
+        in_utc = {column.path for column in parquet.schema if column.physical_type == "INT96"}
+    fields = dict(zip(column_names(schema.names), schema, strict=True))
+    stored = {name: field.name for name, field in fields.items() if not pa.types.is_nested(field.type)}
+    if not stored:
+        raise BadFile(file.name, "it has only columns of lists or records. Export plain columns.")
+
+    def opened(coded: Sequence[str]) -> pq.ParquetFile:
+        return pq.ParquetFile(
+            file.path,
+            read_dictionary=[stored[name] for name in coded],
+            page_checksum_verification=True,
+            coerce_int96_timestamp_unit="us",
+        )
+
+    def plain(rows: pa.Table) -> pa.Table:
+        columns = zip(rows.column_names, rows.columns, strict=True)
+        return pa.table([_plain(column, name in in_utc, encoding) for name, column in columns], rows.column_names)
+
+    def as_table(rows: pa.Table) -> pd.DataFrame:
+        return as_text(plain(rows).to_pandas(date_as_object=False), list(stored), first_line=1)
 
     def load() -> pd.DataFrame:
         limits.check_limit(file.name, row_count, limits.MAX_LOADED_ROWS, "rows")
-        limits.check_limit(file.name, row_count * len(names), limits.MAX_LOADED_CELLS, "cells")
-        with reading(file.name):
-            whole = pq.read_table(file.path, read_dictionary=head.schema.names, page_checksum_verification=True)
-            cells = as_text(whole.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
-        del whole
+        limits.check_limit(file.name, row_count * len(stored), limits.MAX_LOADED_CELLS, "cells")
+        with reading(file.name), opened(list(stored)) as parquet:
+            cells = as_table(parquet.read(wanted))
         pa.default_memory_pool().release_unused()  # NumPy cannot reuse what reading has left there.
         return cells
 
-    sample = as_text(head.replace_schema_metadata().to_pandas(date_as_object=False), names, first_line=1)
-    return Table(file.name, sample, load, (file.stem,), stream=guarded(file, partial(_chunks, file.path, names)))
+    def chunks(columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
+        with opened([name for name in columns if name != unique]) as parquet:
+            line, its_names = 1, [stored[name] for name in columns]
+            for batch in parquet.iter_batches(CHUNK_ROWS, columns=its_names):
+                yield as_cells(plain(pa.table(batch).select(its_names)).rename_columns(list(columns)), unique, line)
+                line += len(batch)
+
+    nested = [repr(name) for name in fields if name not in stored]
+    wanted = list(stored.values()) if nested else None
+    with opened([]) as parquet:
+        head = next(parquet.iter_batches(SAMPLE_ROWS, columns=wanted), None)
+        sample = as_table(parquet.read(wanted) if head is None else pa.table(head))
+    notes = (f"Columns of lists or records were not read: {words.listing(nested, 8)}.",) if nested else ()
+    return Table(file.name, sample, load, (file.stem,), stream=guarded(file, chunks), notes=notes)
 
 
-def _chunks(path: Path, names: list[str], columns: Sequence[str], unique: str | None) -> Iterator[pd.DataFrame]:
-    stored = dict(zip(names, pq.read_schema(path).names, strict=True))
-    coded = [stored[name] for name in columns if name != unique]
-    with pq.ParquetFile(path, read_dictionary=coded, page_checksum_verification=True) as parquet:
-        line = 1
-        for batch in parquet.iter_batches(CHUNK_ROWS, columns=[stored[name] for name in columns]):
-            yield as_cells(pa.table([batch[stored[name]] for name in columns], list(columns)), unique, line)
-            line += len(batch)
+def _plain(column: pa.ChunkedArray, is_utc: bool, encoding: str | None) -> pa.ChunkedArray | pa.Array:
+    """Bytes as text. Spark and Hive write a time as INT96, which is in UTC and does not say so."""
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    if is_utc and pa.types.is_timestamp(kind) and not kind.tz:
+        return column.cast(pa.timestamp(kind.unit, "UTC"))
+    if not any(is_binary(kind) for is_binary in BINARY):
+        return column
+    coded = column.cast(pa.large_binary()).combine_chunks().dictionary_encode()
+    texts = [value.decode(encoding or "utf-8", "backslashreplace") for value in coded.dictionary.to_pylist()]
+    return pa.array(texts, pa.large_string()).take(coded.indices)

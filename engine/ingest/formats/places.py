@@ -17,8 +17,11 @@ PROJECTION_CODE = re.compile(r"(urn:ogc:def:crs:)?(EPSG|OGC):([\d.]*:)?(\d+|CRS8
 NAMES_A_FILE = re.compile(r"PARAMETERFILE|\bPROJ[ 4]|\+\w+=")
 
 
-def read_places(file: File) -> pd.DataFrame:
-    """A row for each point or outline, with the file's own properties. Tracks are left out."""
+def read_places(file: File, encoding: str | None) -> pd.DataFrame:
+    """A row for each point or outline, with the file's own properties. Tracks are left out.
+
+    `encoding` is that of a shapefile's names, which it often does not state.
+    """
     import geopandas as gpd
     from pyogrio.errors import DataLayerError, DataSourceError
     from pyproj.exceptions import ProjError
@@ -31,10 +34,10 @@ def read_places(file: File) -> pd.DataFrame:
             with file.path.open("rb") as content:
                 if content.read(4) != SHAPEFILE_START:
                     raise ValueError
-            places = gpd.read_file(file.path)
+            places = gpd.read_file(file.path, encoding=encoding)
         else:
             collection = json.loads(file.path.read_bytes())
-            crs = collection.get("crs", {}).get("properties", {}).get("name", "EPSG:4326")
+            crs = (collection.get("crs") or {}).get("properties", {}).get("name", "EPSG:4326")
             if not PROJECTION_CODE.fullmatch(crs):
                 raise _unknown_projection(file)
             places = gpd.GeoDataFrame.from_features(collection["features"], crs=crs)
@@ -43,6 +46,8 @@ def read_places(file: File) -> pd.DataFrame:
         places = places[places.geom_type.str.contains("Point|Polygon", na=False)]
         points = places.representative_point()
         points = points.to_crs("EPSG:4326") if points.crs else points
+    except UnicodeError:
+        raise
     except (*MALFORMED_JSON, DataSourceError, DataLayerError, ProjError, ShapelyError):
         problem = (
             "it is not a GeoJSON feature collection or a whole shapefile. Export it again, zipping a shapefile's parts."

@@ -1,7 +1,7 @@
 """Opens what a user gives, be it a path, an upload or a DataFrame, as Tables."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import IO
@@ -9,12 +9,12 @@ from typing import IO
 import pandas as pd
 
 from engine.data.errors import BadFile
-from engine.ingest.formats import archives, parquet, places, text, workbooks
+from engine.ingest.formats import archives, parquet, places, records, text, workbooks
 from engine.ingest.formats.file import File, reading
 from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, column_names
 from engine.ingest.networks.gtfs.feed import GTFS_FILES, is_gtfs
 
-TABLE_ENDINGS = text.ENDINGS + parquet.ENDINGS + workbooks.ENDINGS + places.ENDINGS
+TABLE_ENDINGS = text.ENDINGS + parquet.ENDINGS + workbooks.ENDINGS + places.ENDINGS + records.ENDINGS
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,19 @@ def open_tables(file: File, scratch: Path, encoding: str | None) -> list[Table]:
         elif file.ending == ".gz":
             tables = open_tables(archives.gunzip(file, scratch), scratch, encoding)
         elif file.ending in workbooks.ENDINGS:
-            tables = list(workbooks.open_sheets(file))
+            tables = workbooks.open_sheets(file)
         elif file.ending in parquet.ENDINGS:
-            tables = [parquet.open_parquet(file)]
+            tables = [parquet.open_parquet(file, encoding)]
+        elif file.ending in records.ENDINGS and (frame := records.read_records(file)) is not None:
+            tables = [replace(frame_table(frame, file.name), captions=(file.stem,))]
         elif file.ending in places.ENDINGS:
-            tables = [frame_table(places.read_places(file), file.name)]
+            tables = [frame_table(places.read_places(file, encoding), file.name)]
         elif file.ending in text.ENDINGS:
             tables = [text.open_text(file, encoding)]
         else:
-            raise BadFile(file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx, zip or gz.")
+            raise BadFile(
+                file.name, "this kind of file cannot be read. Save it as CSV, Parquet, xlsx, JSON, zip or gz."
+            )
     if not tables:
         raise BadFile(file.name, "it holds no table. Give a header row with at least one row of data under it.")
     return tables

@@ -1,6 +1,7 @@
 """CSV and other delimited text: its encoding, its separator and its header."""
 
 import csv
+import re
 from collections import Counter
 from functools import partial
 from itertools import islice
@@ -16,8 +17,15 @@ from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Table, as_text, fi
 
 ENDINGS = (".csv", ".tsv", ".txt", ".dat", "")
 SEPARATORS = ",;\t|"
-# What spreadsheets save. A few station names are too little text to choose among every encoding.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+STATED_SEPARATOR = re.compile(r'\ufeff?"?sep=([\t!#-~])"?\1*(\r\n?|\n)', re.I)
+"""A first line that tells Excel how to split the rest."""
+# What spreadsheets save. A few station names are too little text to choose among every encoding:
+# with cp1250 on this list, Spanish names are taken for Polish.
+ENCODINGS = [
+    *["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le"],
+    *["cp1252", "cp1251", "cp1253", "cp1254", "cp1256", "cp874"],
+    *["gb18030", "big5", "cp932", "cp949"],
+]
 ENCODING_SAMPLE_BYTES = 20_000_000
 
 
@@ -25,7 +33,10 @@ def open_text(file: File, encoding: str | None) -> Table:
     encoding = encoding or _encoding_of(file)
     with file.path.open(encoding=encoding, newline="") as text:
         lines = list(islice(iter(lambda: text.readline(200_000), ""), 200))
-    separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
+    if lines and (stated := STATED_SEPARATOR.fullmatch(lines[0])):
+        separator, lines[0] = stated[1], stated[2]
+    else:
+        separator = max(SEPARATORS, key=lambda candidate: _evenness(lines, candidate))
     top = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     if (found := find_header(top)) is None:
         raise BadFile(file.name, "it has no header with columns. Separate them by commas, semicolons or tabs.")

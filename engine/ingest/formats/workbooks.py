@@ -2,48 +2,87 @@
 
 import re
 import zipfile
-from collections.abc import Iterator
+from dataclasses import replace
 from math import prod
-from typing import Any
 
 import pandas as pd
-from python_calamine import CalamineWorkbook
-from xlsxwriter.utility import xl_cell_to_rowcol
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol, xl_rowcol_to_cell
 
+from engine.data import words
+from engine.data.errors import BadFile
 from engine.ingest.formats import limits
 from engine.ingest.formats.archives import check_unpacked_size
 from engine.ingest.formats.file import File
+from engine.ingest.formats.formulas import UNCALCULATED, uncalculated_cells
+from engine.ingest.formats.sheets import Cell, Rows, as_shown
 from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, cell_text, find_header, titles_in
 
 ENDINGS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+MARKUP = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(<|MIME-Version)")
 SHEET_XML = re.compile(r"xl/worksheets/[^/]+\.xml")
 STATED_CORNER = re.compile(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,7})"')
 FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})([0-9]{1,7})"[^/>]*>')
 
 
-def open_sheets(file: File) -> Iterator[Table]:
+def open_sheets(file: File) -> list[Table]:
+    """A table for each sheet that has one. Hidden sheets hold drafts and workings, and are only named."""
+    _check_not_markup(file)
+    uncalculated: dict[str, list[Cell]] = {}
     if zipfile.is_zipfile(file.path):
         with zipfile.ZipFile(file.path) as archive:
             check_unpacked_size(file, archive.infolist(), limits.MAX_UNPACKED_WORKBOOK_BYTES)
-            for sheet in filter(SHEET_XML.fullmatch, archive.namelist()):
-                _check_span(file.name, _cells_spanned(archive, sheet))
+            for path in filter(SHEET_XML.fullmatch, archive.namelist()):
+                _check_span(file.name, _cells_spanned(archive, path))
+            uncalculated = uncalculated_cells(archive)
     with CalamineWorkbook.from_path(file.path) as workbook:
-        for sheet in workbook.sheet_names:
-            rows = _rows(file, workbook, sheet)
-            top = [[cell_text(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
-            if (found := find_header(top)) is None:
-                continue
-            header, names = found
-            body = pd.DataFrame(rows[header + 1 :], columns=range(len(names)), dtype=object)
-            cells = as_text(body, names, first_line=header + 2)
-            name = f"{file.name}, sheet {sheet}" if len(workbook.sheet_names) > 1 else file.name
-            # Of a sheet, unlike a file, "In" or "Out" says what it holds.
-            captions = (
-                {"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet),
-                file.stem,
-                *titles_in(top[:header]),
+        hidden = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible]
+        shown = [sheet for sheet in workbook.sheet_names if sheet not in hidden]
+        found = (_table(file, workbook, sheet, uncalculated.get(sheet, [])) for sheet in shown)
+        tables = [table for table in found if table]
+    if not hidden:
+        return tables
+    note = f"Hidden sheets were not read: {words.listing(map(repr, hidden), 8)}. To import one, unhide it."
+    if not tables:
+        raise BadFile(file.name, f"no visible sheet holds a table. {note}")
+    longest = max(tables, key=lambda table: len(table.sample))  # A cover page has no reading to show a note in.
+    return [replace(table, notes=(*table.notes, note)) if table is longest else table for table in tables]
+
+
+def _check_not_markup(file: File) -> None:
+    with file.path.open("rb") as content:
+        if MARKUP.match(content.read(1024)):
+            raise BadFile(
+                file.name,
+                f"it is a web page or XML with the ending {file.ending}, not a workbook. "
+                "Open it in a spreadsheet, and save it as xlsx or CSV.",
             )
-            yield Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions)
+
+
+def _table(file: File, workbook: CalamineWorkbook, sheet: str, uncalculated: list[Cell]) -> Table | None:
+    rows = _rows(file, workbook, sheet, uncalculated)
+    top = [[cell_text(cell) for cell in row] for row in rows[:SAMPLE_ROWS]]
+    if (found := find_header(top)) is None:
+        return None
+    header, names = found
+    body = pd.DataFrame(rows[header + 1 :], columns=range(len(names)), dtype=object)
+    cells = as_text(body, names, first_line=header + 2)
+    name = f"{file.name}, sheet {sheet}" if len(workbook.sheet_names) > 1 else file.name
+    # Of a sheet, unlike a file, "In" or "Out" says what it holds.
+    captions = (
+        {"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet),
+        file.stem,
+        *titles_in(top[:header]),
+    )
+    notes = []
+    if in_body := [xl_rowcol_to_cell(*cell) for cell in uncalculated if cell[0] > header]:
+        notes.append(
+            f"Formulas with no stored value were not read: {words.listing(in_body)}. "
+            "Open the workbook in a spreadsheet and save it, which calculates them."
+        )
+        if not any(isinstance(cell, float) for row in rows[header + 1 :] for cell in row):
+            raise BadFile(name, f"it has no numbers. {notes[0]}")
+    return Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions, notes=tuple(notes))
 
 
 def _cells_spanned(archive: zipfile.ZipFile, sheet: str) -> int:
@@ -67,16 +106,16 @@ def _check_span(name: str, cells: int) -> None:
     limits.check_limit(name, cells, limits.MAX_SHEET_CELLS, "cells", remedy)
 
 
-def _rows(file: File, workbook: CalamineWorkbook, name: str) -> list[list[Any]]:
-    """A date or a name that is merged down over several rows is on each. A number is on the first alone."""
+def _rows(file: File, workbook: CalamineWorkbook, name: str, uncalculated: list[Cell]) -> Rows:
     has_merges = file.ending != ".ods"
     sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
-    height, width = (last + 1 for last in sheet.end or (0, 0))
+    corners = [sheet.end or (0, 0), *uncalculated]
+    height, width = (max(places) + 1 for places in zip(*corners, strict=True))
     _check_span(f"{file.name}, sheet {name}", height * width)
     limits.check_width(f"{file.name}, sheet {name}", width)
-    rows = sheet.to_python(skip_empty_area=False)
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
-        if top < len(rows) and column < len(rows[top]) and not isinstance(rows[top][column], int | float):
-            for row in rows[top + 1 : bottom + 1]:
-                row[column] = rows[top][column]
-    return rows
+    rows: Rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    if uncalculated:  # They may lie past the last cell that has a value.
+        rows = [row + [""] * (width - len(row)) for row in rows + [[]] * (height - len(rows))]
+        for row, column in uncalculated:
+            rows[row][column] = UNCALCULATED
+    return as_shown(rows, sheet.merged_cell_ranges if has_merges else [])
