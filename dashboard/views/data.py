@@ -15,7 +15,12 @@ from engine.repair.checks import findings
 from engine.repair.coverage import absent_days, coverage
 from engine.repair.gaps import Verdict
 
-OTHER_PARTS = {"travel_times": "travel times", "tickets": "fares by ticket", "attributes": "station attributes"}
+OTHER_PARTS = {
+    "travel_times": "travel times",
+    "tickets": "fares by ticket",
+    "attributes": "station attributes",
+    "stations": "station codes",
+}
 MOST_DAYS_DRAWN = 400
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -100,6 +101,11 @@ class Network:
         """Those that are not on the network come last."""
         rank = {station: position for position, station in enumerate(self.stations)}
         return sorted(stations, key=lambda station: rank.get(station, len(rank)))
+
+
+def km_between(lat: Any, lon: Any, other_lat: Any, other_lon: Any) -> Any:
+    """In a straight line, for numbers or arrays of them. NaN where a place is unknown."""
+    return KM_PER_DEGREE * np.hypot(lat - other_lat, (lon - other_lon) * np.cos(np.radians(lat)))
 
 
 def _color_named_in(line: str) -> str | None:

@@ -10,8 +10,10 @@ from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.scratch import scratch_folder
-from engine.ingest.assembly.dataset import assemble, findings_of
+from engine.ingest.assembly.dataset import assemble
 from engine.ingest.assembly.findings import Findings
+from engine.ingest.assembly.identity import identified
+from engine.ingest.assembly.stored import findings_of
 from engine.ingest.columns.date_parts import with_parts_joined
 from engine.ingest.columns.kinds import ROLES, is_cover_page, kind_of
 from engine.ingest.context import read_context
@@ -57,10 +59,11 @@ def read_files(
         tables = [table for file in files for table in file.tables]
         _check_mapped_columns(tables, options)
         options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
+        earlier = [findings_of(onto)] if onto else []
         new = _read(files, options, share_of(progress, 0, 0.85))
     progress(Update(0.85, "Joining the files"))
-    new.notes += recalled
-    findings = findings_of(onto, new) if onto else new
+    findings = identified([*earlier, *new], matched_by_user=options.same_stations)
+    findings.notes += recalled
     return assemble(findings, options)
 
 
@@ -84,26 +87,27 @@ def opened(
         yield files
 
 
-def _read(files: list[Opened], options: ImportOptions, progress: Progress) -> Findings:
-    findings, taps = Findings(), []
+def _read(files: list[Opened], options: ImportOptions, progress: Progress) -> list[Findings]:
+    """What each table holds, under its own labels for stations."""
+    found, taps = [], []
     for at, file in enumerate(files):
         progress(Update(at / len(files), f"Reading {file.name}"))
         if file.is_gtfs:
             network, ledger = read_gtfs(file.name, file.tables, options)
-            findings.extend(Findings(tables={"network": network}, ledgers=[ledger]))
+            found.append(Findings(tables={"network": network}, ledgers=[ledger]))
             continue
         for table in file.tables:
             if len(file.tables) > 1 and is_cover_page(table):
-                findings.notes.append(f"{table.name} has no counts, and was left out.")
+                found.append(Findings(notes=[f"{table.name} has no counts, and was left out."]))
             elif (kind := kind_of(table, options, file.said)) == "taps":
                 taps.append((table, tap_roles(table, options) or {}))
             else:
-                findings.extend(_read_table(table, kind, options))
+                found.append(_read_table(table, kind, options))
     if taps:
         from engine.ingest.taps.results import read_taps  # DuckDB is slow to import.
 
-        findings.extend(read_taps(taps, options, progress))
-    return findings
+        found.append(read_taps(taps, options, progress))
+    return found
 
 
 def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
@@ -122,6 +126,6 @@ def _check_mapped_columns(tables: list[Table], options: ImportOptions) -> None:
     columns = {"", *(column.casefold() for table in tables for column in table.columns)}
     for role, column in options.columns.items():
         if role not in known_roles:
-            raise BadRequest(f"--map has no role '{role}'. Choose from {', '.join(known_roles)}.")
+            raise BadRequest(f"`--map` has no role '{role}'. Choose from {', '.join(known_roles)}.")
         if tables and " ".join(column.split()).casefold() not in columns:
-            raise tables[0].error(f"there is no column '{column}' for --map {role}. Check its spelling.")
+            raise tables[0].error(f"there is no column '{column}' to be the {role}. Check its spelling.")

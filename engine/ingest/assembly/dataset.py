@@ -11,37 +11,13 @@ from engine.data.errors import BadRequest
 from engine.ingest.assembly import grid
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.matching import match_names, notes_on_names
+from engine.ingest.assembly.placing import place_stations
 from engine.ingest.assembly.stamp import find_stamp
 from engine.ingest.context import public_holidays
-from engine.ingest.counts.reader import Counts
-from engine.ingest.formats.sources import frame_table
-from engine.ingest.ledger import Ledger
 from engine.ingest.memory import worth_remembering
-from engine.ingest.networks.stops import as_stops
 from engine.ingest.options import ImportOptions
 
 YEARS_OF_HOLIDAYS_AHEAD = 2
-
-
-def findings_of(dataset: Dataset, new: Findings) -> Findings:
-    """A stored dataset as if it had just been read, followed by the new files. A new network replaces the old."""
-    ledger = Ledger(frame_table(pd.DataFrame(), "The earlier version"), {}, 0)
-    findings = Findings(
-        od_inferred=dataset.manifest.od_inferred,
-        earlier_readings=dataset.manifest.readings,
-        earlier_lookalikes=dataset.manifest.lookalikes,
-    )
-    for name, part in dataset.manifest.parts.items():
-        if name in TARGETS and part.interval:
-            records = dataset.export(name)
-            records = records.assign(
-                time=records["time"].astype("M8[s]"), state=records["state"].cat.codes.astype(np.uint8)
-            )
-            findings.counts.append(Counts(name, records.set_axis(np.zeros(len(records), int)), part.interval, ledger))
-        elif name != "network" or name not in new.tables:
-            findings.tables[name] = dataset.table(name)
-    findings.extend(new)
-    return findings
 
 
 def assemble(findings: Findings, options: ImportOptions) -> Dataset:
@@ -53,7 +29,7 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         )
     options, lookalikes = match_names(findings, options)
     tables, intervals = _join_counts(findings, options)
-    _place_stations(findings)
+    place_stations(findings)
     if options.country:
         years = pd.concat([table["time"].iloc[[0, -1]] for table in tables.values()]).dt.year
         own, findings.tables["holidays"] = (
@@ -109,20 +85,3 @@ def _join_counts(findings: Findings, options: ImportOptions) -> tuple[dict[str, 
             offered, kept = (np.concatenate(side) for side in zip(*lines[id(ledger)], strict=True))
             ledger.record(pd.Index(np.setdiff1d(offered, [0, *kept])), "also in another file")
     return tables, intervals
-
-
-def _place_stations(findings: Findings) -> None:
-    """Coordinates from a table of stations go to the network; with no lines, they are the network."""
-    facts = findings.tables.get("attributes")
-    if facts is None or not {"lat", "lon"} <= set(facts):
-        return
-    places = facts.set_index("station")[["lat", "lon"]].dropna()
-    stops = findings.tables.get("network")
-    if stops is None:
-        stops = as_stops(pd.DataFrame({"line": "", "seq": 0, "station": places.index}))
-    findings.tables["network"] = stops.assign(
-        **{axis: stops["station"].map(places[axis]).fillna(stops[axis]) for axis in places}
-    )
-    findings.tables["attributes"] = facts.drop(columns=["lat", "lon"])
-    if len(facts.columns) == 3:
-        del findings.tables["attributes"]

@@ -1,12 +1,17 @@
 """What an import's tables held, before it is joined into a Dataset."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
 
 from engine.data.manifest import Reading
+from engine.ingest.assembly.names import renamed
+from engine.ingest.counts.intervals import sum_cells
 from engine.ingest.counts.reader import Counts
 from engine.ingest.ledger import Ledger
+from engine.ingest.networks.directory import as_directory
+from engine.ingest.rows import has_repeats
 
 
 @dataclass
@@ -21,6 +26,41 @@ class Findings:
     earlier_readings: tuple[Reading, ...] = ()
     earlier_lookalikes: dict[str, str] = field(default_factory=dict)
     """Still undecided. Once stored they share a table, and would pass for two stations."""
+    directory: pd.DataFrame | None = None
+    """Its stations' names, codes and places, beside what each of `counts` says of them."""
+    is_stored: bool = False
+    """It is the version that the new files are added to."""
+    earlier_stations: frozenset[str] = frozenset()
+    replaces_network: bool = False
+
+    @property
+    def all_tables(self) -> list[pd.DataFrame]:
+        return [*(counts.records for counts in self.counts), *self.tables.values()]
+
+    @property
+    def source(self) -> str:
+        """Where it came from, for a message."""
+        return self.ledgers[0].table.name if self.ledgers else "the earlier version"
+
+    def drop_network(self) -> None:
+        """To make way for a new one. Its stations' places stay in the directory."""
+        self.replaces_network = "network" in self.tables
+        self.tables = {part: table for part, table in self.tables.items() if part not in ("network", "timetable")}
+
+    def rename(self, labels: Mapping[str, str]) -> None:
+        """Gives stations other labels. The counts of stations that come to share one are summed."""
+        if not (labels := {old: new for old, new in labels.items() if old != new}):
+            return
+        for counts in self.counts:
+            counts.records = renamed(counts.records, labels)
+            if has_repeats(counts.records.drop(columns=["value", "state"])):
+                counts.records = sum_cells(counts.records, needs_every_term=False)
+        self.tables = {part: renamed(table, labels) for part, table in self.tables.items()}
+        if "attributes" in self.tables:
+            self.tables["attributes"] = self.tables["attributes"].groupby("station", sort=False).mean().reset_index()
+        self.directory = as_directory(renamed(as_directory(self.directory), labels))
+        undecided = {name: labels.get(other, other) for name, other in self.earlier_lookalikes.items()}
+        self.earlier_lookalikes = {name: other for name, other in undecided.items() if name not in (other, *labels)}
 
     def add_table(self, part: str, table: pd.DataFrame) -> None:
         """A later row replaces an earlier one about the same thing, unless that counted more taps."""
@@ -53,10 +93,18 @@ class Findings:
         self.ledgers += later.ledgers
         self.notes += later.notes
         self.od_inferred |= later.od_inferred
+        self.earlier_readings += later.earlier_readings
+        self.earlier_lookalikes = self.earlier_lookalikes | later.earlier_lookalikes
+        self.replaces_network |= later.replaces_network
+        if later.directory is not None:
+            self.directory = as_directory(self.directory, later.directory)
+            if later.is_stored:
+                self.earlier_stations = frozenset(later.directory["station"])
 
 
 ROW_KEYS = {
     "network": ["line"],
+    "timetable": ["line"],
     "weather": ["time"],
     "holidays": ["date"],
     "events": ["start", "station", "name"],

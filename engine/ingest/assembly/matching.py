@@ -1,72 +1,123 @@
 """Applies the user's word on which station names are one, and says what is left in doubt."""
 
 from collections import defaultdict
+from itertools import combinations
 
 import pandas as pd
 
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous
+from engine.data.network import km_between
 from engine.ingest.assembly import names
 from engine.ingest.assembly.findings import Findings
-from engine.ingest.counts.intervals import sum_cells
+from engine.ingest.counts.reader import Counts
+from engine.ingest.networks.directory import as_directory, bare_code
+from engine.ingest.networks.namesakes import FAR_KM
 from engine.ingest.options import ImportOptions
-from engine.ingest.rows import has_repeats
 
 
 def match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptions, dict[str, str]]:
     """Renames the stations that the user confirmed. Returns the options with those, and the lookalikes left."""
-    _rename(findings, options.same_stations)
+    _merge(findings, options.same_stations)
     network = [findings.tables["network"]] if "network" in findings.tables else []
     others = [table for part, table in findings.tables.items() if part in ("attributes", "events", "incidents")]
-    proposals = names.lookalikes(
-        [names.names_in(table) for table in (*network, *(counts.records for counts in findings.counts), *others)]
-    )
-    proposals |= {
-        name: other
-        for name, other in findings.earlier_lookalikes.items()
-        if not {name, other} & set(options.same_stations) and name not in (*proposals, *proposals.values())
-    }
+    groups = [names.names_in(table) for table in (*network, *(counts.records for counts in findings.counts), *others)]
+    in_order = list(dict.fromkeys(name for group in groups for name in group))
+    in_use, listed = set(in_order), set(as_directory(findings.directory)["station"])
+    earlier = {name: other for name, other in findings.earlier_lookalikes.items() if name in listed and other in in_use}
+    by_code = _matches_by_code(findings, in_order)
+    known = earlier | {name: other for name, other in by_code.items() if name not in earlier.values()}
+    proposals = names.lookalikes(groups, known)
     if options.match_names:
-        _rename(findings, proposals)
+        _merge(findings, proposals)
         return options.model_copy(update={"same_stations": options.same_stations | proposals}), {}
     if options.match_names is None:
         _check_not_counted_twice(findings, proposals)
     return options, proposals if options.match_names is None else {}
 
 
-def _rename(findings: Findings, same: dict[str, str]) -> None:
+def notes_on_names(dataset: Dataset) -> list[str]:
+    """What is left for the user to match."""
+    notes = []
+    if lookalikes := dataset.manifest.lookalikes:
+        notes.append(
+            f"{words.plural(len(lookalikes), 'pair')} of similar station names stayed apart. "
+            "Accept them all with `--match-names`, or name them one by one with `--same NAME=OTHER`."
+        )
+    if strays := names.unplaced(dataset)[0]:
+        notes.append(f"Not on the network, and so not on the map: {words.listing(strays)}.")
+    return notes
+
+
+def _merge(findings: Findings, same: dict[str, str]) -> None:
     if not same:
         return
     same = {name: same.get(other, other) for name, other in same.items()}
-    for counts in findings.counts:
-        counts.records = names.renamed(counts.records, same)
-        if has_repeats(counts.records[["time", *counts.series]]):  # One file had both names.
-            counts.records = sum_cells(counts.records, needs_every_term=False)
-    findings.tables = {part: names.renamed(table, same) for part, table in findings.tables.items()}
+    directory = as_directory(findings.directory)
+    name_of = dict(zip(directory["station"], directory["name"], strict=True))
+    kept = [same.get(station, station) for station in directory["station"]]
+    findings.directory = directory.assign(name=[name_of.get(station, station) for station in kept])
+    findings.rename(same)
+
+
+def _matches_by_code(findings: Findings, in_order: list[str]) -> dict[str, str]:
+    """Stations that seem to have changed their name or their code, each to the one that came first."""
+    rank = {station: at for at, station in enumerate(in_order)}
+    coded = as_directory(findings.directory).dropna(subset="code")
+    coded = coded[coded["station"].isin(in_order)].assign(code=lambda rows: rows["code"].map(bare_code))
+    places = coded.groupby("station")[["lat", "lon"]].first()
+    matches: dict[str, str] = {}
+    for shared in ("code", "name"):
+        rows = coded.drop_duplicates(["scheme", shared, "station"])
+        for _, stations in rows[rows.duplicated(["scheme", shared], keep=False)].groupby(["scheme", shared])["station"]:
+            first, *later = group = sorted(stations, key=rank.__getitem__)
+            is_settled = findings.earlier_stations.issuperset(group)
+            if is_settled or any(km_between(*places.loc[first], *places.loc[other]) > FAR_KM for other in later):
+                continue
+            if _follow_each_other(findings, group, across_files=shared == "name"):
+                matches |= {name: matches.get(first, first) for name in later if name not in matches.values()}
+    return matches
+
+
+def _follow_each_other(findings: Findings, stations: list[str], *, across_files: bool) -> bool:
+    """Whether no two have riders at once. Two files may give one station's riders under two names, but not codes."""
+    times = [_times_at(counts, stations) for counts in findings.counts]
+    spans = [(at, name, when) for at, own in enumerate(times) for name, when in own.items()]
+    on_lines = findings.tables["network"]["station"] if "network" in findings.tables else ()
+    if len(set(stations) & set(on_lines)) > 1 or (across_files and {name for _, name, _ in spans} != set(stations)):
+        return False
+    return not any(
+        name != other and (across_files or at == other_at) and when & other_when
+        for (at, name, when), (other_at, other, other_when) in combinations(spans, 2)
+    )
+
+
+def _times_at(counts: Counts, stations: list[str]) -> dict[str, set[int]]:
+    """When each of those stations has riders, as a hash of each time or typical day's interval."""
+    records, station = counts.records, counts.series[0]
+    records = records[records[station].isin(stations) & (records["value"] > 0)]
+    when = pd.util.hash_pandas_object(records.drop(columns=[*counts.series, "value", "state"]), index=False)
+    return {name: set(own.unique()) for name, own in when.groupby(records[station].to_numpy())}
 
 
 def _check_not_counted_twice(findings: Findings, proposals: dict[str, str]) -> None:
     """Two files that give the same times under lookalike names would double the riders if kept apart."""
-    earlier: dict[tuple[str, str], list[pd.Index]] = defaultdict(list)
+    involved = list(dict.fromkeys([*proposals, *proposals.values()]))
+    earlier: dict[tuple[str, str], set[int]] = defaultdict(set)
     for counts in findings.counts if proposals else ():
-        station = counts.records[counts.series[0]]
-        involved = counts.records[station.isin([*proposals, *proposals.values()])]
-        times = {name: pd.Index(group.unique()) for name, group in involved["time"].groupby(involved[counts.series[0]])}
+        times = _times_at(counts, involved)
         for name, when in times.items():
             twins = [
                 other
-                for other in (*proposals, *proposals.values())
-                if other != name and proposals.get(other, other) == proposals.get(name, name)
+                for other in involved
+                if other not in times and proposals.get(other, other) == proposals.get(name, name)
             ]
-            if twin := next(
-                (other for other in twins if any(when.isin(before).any() for before in earlier[counts.target, other])),
-                None,
-            ):
+            if twin := next((other for other in twins if when & earlier[counts.target, other]), None):
                 problem = (
                     f"'{name}' may be the station that an earlier file calls '{twin}', and both have counts for the "
-                    f"same times. Accept all {len(proposals)} such matches with --match-names, name them one by one "
-                    "with --same 'NAME=OTHER', or keep them apart with --no-match-names."
+                    f"same times. Accept all {len(proposals)} such matches with `--match-names`, name them one by one "
+                    "with `--same NAME=OTHER`, or keep them apart with `--no-match-names`."
                 )
                 raise Ambiguous(
                     counts.ledger.table.name,
@@ -75,16 +126,4 @@ def _check_not_counted_twice(findings: Findings, proposals: dict[str, str]) -> N
                     choices=[f"{a} = {b}" for a, b in proposals.items()],
                 )
         for name, when in times.items():
-            earlier[counts.target, name].append(when)
-
-
-def notes_on_names(dataset: Dataset) -> list[str]:
-    notes = []
-    if lookalikes := dataset.manifest.lookalikes:
-        notes.append(
-            f"{words.plural(len(lookalikes), 'pair')} of similar station names stayed apart. "
-            "Accept them all with --match-names, or name them one by one with --same 'NAME=OTHER'."
-        )
-    if strays := names.unplaced(dataset)[0]:
-        notes.append(f"Not on the network, and so not on the map: {words.listing(strays)}.")
-    return notes
+            earlier[counts.target, name] |= when

@@ -13,6 +13,7 @@ from engine.ingest.columns.roles import Holds, Role, containing, propose, requir
 from engine.ingest.columns.vocabulary import STATION
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
+from engine.ingest.networks.directory import known_places
 from engine.ingest.options import ImportOptions
 
 NETWORK_ROLES = COORDINATES | {
@@ -65,6 +66,7 @@ def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Le
 def as_stops(stops: pd.DataFrame) -> pd.DataFrame:
     """With every column, in line order."""
     stops = stops.reindex(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float) | dict.fromkeys(TEXTS, "str"))
+    stops[["lat", "lon"]] = known_places(stops)
     stops = stops.iloc[np.lexsort([stops["seq"], pd.factorize(stops["line"])[0]])].reset_index(drop=True)
     return stops.assign(seq=stops.groupby("line").cumcount() + 1)
 

@@ -138,7 +138,7 @@ def test_names_are_merged_only_once_confirmed():
 
 def test_lookalikes_that_would_double_the_riders_are_asked_about():
     frame = commuters(days=1)
-    with pytest.raises(Ambiguous, match="--match-names"):
+    with pytest.raises(Ambiguous, match="match_names=True"):
         read(frame.replace({"station": LONG_NAMES}), frame.replace({"station": OTHER_NAMES}))
 
 

@@ -1,0 +1,127 @@
+"""Gives each station one label in all the tables of an import, and in the version that they are added to.
+
+Only what is certain is settled here: a code, or an exact name. `matching` proposes the rest.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+
+import pandas as pd
+
+from engine.data import remedies, words
+from engine.ingest.assembly import codes
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.assembly.names import names_in
+from engine.ingest.assembly.namesakes import Mention, Station, stations_among
+from engine.ingest.networks.directory import as_directory, labels_for
+
+Key = tuple[int, str]
+"""A table's position, and its label for a station."""
+
+
+def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] = ()) -> Findings:
+    """The findings of each table, earliest first, as one. Its `directory` lists every station.
+
+    A new network replaces a stored one.
+    """
+    if tables and tables[0].is_stored and any("network" in findings.tables for findings in tables[1:]):
+        tables[0].drop_network()
+    directories = codes.with_shared_schemes([_directory_of(findings) for findings in tables])
+    aliases = _aliases(tables, directories, matched_by_user)
+    mentions = [
+        mention
+        for at in _by_precedence(tables)
+        for mention in _mentions(at, tables[at], directories[at])
+        if (at, mention.label) not in aliases
+    ]
+    stations = _stations(mentions)
+    station_of = {(mention.table, mention.label): station for station in stations for mention in station.mentions}
+    station_of |= {alias: station_of[key] for alias, key in aliases.items()}
+
+    joined = Findings()
+    for at, findings in enumerate(tables):
+        own = {label: station_of[at, label] for label in directories[at]["station"]}
+        names = {label: station.mentions[0].name for label, station in own.items()}
+        findings.directory = directories[at].assign(name=directories[at]["station"].map(names))
+        findings.rename({label: station.label for label, station in own.items()})
+        joined.extend(findings)
+    joined.notes += _notes(stations)
+    return joined
+
+
+def _directory_of(findings: Findings) -> pd.DataFrame:
+    """With a row for every station that it names."""
+    named = pd.DataFrame({"station": [name for table in findings.all_tables for name in names_in(table)]})
+    directory = as_directory(findings.directory, *(counts.directory for counts in findings.counts), named)
+    # A table with codes and no names cannot say what its codes stand for.
+    return directory.assign(code=directory["code"].mask(directory["code"] == directory["name"]))
+
+
+def _aliases(tables: Sequence[Findings], directories: list[pd.DataFrame], kept: Collection[str]) -> dict[Key, Key]:
+    """Labels that stand for another table's station: its code, or its label as a namesake, which `export` writes."""
+    qualified = {
+        label: (at, label)
+        for at, directory in enumerate(directories)
+        for label in directory["station"][directory["station"] != directory["name"]]
+    }
+    aliases: dict[Key, Key] = {}
+    for at, (findings, directory) in enumerate(zip(tables, directories, strict=True)):
+        is_bare = directory["code"].isna() & (directory["station"] == directory["name"])
+        bare = set(directory["station"][is_bare]) - set(kept)
+        aliases |= {(at, label): qualified[label] for label in bare & qualified.keys()}
+        others = [other.iloc[:0] if other is directory else other for other in directories]
+        found: dict[str, Key] = {}
+        for labels in {frozenset(bare.intersection(names_in(table))) for table in findings.all_tables}:
+            found |= codes.read_as_codes(labels, others)
+        aliases |= {(at, label): key for label, key in found.items()}
+        if found:
+            sources = words.listing(dict.fromkeys(tables[source].source for source, _ in sorted(found.values())))
+            findings.notes.append(
+                f"{words.plural(len(found), 'station code')} in {findings.source} took names from {sources}."
+            )
+    return aliases
+
+
+def _by_precedence(tables: Sequence[Findings]) -> list[int]:
+    """Stored labels are kept, since saved scenarios and links use them. A network's come next."""
+    return sorted(range(len(tables)), key=lambda at: (not tables[at].is_stored, "network" not in tables[at].tables))
+
+
+def _mentions(at: int, findings: Findings, directory: pd.DataFrame) -> list[Mention]:
+    counted = {name for counts in findings.counts for name in names_in(counts.records)}
+    on_lines = set(findings.tables["network"]["station"]) if "network" in findings.tables else set()
+    own_codes = defaultdict(list)
+    for row in directory.dropna(subset="code").itertuples():
+        own_codes[row.station].append((row.scheme, row.code))
+    return [
+        Mention(at, label, name, tuple(own_codes[label]), (lat, lon), label in counted, label in on_lines)
+        for label, name, lat, lon in directory.drop_duplicates("station")[["station", "name", "lat", "lon"]].to_numpy()
+    ]
+
+
+def _stations(mentions: list[Mention]) -> list[Station]:
+    by_name = defaultdict(list)
+    for mention in mentions:
+        by_name[mention.name].append(mention)
+    stations = [station for namesakes in by_name.values() for station in stations_among(namesakes)]
+    labels = labels_for([station.label for station in stations], [station.code for station in stations])
+    for station, label in zip(stations, labels, strict=True):
+        station.label = label
+    return stations
+
+
+def _notes(stations: list[Station]) -> list[str]:
+    """Counts under a name that several stations have belong to none of them, until the user says which."""
+    namesakes = {station.mentions[0].name: station.label for station in stations if station.is_namesake}
+    unclear = [
+        station.label
+        for station in stations
+        if station.label in namesakes and not station.is_namesake and any(one.is_counted for one in station.mentions)
+    ]
+    if not unclear:
+        return []
+    example = remedies.flags("--same", f"{unclear[0]}={namesakes[unclear[0]]}")
+    return [
+        f"Several stations are called {words.listing(unclear)}, and some counts do not say which they mean, so those "
+        f"stayed apart. Say which, as with {example}."
+    ]

@@ -1,0 +1,115 @@
+"""Decides which of the stations that several tables call by one name are the same station."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations, product
+
+from engine.data.network import km_between
+from engine.ingest.networks.directory import bare_code, labels_for
+from engine.ingest.networks.namesakes import FAR_KM, NEAR_KM
+
+
+@dataclass(frozen=True, eq=False)
+class Mention:
+    """One table's word on one station."""
+
+    table: int
+    label: str
+    name: str
+    codes: tuple[tuple[int, str], ...]
+    """Each with its scheme."""
+    place: tuple[float, float]
+    is_counted: bool
+    is_on_a_line: bool
+
+
+@dataclass(eq=False)
+class Station:
+    mentions: list[Mention]
+    label: str
+    is_namesake: bool = False
+    """Some table knows of another station with its name."""
+
+    @property
+    def tables(self) -> set[int]:
+        return {mention.table for mention in self.mentions}
+
+    @property
+    def code(self) -> str | None:
+        """The counts' own, if they have one."""
+        counted_first = sorted(self.mentions, key=lambda mention: not mention.is_counted)
+        return next((code for mention in counted_first for _, code in mention.codes), None)
+
+    def km_to(self, other: "Station") -> float:
+        """NaN if either has no place."""
+        distances = (km_between(*one.place, *two.place) for one, two in product(self.mentions, other.mentions))
+        return min((float(km) for km in distances if km >= 0), default=float("nan"))
+
+
+def stations_among(mentions: list[Mention]) -> list[Station]:
+    """The stations that mentions of one name stand for. An earlier mention's label is preferred."""
+    name, stations = mentions[0].name, _joined_by_code(mentions)
+    for station in stations:
+        elsewhere = {table for other in stations if other is not station for table in other.tables}
+        if told_apart := [mention for mention in station.mentions if mention.table in elsewhere]:
+            station.label, station.is_namesake = told_apart[0].label, True
+    clashing = [
+        station
+        for station in stations
+        if station.label == name and any(_contradict(station, other) for other in stations if other is not station)
+    ]
+    codes = [station.code for station in clashing]
+    labels = labels_for([name] * len(clashing), codes, taken=[station.label for station in stations])
+    for station, label in zip(clashing, labels, strict=True):
+        station.label, station.is_namesake = label, True
+    while pair := next((pair for pair in combinations(stations, 2) if _are_one(*pair, stations)), None):
+        first, second = pair
+        first.mentions += second.mentions
+        if not first.is_namesake:
+            first.label, first.is_namesake = second.label, second.is_namesake
+        stations.remove(second)
+    return stations
+
+
+def _joined_by_code(mentions: list[Mention]) -> list[Station]:
+    """A code that one table gives to two of them settles nothing."""
+    codes = {mention: {bare_code(code) for _, code in mention.codes} for mention in mentions}
+    holders = Counter((mention.table, code) for mention in mentions for code in codes[mention])
+    unclear = {code for (_, code), count in holders.items() if count > 1}
+    groups: list[list[Mention]] = []
+    for mention in mentions:
+        sharing = [group for group in groups if any(codes[mention] & codes[other] - unclear for other in group)]
+        joined = sorted([mention, *(other for group in sharing for other in group)], key=mentions.index)
+        groups = [*(group for group in groups if group not in sharing), joined]
+    groups.sort(key=lambda group: mentions.index(group[0]))
+    return [Station(group, group[0].name) for group in groups]
+
+
+def _contradict(one: Station, other: Station) -> bool:
+    """Two tables of counts give them different codes of one scheme; or two of counts, or of lines, far-apart places."""
+    for first, second in product(one.mentions, other.mentions):
+        are_counted = first.is_counted and second.is_counted
+        are_alike = are_counted or (first.is_on_a_line and second.is_on_a_line)
+        if first.table == second.table or not are_alike:
+            continue
+        if are_counted and dict(first.codes).keys() & dict(second.codes).keys():
+            return not set(first.codes) & set(second.codes)
+        if km_between(*first.place, *second.place) > FAR_KM:
+            return True
+    return False
+
+
+def _are_one(one: Station, other: Station, stations: list[Station]) -> bool:
+    if one.tables & other.tables or _contradict(one, other):
+        return False
+    if not one.is_namesake and not other.is_namesake:
+        return True
+    if one.label == other.label and not one.km_to(other) > FAR_KM:
+        return True
+    rivals = [
+        third
+        for near, sibling in ((one, other), (other, one))
+        for third in stations
+        if third is not sibling and third.tables & sibling.tables and third.km_to(near) <= NEAR_KM
+    ]
+    return one.km_to(other) <= NEAR_KM and not rivals

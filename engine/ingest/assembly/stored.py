@@ -1,0 +1,33 @@
+"""A stored dataset as if it had just been read, so that new files can be added to it."""
+
+import numpy as np
+import pandas as pd
+
+from engine.data.dataset import TARGETS, Dataset
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.counts.reader import Counts
+from engine.ingest.formats.sources import frame_table
+from engine.ingest.ledger import Ledger
+from engine.ingest.networks.directory import as_directory
+
+
+def findings_of(dataset: Dataset) -> Findings:
+    """All that it holds, with its stations' codes and places as its directory."""
+    ledger = Ledger(frame_table(pd.DataFrame(), "The earlier version"), {}, 0)
+    findings = Findings(
+        is_stored=True,
+        od_inferred=dataset.manifest.od_inferred,
+        earlier_readings=dataset.manifest.readings,
+        earlier_lookalikes=dataset.manifest.lookalikes,
+    )
+    for name, part in dataset.manifest.parts.items():
+        if name in TARGETS and part.interval:
+            records = dataset.export(name)
+            records = records.assign(
+                time=records["time"].astype("M8[s]"), state=records["state"].cat.codes.astype(np.uint8)
+            )
+            findings.counts.append(Counts(name, records.set_axis(np.zeros(len(records), int)), part.interval, ledger))
+        else:
+            findings.tables[name] = dataset.table(name)
+    findings.directory = as_directory(findings.tables.pop("stations", None), findings.tables.get("network"))
+    return findings
