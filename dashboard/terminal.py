@@ -101,6 +101,14 @@ def _told(reading: "Reading") -> Iterator[str]:
     yield f"{reading.file}: {reading.holds}"
     if reading.columns:
         yield "  columns: " + ", ".join(f"{role} = {column}" for role, column in reading.columns.items())
+    by_role: dict[str, list[str]] = {}
+    for use in reading.column_uses:
+        if use.role not in reading.columns:
+            by_role.setdefault(use.role or "not used", []).append(
+                f"{use.column} ({use.why})" if use.why else use.column
+            )
+    for role, columns in by_role.items():
+        yield f"  {role}: {words.listing(columns, 20 if role == 'not used' else 6)}"
     yield f"  rows: {reading.rows_read:,} read, {reading.rows_used:,} used"
     for line in reading.uses:
         yield f"{line.rows:>13,}  used: {line.reason}"

@@ -24,7 +24,12 @@ if TYPE_CHECKING:
 @file_option("--attributes", "Numbers about each station.")
 @click.option("--country", metavar="CODE", help="For public holidays: IN, or a region such as US-MA.")
 @click.option("--interval", metavar="15min", help="Sum finer counts to this interval.")
-@pair_option("--map", "columns", "ROLE=COLUMN", "Which column is the time, date, hour, station, entries, ...")
+@pair_option("--map", "columns", "ROLE=COLUMN", "Which column is the time, station, entries, ... or one to ignore.")
+@click.option("--layout", metavar="NAME", help="Of tables of counts: long, tickets-across, matrix, ...")
+@pair_option("--skip", "skip", "COLUMN=TEXT", "Leave out the rows of counts that have this label.")
+@click.option("--counts-are", type=click.Choice(["average", "sum"]), help="For counts with no dates.")
+@click.option("--totals", type=click.Choice(["total", "parts", "both", "none"]), help="Where a total is in doubt.")
+@click.option("--repeats", type=click.Choice(["sum", "last"]), help="For two counts of one time and place.")
 @pair_option("--value", "values", "ACTION=TEXT", "The code for entry, exit, bus or other in the action column.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="For dates such as 03/04/2026.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="For numbers such as 1.234.")
@@ -41,27 +46,21 @@ if TYPE_CHECKING:
 @click.option("--simulated", is_flag=True, default=None, help="Label the dataset as simulated.")
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What pairs taps.  [default: duckdb]")
 @click.option("--master", metavar="URL", help="Spark's master.  [default: local[*]]")
-def import_(
-    files: tuple[Path, ...], name: str, columns: list[tuple[str, str]], values: list[tuple[str, str]], **options: Any
-) -> None:
+def import_(files: tuple[Path, ...], name: str, **options: Any) -> None:
     """Read FILES, and store them as a dataset."""
     from engine.runs.importing import import_data  # Without the models, which `faregate` would load.
-    from engine.runs.workspace import Workspace
+    from engine.runs.workspace import Workspace, check_name
 
     workspace = Workspace()
-    codes = {action: [code for named, code in values if named == action] for action, _ in values}
+    options["columns"] = [(role.lower(), column) for role, column in options["columns"]]
+    for option in ("columns", "values", "skip"):
+        pairs = options[option]
+        options[option] = {key: [text for named, text in pairs if named == key] for key, _ in pairs}
     options["same_stations"] = dict(options["same_stations"])
     added_to = workspace.open(workspace.find(name)).manifest if options["add"] else None
     with progress_bar() as progress:
-        manifest = import_data(
-            *files,
-            name=name,
-            columns={role.lower(): column for role, column in columns},
-            values=codes,
-            progress=progress,
-            **options,
-        )
-    click.echo(summarise_import(name, manifest, added_to))
+        import_data(*files, name=name, progress=progress, **options)
+    click.echo(summarise_import(name, workspace.manifest(workspace.find(check_name(name))), added_to))
 
 
 @result_command

@@ -1,7 +1,5 @@
 """How each file was read, and where every row went."""
 
-import re
-
 import pandas as pd
 import streamlit as st
 
@@ -10,14 +8,14 @@ from dashboard.ui.text import plain
 from dashboard.views.data import ledger_table
 from engine.data import words
 from engine.data.manifest import Manifest
+from engine.data.remedies import in_page_terms
 
 MOST_OPEN = 4
 
 
 def for_page(text: str) -> str:
-    """Escaped, and less its sentences on the command's options: a page has controls for those."""
-    first, *others = words.sentences(text)
-    return plain(" ".join([first, *(sentence for sentence in others if not re.search(" --[a-z]", sentence))]))
+    """Escaped, and with the page's controls in place of the command's options."""
+    return plain(in_page_terms(text))
 
 
 def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
@@ -34,6 +32,8 @@ def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
             if reading.columns:
                 roles = (f"{role.replace('_', ' ')} from “{column}”" for role, column in reading.columns.items())
                 st.write(plain(f"Columns: {', '.join(roles)}"))
+            if unused := [f"“{use.column}” ({use.why})" for use in reading.column_uses if not use.role]:
+                st.write(plain(f"Not used: {words.listing(unused, 12)}"))
             for note in reading.notes:
                 st.write(for_page(note))
             _table(ledger_table(reading), f"{key}-rows-{at + 1}")

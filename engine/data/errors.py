@@ -1,9 +1,12 @@
 """Every error that a user can cause. Its text is a sentence for them, with the cause and the remedy."""
 
-import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
-from engine.data.remedies import in_page_terms, in_python_terms
+from engine.data.remedies import flags, in_page_terms, in_python_terms
+
+if TYPE_CHECKING:
+    from engine.data.manifest import Reading
 
 
 class FaregateError(Exception):
@@ -29,21 +32,34 @@ class BadFile(FaregateError):
         self.file = file
 
 
+class Answer(NamedTuple):
+    """One way to settle a question."""
+
+    label: str
+    flags: tuple[str, ...]
+    """The import options that say so, as the command takes them."""
+
+
 class Ambiguous(BadFile):
     """A file can be read in several ways, and the import option named here says which."""
 
-    def __init__(self, file: str, problem: str, *, option: str, choices: Sequence[str] = ()) -> None:
-        super().__init__(file, problem)
+    def __init__(
+        self, file: str, problem: str, *, option: str, choices: Sequence[str] = (), answers: Sequence[Answer] = ()
+    ) -> None:
+        """With `answers`, `problem` gives only the cause."""
+        offered = "".join(f"\n  {answer.label}: {flags(*answer.flags)}" for answer in answers)
+        super().__init__(file, f"{problem} Say which holds:{offered}." if answers else problem)
+        self.cause = f"{file}: {problem}"
         self.option = option
         self.choices = tuple(choices)
-        self.roles_so_far: dict[str, str] = {}
-        """Where the question is about one column, what the others were taken to be."""
+        self.answers = tuple(answers)
+        self.reading: Reading | None = None
+        """What a table's columns were taken to be when the question arose."""
 
     @property
-    def without_remedy(self) -> str:
-        """For a page, which asks with controls, not with the command's options."""
-        cause = re.split(r"(?<=\.) (?=[A-Z][^.]*--[a-z])", str(self))[0]
-        return f"{cause} Please answer below."
+    def in_page_terms(self) -> str:
+        """A page offers the answers as a control."""
+        return in_page_terms(self.cause)
 
 
 class Damaged(FaregateError):

@@ -45,6 +45,16 @@ class LedgerLine(Record):
     """Line numbers of the first few."""
 
 
+class ColumnUse(Record):
+    """What became of one column of a table of counts."""
+
+    column: str
+    role: str | None
+    """None if it was not used."""
+    why: str = ""
+    """What a column that was not used is, or what a total sums."""
+
+
 class Reading(Record):
     """How one table was read. Rows read = rows used + the rows of every ledger line."""
 
@@ -52,7 +62,12 @@ class Reading(Record):
     holds: str
     """In words, such as "entries every 15 minutes"."""
     columns: dict[str, str]
-    """The column that played each role."""
+    """The column that played each role, where just one did."""
+    layout: str | None = None
+    column_uses: tuple[ColumnUse, ...] = ()
+    """For a table of counts, its shape, and every one of its columns."""
+    totals: dict[str, float] = Field(default_factory=dict)
+    """The riders that a table of counts gave, by target."""
     signature: str
     """Of the header, to know next month's file by."""
     rows_read: int

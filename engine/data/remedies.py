@@ -5,28 +5,25 @@ The engine writes an option as the command takes it, between backticks: `--date-
 
 import re
 import shlex
-from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Sequence
+from typing import Any
 
 FLAGS = re.compile(r"`(--[a-z][^`]*)`")
-PAIRED_FLAGS = {"map": "columns", "value": "values", "same": "same_stations"}
+PAIRED_FLAGS = {"map": "columns", "value": "values", "same": "same_stations", "skip": "skip"}
 """Flags that take KEY=VALUE, and the dictionaries that stand for them in Python."""
 CONTROLS = {
     "add": "“Add to”",
     "all-routes": "“Take a GTFS feed's buses too”",
     "counts-are": "“Each count is”",
-    "cumulative": "“Each count is”",
     "day-start": "“Service day starts”",
     "decimal": "“Decimal mark”",
     "encoding": "“Text encoding”",
     "interval": "“Sum to”",
-    "layout": "“Layout”",
     "map": "the role above each column",
     "match-names": "the list of station names",
     "od-stamp": "“OD is stamped by”",
     "same": "the list of station names",
     "timezone": "“Time zone”",
-    "totals": "“Where a total differs”",
     "value": "the meaning of each code",
 }
 """What the Data page offers in place of a flag, where that is not the flag's own name."""
@@ -38,23 +35,31 @@ def flags(*words: str) -> str:
     return "`" + shlex.join(word.replace("`", "'") for word in words) + "`"
 
 
+def as_arguments(words: Sequence[str]) -> dict[str, Any]:
+    """Flags and their values as the arguments of `import_data`."""
+    arguments: dict[str, Any] = {}
+    for flag, value in _parse(words):
+        if flag in PAIRED_FLAGS:
+            key, _, text = (value or "").partition("=")
+            arguments.setdefault(PAIRED_FLAGS[flag], {}).setdefault(key, []).append(text)
+        else:
+            arguments[flag.removeprefix("no-").replace("-", "_")] = (
+                not flag.startswith("no-") if value is None else value
+            )
+    return arguments
+
+
 def in_python_terms(message: str) -> str:
-    """`--date-order dmy` becomes `date_order="dmy"`."""
+    """`--date-order dmy` becomes `date_order='dmy'`."""
+
+    def written(value: Any) -> str:
+        if isinstance(value, dict):
+            value = {key: texts[0] if len(texts) == 1 else texts for key, texts in value.items()}
+        return repr(value)
 
     def arguments(match: re.Match[str]) -> str:
-        pairs: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-        written = []
-        for flag, value in _parse(match[1]):
-            if flag in PAIRED_FLAGS:
-                key, _, text = (value or "").partition("=")
-                pairs[PAIRED_FLAGS[flag]][key].append(text)
-            else:
-                name = flag.removeprefix("no-").replace("-", "_")
-                written.append(f"{name}={not flag.startswith('no-') if value is None else value!r}")
-        for name, lists in pairs.items():
-            mapping = {key: texts[0] if len(texts) == 1 else texts for key, texts in lists.items()}
-            written.append(f"{name}={mapping!r}")
-        return f"`{', '.join(written)}`"
+        pairs = as_arguments(_split(match[1])).items()
+        return "`" + ", ".join(f"{name}={written(value)}" for name, value in pairs) + "`"
 
     return FLAGS.sub(arguments, message)
 
@@ -63,7 +68,7 @@ def in_page_terms(message: str) -> str:
     """`--date-order dmy` becomes the name of its control. Alternatives that share a control become one."""
 
     def control(match: re.Match[str]) -> str:
-        flag = _parse(match[1])[0][0].removeprefix("no-")
+        flag = _parse(_split(match[1]))[0][0].removeprefix("no-")
         own_name = f"“{flag.replace('-', ' ').capitalize()}”"
         return f"\0{'“It holds”' if flag in KINDS_OF_FILE else CONTROLS.get(flag, own_name)}\0"
 
@@ -71,14 +76,18 @@ def in_page_terms(message: str) -> str:
     return re.sub(r"(\0[^\0]+\0)((,| or| and) \1)+", r"\1", marked).replace("\0", "")
 
 
-def _parse(text: str) -> list[tuple[str, str | None]]:
+def _split(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError:  # A user's own text may look like a flag.
+        return text.split()
+
+
+def _parse(words: Sequence[str]) -> list[tuple[str, str | None]]:
     """Each flag's name, with its value if it has one."""
-    words = text.split()
-    with suppress(ValueError):
-        words = shlex.split(text)
     following = [*words[1:], "--"]
     return [
         (word[2:], None if after.startswith("--") else after)
-        for word, after in zip(words, following, strict=True)
+        for word, after in zip(words, following, strict=False)
         if word.startswith("--")
     ]

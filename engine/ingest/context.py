@@ -10,20 +10,10 @@ import pandas as pd
 from engine.data import words
 from engine.ingest.cells.measures import COORDINATES, read_measures
 from engine.ingest.cells.stations import station_names
+from engine.ingest.cells.terms import containing, plain
 from engine.ingest.cells.times import read_clocks, read_times
-from engine.ingest.columns.roles import (
-    WHEN,
-    Holds,
-    Role,
-    Roles,
-    containing,
-    is_unnamed,
-    plain,
-    propose,
-    require,
-    what_it_holds,
-)
-from engine.ingest.columns.vocabulary import DATE, HOUR, STATION, TIME
+from engine.ingest.columns.common_roles import DATE, HOUR, STATION, TIME
+from engine.ingest.columns.roles import WHEN, Holds, Role, Roles, is_unnamed, propose, require, what_it_holds
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.options import ImportOptions

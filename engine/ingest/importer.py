@@ -20,7 +20,7 @@ from engine.ingest.context import read_context
 from engine.ingest.counts.reader import read_counts
 from engine.ingest.formats.sources import Source, as_file, frame_table, open_tables
 from engine.ingest.formats.table import Table
-from engine.ingest.layouts.layout import find_layout
+from engine.ingest.layouts import nested_rows
 from engine.ingest.memory import Memory
 from engine.ingest.networks.gtfs.feed import is_gtfs
 from engine.ingest.networks.gtfs.network import read_gtfs
@@ -112,8 +112,7 @@ def _read(files: list[Opened], options: ImportOptions, progress: Progress) -> li
 
 def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
     if kind == "counts":
-        counts = read_counts(table, find_layout(table, options), options)
-        return Findings(counts=counts, ledgers=[counts[0].ledger])
+        return read_counts(table, options)
     if kind in ("network", "links"):
         stops, ledger = (read_network if kind == "network" else read_links)(table, options)
         return Findings(tables={"network": stops}, ledgers=[ledger])
@@ -123,9 +122,13 @@ def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
 
 def _check_mapped_columns(tables: list[Table], options: ImportOptions) -> None:
     known_roles = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
-    columns = {"", *(column.casefold() for table in tables for column in table.columns)}
-    for role, column in options.columns.items():
-        if role not in known_roles:
-            raise BadRequest(f"`--map` has no role '{role}'. Choose from {', '.join(known_roles)}.")
-        if tables and " ".join(column.split()).casefold() not in columns:
-            raise tables[0].error(f"there is no column '{column}' to be the {role}. Check its spelling.")
+    if unknown := [role for role in options.columns if role not in known_roles]:
+        raise BadRequest(f"`--map` has no role '{unknown[0]}'. Choose from {', '.join(known_roles)}.")
+    known = (
+        {"", *(column.casefold() for table in tables for column in nested_rows.read(table).columns)}
+        if options.columns or options.skip
+        else set()
+    )
+    for column in [*options.skip, *(column for columns in options.columns.values() for column in columns)]:
+        if tables and " ".join(column.split()).casefold() not in known:
+            raise tables[0].error(f"there is no column '{column}'. Check its spelling.")

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.manifest import LedgerLine, Reading
+from engine.data.manifest import ColumnUse, LedgerLine, Reading
 from engine.ingest.formats.table import NO_ROWS, Table
 
 EXAMPLES = 5
@@ -24,6 +24,9 @@ class Ledger:
     lines: list[LedgerLine] = field(default_factory=list)
     uses: list[LedgerLine] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    layout: str | None = None
+    totals: dict[str, float] = field(default_factory=dict)
+    column_uses: list[ColumnUse] = field(default_factory=list)
 
     def set_aside(self, rows: pd.DataFrame, marked: "pd.Series | np.ndarray", reason: str) -> pd.DataFrame:
         """The rows that are not marked."""
@@ -49,12 +52,15 @@ class Ledger:
 
     def reading(self) -> Reading:
         encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
-        decoding = [f"Its text was decoded as {encoding}. If names look wrong, use --encoding."]
+        decoding = [f"Its text was decoded as {encoding}. If names look wrong, name another with `--encoding NAME`."]
         notes = [*self.table.notes, *self.notes]
         return Reading(
             file=self.table.name,
             holds=self.holds,
             columns=self.columns,
+            layout=self.layout,
+            totals=self.totals,
+            column_uses=tuple(self.column_uses),
             signature=self.table.signature,
             uses=tuple(self.uses),
             rows_read=self.rows_read,

@@ -8,12 +8,26 @@ from engine.data.manifest import Manifest, Reading
 from engine.ingest.formats.table import Table
 from engine.ingest.options import Correction, ImportOptions
 
-ABOUT_THE_FILES = {"values", "date_order", "decimal", "cumulative", "od_stamp"}
+ABOUT_THE_FILES = {
+    "values",
+    "date_order",
+    "decimal",
+    "cumulative",
+    "od_stamp",
+    "skip",
+    "counts_are",
+    "totals",
+    "repeats",
+}
 """These hold for files with the same header."""
 ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfer_window", "longest_trip", "simulated"}
 IN_WORDS = {
     "corrections": "column roles",
     "values": "action codes",
+    "skip": "rows to leave out",
+    "counts_are": "what each count is",
+    "totals": "what its totals are",
+    "repeats": "what repeated rows are",
     "same_stations": "matched station names",
     "od_stamp": "OD's time stamp",
 }
@@ -31,9 +45,13 @@ class Memory:
         signatures, recalled = {table.signature for table in tables}, dict[str, Any]()
         for manifest in [*self.others, *filter(None, [self.same_name])]:
             choices = manifest.choices
-            if corrected := signatures & set(choices.get("corrections", {})):
+            # Files with no header all look alike, so what was said of one holds only for its own dataset.
+            known = (
+                signatures if manifest is self.same_name else {table.signature for table in tables if table.has_header}
+            )
+            if corrected := known & set(choices.get("corrections", {})):
                 recalled["corrections"] = recalled.get("corrections", {}) | _only(choices["corrections"], corrected)
-                recalled |= _only(choices, {"values"})
+                recalled |= _only(choices, {"values", "skip"})
         if self.same_name:
             has_same_header = bool(signatures & {reading.signature for reading in self.same_name.readings})
             if has_same_header:
@@ -51,15 +69,16 @@ class Memory:
 
 
 def worth_remembering(options: ImportOptions, readings: Sequence[Reading]) -> dict[str, Any]:
-    """As `Manifest.choices` holds them. A `--map` becomes the whole layout of each header that it touched."""
-    mapped = {column.casefold() for column in options.columns.values()}
-    corrections = {
-        reading.signature: options.corrections.get(reading.signature, Correction()).model_dump()
-        | {"roles": {column: role for role, column in reading.columns.items()}}
-        for reading in readings
-        if reading.signature in options.corrections
-        or mapped & {"", *(column.casefold() for column in reading.columns.values())}
-    }
+    """As `Manifest.choices` holds them. An answer about columns becomes all the roles of each header that it touched."""
+    mapped = {column.casefold() for columns in options.columns.values() for column in columns}
+    corrections = {}
+    for reading in readings:
+        roles = {use.column: use.role or "ignore" for use in reading.column_uses}
+        roles = roles or {column: role for role, column in reading.columns.items()}
+        is_touched = mapped & {"", *map(str.casefold, roles)} or (options.layout and reading.layout)
+        if is_touched or reading.signature in options.corrections:
+            kind = options.corrections.get(reading.signature, Correction()).kind
+            corrections[reading.signature] = Correction(kind=kind, layout=reading.layout, roles=roles).model_dump()
     kept = options.model_dump(
         mode="json", exclude_defaults=True, include=ABOUT_THE_FILES | ABOUT_THE_METRO | {"interval"}
     )

@@ -62,9 +62,16 @@ def _known_actions(values: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, .
     return values
 
 
-def _trips_as_count(columns: dict[str, str]) -> dict[str, str]:
+def _as_lists(texts: dict[str, Any]) -> dict[str, Any]:
+    return {key: [text] if isinstance(text, str) else text for key, text in texts.items()}
+
+
+def _trips_as_count(columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
     """OD's plain layout calls its bare count `trips`."""
-    return {"count" if role == "trips" else role: column for role, column in columns.items()}
+    return {"count" if role == "trips" else role: names for role, names in columns.items()}
+
+
+TextsByKey = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_as_lists)]
 
 
 class Correction(Record):
@@ -74,17 +81,27 @@ class Correction(Record):
     """What they hold: `counts`, `taps`, `network` and so on."""
     layout: str | None = None
     roles: dict[str, str] = Field(default_factory=dict)
-    """Column to role. A column with none is not used."""
+    """Column to role. Any other column is read by its evidence."""
 
 
 class ImportOptions(Record):
     interval: Annotated[int, BeforeValidator(_as_interval)] | None = None
     """Minutes. Finer counts are summed to it; coarser ones keep their own."""
-    columns: Annotated[dict[str, str], AfterValidator(_trips_as_count)] = Field(default_factory=dict)
-    """Role to column, for every file that has the column."""
+    columns: Annotated[TextsByKey, AfterValidator(_trips_as_count)] = Field(default_factory=dict)
+    """Role to columns, for every file that has them. Several columns of counts with one role are added up."""
+    layout: str | None = None
+    """Of every table of counts, in place of the one that its evidence shows."""
+    skip: TextsByKey = Field(default_factory=dict)
+    """Column to labels. Rows of counts that have one of them are left out."""
+    counts_are: Literal["average", "sum"] | None = None
+    """What a count with no date is: an average day's, or its whole period's."""
+    totals: Literal["total", "parts", "both", "none"] | None = None
+    """What counts where a total long differs from its tickets; or `none`, if no row is a total that is not called one."""
+    repeats: Literal["sum", "last"] | None = None
+    """What to do with different counts for the same time and place."""
     corrections: dict[str, Correction] = Field(default_factory=dict)
     """By `Table.signature`: made on the Data page, or remembered."""
-    values: Annotated[dict[str, tuple[str, ...]], AfterValidator(_known_actions)] = Field(default_factory=dict)
+    values: Annotated[TextsByKey, AfterValidator(_known_actions)] = Field(default_factory=dict)
     """The codes that stand for `entry`, `exit`, `bus` and `other` in the action column."""
     date_order: Literal["dmy", "mdy"] | None = None
     decimal: Literal[".", ","] | None = None

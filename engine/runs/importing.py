@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, Damaged
-from engine.data.manifest import Manifest, digest
+from engine.data.manifest import Manifest, Reading, digest
 from engine.data.model import Progress, quiet
+from engine.data.remedies import in_python_terms
 from engine.ingest.context import CONTEXTS
 from engine.ingest.formats.sources import Source
 from engine.ingest.importer import read_files
@@ -18,6 +20,8 @@ from engine.ingest.memory import Memory
 from engine.ingest.options import ImportOptions
 from engine.runs.packs import is_pack
 from engine.runs.workspace import Addition, Workspace, check_name, tidy
+
+Noted = TypeVar("Noted", Manifest, Reading)
 
 
 def import_data(
@@ -31,7 +35,12 @@ def import_data(
     holidays: Source | None = None,
     attributes: Source | None = None,
     interval: str | None = None,
-    columns: Mapping[str, str] | None = None,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    layout: str | None = None,
+    skip: Mapping[str, str | Sequence[str]] | None = None,
+    counts_are: str | None = None,
+    totals: str | None = None,
+    repeats: str | None = None,
     values: Mapping[str, str | Sequence[str]] | None = None,
     date_order: str | None = None,
     decimal: str | None = None,
@@ -56,14 +65,22 @@ def import_data(
     With `add`, that version also has all that the last one had. `docs/data.md` explains the options.
     """
     given = dict(locals())
-    given["values"] = {action: [codes] if isinstance(codes, str) else codes for action, codes in (values or {}).items()}
     options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})
     workspace = Workspace()
     named = {kind: given[kind] for kind in ("network", *CONTEXTS)}
     with workspace.lock(f"import-{digest(tidy(name))}"):  # So that each of two additions builds on the one before.
         dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
         workspace.store(name, dataset)
-    return dataset.manifest
+    return for_python(dataset.manifest)
+
+
+def for_python(manifest: Manifest) -> Manifest:
+    """With the options in its notes named as Python takes them."""
+
+    def reworded(record: Noted) -> Noted:
+        return record.model_copy(update={"notes": tuple(map(in_python_terms, record.notes))})
+
+    return reworded(manifest).model_copy(update={"readings": tuple(map(reworded, manifest.readings))})
 
 
 def prepare_import(
@@ -90,7 +107,7 @@ def prepare_import(
         if dropped := len(np.setdiff1d(workspace.open(latest).whole_days, dataset.whole_days)):
             note = (
                 f"The last version has {words.plural(dropped, 'day')} that this one lacks. To have both, import with "
-                "--add."
+                "`--add`."
             )
             dataset = dataset.amended(notes=(*dataset.manifest.notes, note))
     return Addition(dataset, latest) if add else dataset

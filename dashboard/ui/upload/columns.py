@@ -1,53 +1,132 @@
-"""Correcting what a file holds, and what each of its columns is."""
+"""The user's own table, with each column's role above it to correct, and the totals that follow."""
 
-from typing import Any
+from collections.abc import Callable
+from html import escape
 
 import streamlit as st
 
 from dashboard.ui.text import plain
+from engine.data import words
+from engine.data.manifest import Reading
+from engine.ingest.columns.column_map import COUNT_ROLES
 from engine.ingest.columns.kinds import ROLES
+from engine.ingest.layouts.registry import LAYOUTS
+from engine.ingest.options import Correction
 from engine.ingest.preview import Preview
 
-Corrections = dict[str, tuple[str, dict[str, str]]]
-"""By a table's signature: what it holds, and the column for each role."""
-IGNORED = "(not used)"
-MOST_COLUMNS = 16
-"""A wide table's further columns are counts."""
+IGNORE = "ignore"
+ROLE_NAMES = {
+    IGNORE: "Not used",
+    "count": "Riders",
+    "total": "Total of others",
+    "transfers": "Bus transfers",
+    "time": "Date and time",
+    "until": "Last date",
+    "hour": "Time of day",
+    "day": "Day of month",
+    "action": "Entry or exit",
+    "split": "Gate or other part",
+    "lat": "Latitude",
+    "lon": "Longitude",
+    "seq": "Order on line",
+}
+SHARED_ROLES = (*COUNT_ROLES, "total", "split", IGNORE)
+"""Several columns of a table of counts may have each of these."""
+USUAL_COLUMNS, MOST_COLUMNS, COUNTS_SHOWN = 24, 200, 3
+COLUMN_WIDTH = 148
 
 
-def offer_correction(preview: Preview, corrections: Corrections, *, is_open: bool) -> None:
-    with st.expander(plain(f"Correct how {preview.name} is read"), is_open, icon=":material/table_edit:"):
-        st.dataframe(preview.rows)
-        kind = st.selectbox(
-            "It holds", list(ROLES), list(ROLES).index(preview.kind), key=f"kind-{preview.signature}", width=170
+def show_table(preview: Preview, reading: Reading | None, correct: Callable[[str, Correction], None]) -> None:
+    """`reading` is of the whole table, if there is one. `correct` is told the header's signature and each change."""
+    uses = {use.column: use for use in reading.column_uses} if reading else {}
+    roles = {name: use.role for name, use in uses.items() if use.role} or preview.roles
+    if reading and not uses:
+        roles = {column: role for role, column in reading.columns.items()}
+    key = preview.signature
+
+    def change_role(column: str, widget: str) -> None:
+        role = st.session_state[widget]
+        may_share = preview.kind == "counts" and role in SHARED_ROLES
+        kept = {name: other for name, other in roles.items() if other != role or may_share}
+        wishes = preview.correction.roles | kept | {column: role}
+        wishes = {name: other for name, other in wishes.items() if name == column or other != role or may_share}
+        correct(key, Correction(kind=preview.kind, layout=preview.correction.layout, roles=wishes))
+
+    with st.container(border=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.markdown(
+                f"**{plain(preview.name)}**" + (f"  \n{plain(_outcome(reading))}" if reading else ""), width="stretch"
+            )
+            _choose_shape(preview, reading, correct)
+            shown = _shown(list(preview.rows), roles, key)
+        with st.container(horizontal=True, wrap=False, gap="xxsmall", key=f"columns-{key}"):
+            for column in shown:
+                role = roles.get(column, IGNORE)
+                options = list(dict.fromkeys([*ROLES[preview.kind], IGNORE, role]))
+                widget = f"role-{key}-{preview.kind}-{role}-{column}"
+                with st.container(width=COLUMN_WIDTH, gap="xxsmall"):
+                    st.selectbox(
+                        plain(f"Role of {column}"),
+                        options,
+                        options.index(role),
+                        role_name,
+                        widget,
+                        on_change=change_role,
+                        args=(column, widget),
+                        label_visibility="collapsed",
+                    )
+                    st.html(_cells(column, list(preview.rows[column]), is_used=role != IGNORE))
+                    if column in uses and uses[column].why:
+                        st.caption(plain(uses[column].why[:1].upper() + uses[column].why[1:]))
+
+
+def role_name(role: str) -> str:
+    return ROLE_NAMES.get(role, role.replace("_", " ").capitalize())
+
+
+def _outcome(reading: Reading) -> str:
+    """`entries per day: 61,659,026 entries`"""
+    totals = words.listing(f"{words.count(total)} {words.riders(target)}" for target, total in reading.totals.items())
+    return ": ".join(filter(None, [reading.holds[:1].upper() + reading.holds[1:], totals]))
+
+
+def _choose_shape(preview: Preview, reading: Reading | None, correct: Callable[[str, Correction], None]) -> None:
+    """A change of either starts the roles afresh."""
+    key, layout = preview.signature, reading.layout if reading else None
+    kind_widget, layout_widget = f"kind-{key}-{preview.kind}", f"layout-{key}-{layout}"
+    st.selectbox(
+        "It holds",
+        list(ROLES),
+        list(ROLES).index(preview.kind),
+        str.capitalize,
+        kind_widget,
+        on_change=lambda: correct(key, Correction(kind=st.session_state[kind_widget])),
+        width=130,
+    )
+    if preview.kind == "counts":
+        st.selectbox(
+            "Layout",
+            list(LAYOUTS),
+            list(LAYOUTS).index(layout) if layout else None,
+            lambda name: name.replace("-", " ").capitalize(),
+            layout_widget,
+            placeholder="Work it out",
+            on_change=lambda: correct(key, Correction(kind="counts", layout=st.session_state[layout_widget])),
+            width=170,
         )
-        proposed = {column: role for role, column in preview.roles.items() if role in ROLES[kind]}
-        options, roles = [IGNORED, *ROLES[kind]], {}
-        with st.container(horizontal=True):
-            for column in preview.rows.columns[:MOST_COLUMNS]:
-                key = f"role-{preview.signature}-{kind}-{column}"
-                role = st.selectbox(
-                    plain(column),
-                    options,
-                    options.index(proposed.get(column, IGNORED)),
-                    lambda name: name.replace("_", " "),
-                    key,
-                    width=170,
-                )
-                roles[role] = column
-        roles.pop(IGNORED, None)
-        st.button(
-            "Read it this way",
-            key=f"use-{preview.signature}",
-            on_click=corrections.__setitem__,
-            args=(preview.signature, (kind, roles)),
-        )
 
 
-def as_options(corrections: Corrections) -> dict[str, Any]:
-    return {
-        "corrections": {
-            signature: {"kind": kind, "roles": {column: role for role, column in roles.items()}}
-            for signature, (kind, roles) in corrections.items()
-        }
-    }
+def _shown(columns: list[str], roles: dict[str, str], key: str) -> list[str]:
+    """Of a wide table, every column but its further counts, unless the user asks for those."""
+    counts = [name for name in columns if roles.get(name) in COUNT_ROLES]
+    if len(columns) <= USUAL_COLUMNS or len(counts) <= COUNTS_SHOWN:
+        return columns[:MOST_COLUMNS]
+    hidden = set(counts[COUNTS_SHOWN - 1 : -1])
+    if st.toggle(f"Show {len(hidden):,} more columns of riders", key=f"all-columns-{key}"):
+        return columns[:MOST_COLUMNS]
+    return [name for name in columns if name not in hidden][:MOST_COLUMNS]
+
+
+def _cells(column: str, cells: list[str], *, is_used: bool) -> str:
+    rows = "".join(f'<div title="{escape(cell)}">{escape(cell) or "&nbsp;"}</div>' for cell in [column, *cells])
+    return f'<div class="own-column{"" if is_used else " unused"}">{rows}</div>'

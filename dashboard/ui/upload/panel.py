@@ -1,5 +1,6 @@
 """The way from uploaded files to a stored dataset."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -10,7 +11,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.ui import session
 from dashboard.ui.packs import offer_to_unpack
-from dashboard.ui.readings import for_page, show_readings
+from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show_facts
 from dashboard.ui.text import plain
 from dashboard.ui.upload import columns, questions
@@ -19,9 +20,10 @@ from dashboard.views.data import contents
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous, FaregateError
+from engine.data.manifest import Reading
 from engine.data.model import Update
 from engine.ingest.formats.sources import Upload
-from engine.ingest.options import ImportOptions
+from engine.ingest.options import Correction, ImportOptions
 from engine.ingest.preview import Preview, previews
 from engine.runs.importing import memory, prepare_import
 from engine.runs.packs import is_pack
@@ -38,14 +40,18 @@ class Pending:
     """What is known so far about files that are not stored yet. It outlasts the page's redraws."""
 
     file_ids: list[str]
-    questions: dict[str, Ambiguous] = field(default_factory=dict)
+    questions: list[Ambiguous] = field(default_factory=list)
     names: DoubtfulNames = field(default_factory=DoubtfulNames)
-    corrections: columns.Corrections = field(default_factory=dict)
-    previews: list[Preview] = field(default_factory=list)
-    encoding: str | None = None
-    """That the previews were read in."""
+    corrections: dict[str, Correction] = field(default_factory=dict)
+    previews: tuple[object, list[Preview]] | None = None
+    """The options that they depend on, and the previews."""
     outcome: tuple[object, Dataset | FaregateError] | None = None
     """The latest request, and what came of it."""
+
+    def correct(self, signature: str, correction: Correction) -> None:
+        """A role that the user sets replaces their earlier answers about columns."""
+        self.corrections[signature] = correction
+        self.questions = [question for question in self.questions if question.option != "columns"]
 
 
 def upload_panel(workspace: Workspace) -> bool:
@@ -69,35 +75,49 @@ def upload_panel(workspace: Workspace) -> bool:
 
 def _review(workspace: Workspace, files: Sequence[UploadedFile], pending: Pending) -> None:
     name, add = _destination(workspace, files)
-    verdict, is_unsure_of_columns = st.container(), False
-    given = questions.answers_to(pending.questions) | {"same_stations": pending.names.ask()}
-    given |= questions.other_options(pending.questions) | columns.as_options(pending.corrections)
-    sources = [Upload(file.name, file) for file in files]
+    verdict = st.container()
+    answers = questions.answers_to(pending.questions)
+    tables, same_stations = st.container(), pending.names.ask()
+    given = questions.other_options(pending.questions) | answers
+    sources, readings = [Upload(file.name, file) for file in files], list[Reading]()
     try:
-        options = ImportOptions.create(**given)
-        if not pending.previews or pending.encoding != options.encoding:
-            pending.previews, pending.encoding = previews(sources, options, memory(workspace, name)), options.encoding
+        options = ImportOptions.create(**given, same_stations=same_stations, corrections=pending.corrections)
+        if not pending.previews or pending.previews[0] != (options.encoding, options.corrections):
+            shown = previews(sources, options, memory(workspace, name))
+            pending.previews = (options.encoding, options.corrections), shown
         dataset = _read(workspace, name, sources, options, add, pending, verdict)
     except Ambiguous as question:
-        is_unsure_of_columns = question.option == "columns"
-        if not is_unsure_of_columns and question.option not in pending.questions:
-            pending.questions[question.option] = question
+        if question.cause not in [asked.cause for asked in pending.questions]:
+            pending.questions.append(question)
             st.rerun()
-        verdict.warning(plain(question.without_remedy), icon=":material/help:")
+        readings += filter(None, [question.reading])
+        text = "One question before it can be stored." if question.answers else question.in_page_terms
+        verdict.warning(plain(text), icon=":material/help:")
     except FaregateError as error:
-        verdict.error(for_page(f"{error} Nothing was stored."), icon=":material/error:")
+        verdict.error(plain(f"{error.in_page_terms} Nothing was stored."), icon=":material/error:")
     else:
         if pending.names.take_from(dataset):
             st.rerun()
+        earlier = len(workspace.manifest(workspace.find(name)).readings) if add else 0
+        readings += dataset.manifest.readings[earlier:]
         with verdict:
             summary = contents(dataset)
             st.subheader(plain(f"Ready to store: {summary.headline}"), anchor=False)
             show_facts(summary.facts)
-        st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
-        earlier = workspace.manifest(workspace.find(name)).readings if add else ()
-        show_readings(dataset.manifest, key="new", skip=len(earlier))
-    for preview in pending.previews:
-        columns.offer_correction(preview, pending.corrections, is_open=is_unsure_of_columns)
+            st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
+        show_readings(dataset.manifest, key="new", skip=earlier)
+    with tables:
+        for preview in pending.previews[1] if pending.previews else []:
+            its_readings = [reading for reading in readings if reading.signature == preview.signature]
+            columns.show_table(preview, _as_one(its_readings), pending.correct)
+
+
+def _as_one(readings: list[Reading]) -> Reading | None:
+    """Tables with the same header are shown once, with the riders of them all."""
+    totals: Counter[str] = Counter()
+    for reading in readings:
+        totals.update(reading.totals)
+    return readings[0].model_copy(update={"totals": dict(totals)}) if readings else None
 
 
 def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> tuple[str, bool]:

@@ -7,8 +7,7 @@ import pandas as pd
 
 from engine.data.manifest import Reading
 from engine.ingest.assembly.names import renamed
-from engine.ingest.counts.intervals import sum_cells
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.records import Counts, sum_cells
 from engine.ingest.ledger import Ledger
 from engine.ingest.networks.directory import as_directory
 from engine.ingest.rows import has_repeats

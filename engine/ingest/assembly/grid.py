@@ -11,10 +11,10 @@ from engine.data.arrays import Ints, Mask
 from engine.data.od import as_stored
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
-from engine.data.timeline import DAY, Timeline
+from engine.data.timeline import DAY, Timeline, weekdays
 from engine.ingest.cells.times import skipped_by_clock_change, zones_to_try
-from engine.ingest.counts.intervals import interval_starts, series_of, sum_cells
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.intervals import interval_starts
+from engine.ingest.counts.records import Counts, keys_of, series_of, sum_cells
 from engine.ingest.options import ImportOptions
 from engine.ingest.rows import sort_keys
 
@@ -42,7 +42,7 @@ def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
     records = pd.concat(frames)
     if len(parts) == 1:
         return records, []
-    cell, has_taps = ["time", *series], any(part.is_from_taps for part in parts)
+    cell, has_taps = keys_of(parts[0].records), any(part.is_from_taps for part in parts)
     records = records.iloc[_weakest_first(records, larger_wins=has_taps)]
     replaced = records.duplicated(cell, keep="last").to_numpy()
     is_count = (records["state"] == State.OBSERVED).to_numpy()
@@ -91,11 +91,22 @@ def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) 
     has_row = panel.state != State.ABSENT
     in_hours = _since_first(has_row.any(axis=1)) & _since_first(has_row.any(axis=1)[:, ::-1])[:, ::-1]
     opened = _since_first(has_row.any(axis=2)) & is_open(panel)
-    gap = np.where(opened[:, :, None] & in_hours[:, None, :], State.MISSING, State.CLOSED).astype(np.uint8)
+    in_service = opened[:, :, None] & in_hours[:, None, :] & _network_hours(has_row.any(axis=0), timeline)
+    gap = np.where(in_service, State.MISSING, State.CLOSED).astype(np.uint8)
     state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
     is_empty = (state == State.MISSING) | ((panel.values == 0) & bool(options.timezone))
     state[is_empty & _never_happened(panel, options.timezone)] = State.CLOSED
     return replace(panel, values=np.where(state == State.CLOSED, np.nan, panel.values), state=state)
+
+
+def _network_hours(has_row: Mask, timeline: Timeline) -> Mask:
+    """(D, T) False before a weekday's first count and after its last, as on nights with no trains.
+
+    One short day may have lost its counts, so at least two must lack those hours.
+    """
+    within = _since_first(has_row) & _since_first(has_row[:, ::-1])[:, ::-1]
+    by_weekday = pd.DataFrame(within).groupby(weekdays(timeline.days)).transform("any").to_numpy()
+    return by_weekday | ((~by_weekday).sum(axis=0) < 2)
 
 
 def _since_first(flags: Mask) -> Mask:
@@ -120,7 +131,8 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
     if part.target != "od":
         options = ImportOptions(day_start=day_start if interval == DAY else 0)
         cells = station_panel(without_overlap([part])[0], part.interval, options)
-        cells = replace(cells, state=np.where(cells.state == State.ABSENT, np.uint8(State.MISSING), cells.state))
+        is_lacking = (cells.state == State.ABSENT) & _network_hours(cells.observed.any(axis=0), cells.timeline)
+        cells = replace(cells, state=np.where(is_lacking, np.uint8(State.MISSING), cells.state))
         gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
         gaps["time"] = interval_starts(gaps["time"], interval, day_start)
         gaps = gaps[gaps["time"].isin(coarse["time"].unique())]

@@ -11,7 +11,7 @@ from engine.data.errors import Ambiguous
 from engine.data.network import km_between
 from engine.ingest.assembly import names
 from engine.ingest.assembly.findings import Findings
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.records import Counts
 from engine.ingest.networks.directory import as_directory, bare_code
 from engine.ingest.networks.namesakes import FAR_KM
 from engine.ingest.options import ImportOptions

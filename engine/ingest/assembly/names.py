@@ -21,7 +21,7 @@ FILLER = {"station", "stn", "metro", "the", "and", "underground", "estacion", "e
 ABBREVIATIONS = {"rd": "road", "st": "street", "sq": "square", "ave": "avenue", "av": "avenue", "jn": "junction"}
 SIDES = {"north", "south", "east", "west", "upper", "lower", "new", "old", "nord", "sud", "norte", "sur", "ost"}
 """`West Acton` is another station than `Acton`."""
-QUALIFIER = re.compile(r"(?P<stem>.*\S)\s*[(\[（](?P<qualifier>[^()]+)[)\]）]")  # noqa: RUF001
+QUALIFIER = re.compile(r"(?P<stem>.*\S)\s*[(\[（](?P<qualifier>[^()]+)[)\]）]")
 NUMBERED = re.compile(r"(?P<stem>.*\D)\s\d")
 STATION_COLUMNS = ("station", "origin", "destination", "from", "to")
 

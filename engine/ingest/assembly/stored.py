@@ -5,7 +5,7 @@ import pandas as pd
 
 from engine.data.dataset import TARGETS, Dataset
 from engine.ingest.assembly.findings import Findings
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.records import Counts
 from engine.ingest.formats.sources import frame_table
 from engine.ingest.ledger import Ledger
 from engine.ingest.networks.directory import as_directory
@@ -23,10 +23,12 @@ def findings_of(dataset: Dataset) -> Findings:
     for name, part in dataset.manifest.parts.items():
         if name in TARGETS and part.interval:
             records = dataset.export(name)
-            records = records.assign(
-                time=records["time"].astype("M8[s]"), state=records["state"].cat.codes.astype(np.uint8)
+            records = records.assign(state=records["state"].cat.codes.astype(np.uint8))
+            records = records.astype({} if part.undated else {"time": "M8[s]"}).set_axis(np.zeros(len(records), int))
+            counted_by = dataset.manifest.counted_by
+            findings.counts.append(
+                Counts(name, records, part.interval, ledger, undated=part.undated, counted_by=counted_by)
             )
-            findings.counts.append(Counts(name, records.set_axis(np.zeros(len(records), int)), part.interval, ledger))
         else:
             findings.tables[name] = dataset.table(name)
     findings.directory = as_directory(findings.tables.pop("stations", None), findings.tables.get("network"))

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from engine.ingest.cells.numbers import read_numbers
-from engine.ingest.columns.roles import Holds, Role, containing
+from engine.ingest.cells.terms import containing
+from engine.ingest.columns.roles import Holds, Role
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.options import ImportOptions
 

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from engine.data.errors import Ambiguous
+from engine.data.arrays import Floats
+from engine.data.errors import Ambiguous, Answer, BadFile
 from engine.ingest.formats.table import Table, convert, first_line, texts_in
 
 LARGEST = 10**12
@@ -17,6 +18,8 @@ NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", 
 DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
+MANY_NUMBERS = 12
 
 
 def is_blank(text: str) -> bool:
@@ -36,21 +39,42 @@ def read_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, ride
 
     `riders` says that the numbers are counts: never negative, and whole unless shown otherwise.
     """
-    texts = {text for name in cells for text in texts_in(cells[name]) if not is_blank(text)}
-    mark = decimal or _decimal_mark(table, cells, texts, riders)
-    parsed = {text: parse_number(text, mark) for text in texts}
-    bad = {text for text, value in parsed.items() if not abs(value) < LARGEST or (riders and value < 0)}
-    if bad:
-        line, column, text = _first_of(cells, bad)
-        cause = "is not a number" if np.isnan(parsed[text]) else "is negative" if parsed[text] < 0 else "is too large"
-        raise table.error(
-            f"line {line}: '{text[:40]}' in column '{column}' {cause}. "
-            "Correct it, or leave the cell empty if the value is not known."
-        )
+    parsed = parse_numbers(table, cells, decimal, riders=riders)
+    if bad := [text for text, value in parsed.items() if not abs(value) < LARGEST or (riders and value < 0)]:
+        raise bad_number(table, cells, cells.isin(bad))
     return pd.DataFrame({name: convert(cells[name], parsed.get, "float64") for name in cells})
 
 
+def parse_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, riders: bool) -> dict[str, float]:
+    """The value of each text that is not blank, or NaN if it is no number."""
+    texts = {text for name in cells for text in texts_in(cells[name]).tolist() if not is_blank(text)}
+    mark = decimal or _decimal_mark(table, cells, texts, riders)
+    return {text: parse_number(text, mark) for text in texts}
+
+
+def numbers_in(column: pd.Series, *, is_grouped: bool = True) -> Floats:
+    """A first look, which asks nothing: NaN for any other text. With `is_grouped`, 1.234 is likelier over a thousand."""
+    marked = [text for text in texts_in(column).tolist() if "," in text or "." in text][:500]
+    mark = likeliest_decimal_mark(marked)
+    if is_grouped and marked and all(GROUPED.fullmatch(text) or not is_number(text) for text in marked):
+        mark = "," if "." in marked[0] else "."
+    return convert(column, lambda text: parse_number(text, mark), "float64").to_numpy().clip(-LARGEST, LARGEST)
+
+
+def bad_number(table: Table, cells: pd.DataFrame, is_bad: pd.DataFrame) -> BadFile:
+    """The error for the first of those cells."""
+    line, column, text = _first_of(cells, is_bad)
+    value = parse_number(text, likeliest_decimal_mark([text]))
+    cause = "is negative" if value < 0 else "is too large" if value >= LARGEST else "is not a number"
+    return table.error(
+        f"line {line}: '{text[:40]}' in column '{column}' {cause}. "
+        "Correct it, or leave the cell empty if the value is not known."
+    )
+
+
 def parse_number(text: str, mark: str) -> float:
+    if text.isdecimal():
+        return float(text)
     text, grouping = _bare(text), "," if mark == "." else "."
     if grouping in text and not re.fullmatch(
         rf"[-+]?\d{{1,3}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}([{mark}]\d*)?", text
@@ -80,6 +104,9 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
         usual_grouping = "." if separator == ";" else ","
         plain = [parse_number(text, ".") for text in texts - unclear]
         could_be_grouped = all(value < 1000 for value in plain)
+        # Of many fractions some would have fewer digits, or else no number would be whole.
+        if riders and plain and could_be_grouped and len(unclear) >= MANY_NUMBERS and len(unclear) == len(marked):
+            return "," if used == {"."} else "."
         # A workbook's own fractions seldom all have three digits; numbers typed as text do.
         is_stored_fraction = separator is None and not (could_be_grouped and len(unclear) > 1)
         if used != {usual_grouping} and (not riders or is_stored_fraction):
@@ -87,18 +114,17 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
         # Beside whole numbers under a thousand, the mark that files of this kind group by is grouping.
         if used == {usual_grouping} and (plain or separator == ",") and could_be_grouped:
             return "," if usual_grouping == "." else "."
-    line, _, text = _first_of(cells, unclear)
-    problem = (
-        f"line {line}: '{text}' could be {parse_number(text, text[-4]):g} or "
-        f"{parse_number(text, text[-4]) * 1000:.0f}. "
-        "Say which mark is the decimal one, with --decimal . or --decimal ,"
-    )
-    raise Ambiguous(table.name, problem, option="decimal", choices=".,")
+    line, _, text = _first_of(cells, cells.isin(list(unclear)))
+    fraction, other_mark = parse_number(text, text[-4]), "," if text[-4] == "." else "."
+    answers = [
+        Answer(f"It is {fraction * 1000:.0f}", ("--decimal", other_mark)),
+        Answer(f"It is {fraction:g}, a fraction", ("--decimal", text[-4])),
+    ]
+    raise Ambiguous(table.name, f"line {line}: '{text}' can be read in two ways.", option="decimal", answers=answers)
 
 
-def _first_of(cells: pd.DataFrame, texts: Iterable[str]) -> tuple[int, str, str]:
-    """The line, column and text of the first cell that holds one of `texts`."""
-    hits = cells.isin(list(texts))
-    line = first_line(hits.any(axis=1))
-    column = hits.loc[line].idxmax()
+def _first_of(cells: pd.DataFrame, is_marked: pd.DataFrame) -> tuple[int, str, str]:
+    """The line, column and text of the first cell that is marked."""
+    line = first_line(is_marked.any(axis=1))
+    column = is_marked.loc[line].idxmax()
     return line, column, cells.at[line, column]

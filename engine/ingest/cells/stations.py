@@ -19,7 +19,7 @@ def station_names(table: Table, column: pd.Series) -> pd.Series:
     if len(column.cat.categories) > MAX_STATIONS:
         raise TooLarge(
             f"{table.name}: column '{column.name}' names {len(column.cat.categories):,} stations, and the "
-            f"limit is {MAX_STATIONS:,}. If it is not the station column, name that with --map station=COLUMN."
+            f"limit is {MAX_STATIONS:,}. If it is not the station column, name that with `--map station=COLUMN`."
         )
     tidy = (" ".join(name.replace("\0", "").split()) for name in column.cat.categories)
     names = pd.Index([unicodedata.normalize("NFC", name) for name in tidy], dtype="str")

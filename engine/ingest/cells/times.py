@@ -1,6 +1,7 @@
 """Columns of times, on the local clock."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,9 +9,11 @@ import pyarrow as pa
 
 from engine.data import words
 from engine.data.arrays import Mask, Times
-from engine.data.errors import Ambiguous
-from engine.ingest.cells.spelling import Moment, parse_clock, parse_moment
-from engine.ingest.formats.table import Table, convert, first_line, in_use
+from engine.data.errors import Ambiguous, Answer
+from engine.ingest.cells.clocks import clock_starts, parse_clock
+from engine.ingest.cells.dates import Moment, parse_moment
+from engine.ingest.cells.terms import says
+from engine.ingest.formats.table import Table, convert, first_line, in_use, texts_in
 from engine.ingest.options import ImportOptions
 
 # The date, the clock time, and any zone.
@@ -44,13 +47,18 @@ class WrittenTimes:
         self._column = column
         self._used = in_use(column)
         texts = column.cat.categories[self._used]
-        self._iso = _as_iso(texts)
+        is_named_utc = says(str(column.name), "utc|gmt|zulu")
+        self._iso = None if is_named_utc else _as_iso(texts)
         self.dates: dict[str, Moment] = {}
         """The readable dates, with any zone, by their text."""
         if self._iso is None:
             self._date_texts = texts.str.replace(WITH_CLOCK, r"\1 00:00:00\3", regex=True)
             self._clock_texts = texts.str.replace(WITH_CLOCK, r"\2", regex=True).where(texts.str.match(WITH_CLOCK), "0")
             self.dates = {text: moment for text in self._date_texts.unique() if (moment := parse_moment(text))}
+        if is_named_utc and texts.str.contains(":").any():
+            self.dates = {
+                text: replace(moment, utc_offset=moment.utc_offset or 0) for text, moment in self.dates.items()
+            }
 
     def on_local_clock(self, table: Table, order: str, options: ImportOptions) -> pd.Series:
         """NaT where the cell is empty or unreadable."""
@@ -85,7 +93,7 @@ def _as_iso(texts: pd.Index) -> Times | None:
 
 def read_clocks(table: Table, column: pd.Series) -> pd.Series:
     """Time past midnight; NaT where the cell is empty."""
-    clocks = convert(column, parse_clock, "m8[s]")
+    clocks = convert(column, clock_starts(texts_in(column).tolist()).get, "m8[s]")
     _check_read(table, column, clocks, "a time of day", "08:00")
     return clocks
 
@@ -101,20 +109,20 @@ def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptio
     text, moment = next(item for item in moments.items() if item[1].day_first != item[1].month_first)
     text = text.partition(" 00:00:00")[0]
     assert moment.day_first and moment.month_first
-    problem = (
-        f"'{text}' could be {words.day(moment.day_first, year=True)} or "
-        f"{words.day(moment.month_first, year=True)}. Say whether the day or the month comes first, "
-        "with --date-order dmy or --date-order mdy."
-    )
-    raise Ambiguous(table.name, problem, option="date_order", choices=("dmy", "mdy"))
+    answers = [
+        Answer(f"It is {words.day(moment.day_first, year=True)}", ("--date-order", "dmy")),
+        Answer(f"It is {words.day(moment.month_first, year=True)}", ("--date-order", "mdy")),
+    ]
+    cause = f"in '{text}', the day or the month could come first."
+    raise Ambiguous(table.name, cause, option="date_order", choices=("dmy", "mdy"), answers=answers)
 
 
 def check_zone(table: Table, moments: Mapping[str, Moment], options: ImportOptions) -> None:
     """A time with an offset shows the local clock; one in UTC rarely does."""
     if not options.timezone and {moment.utc_offset for moment in moments.values()} == {0}:
         problem = (
-            "its times are in UTC, and results use the local clock. Name the metro's zone, as in "
-            "--timezone Europe/London, or keep them as they are with --timezone UTC."
+            "its times are in UTC, and results use the local clock. Name the metro's zone, with "
+            "`--timezone Europe/London`, or keep them as they are with `--timezone UTC`."
         )
         raise Ambiguous(table.name, problem, option="timezone")
 
@@ -137,6 +145,6 @@ def _varies(moments: Mapping[str, Moment]) -> bool:
 
 def _check_read(table: Table, column: pd.Series, result: pd.Series, expected: str, example: str) -> None:
     if (unread := result.isna() & (column != "")).any():
-        line = first_line(unread)
-        where = f"line {line}: '{column[line][:40]}' in column '{column.name}'" if column.name else f"'{column[line]}'"
+        text = column[unread].iloc[0][:40]
+        where = f"line {first_line(unread)}: '{text}' in column '{column.name}'" if column.name else f"'{text}'"
         raise table.error(f"{where} is not {expected}. Write it like {example}.")

@@ -3,19 +3,15 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
-from engine.ingest.columns.roles import Holds, plain, what_it_holds
+from engine.ingest.cells.dates import full_year
+from engine.ingest.cells.terms import plain
+from engine.ingest.columns.roles import Holds, what_it_holds
+from engine.ingest.columns.vocabulary import DAY, HOUR, MINUTE, MONTH, YEAR
 from engine.ingest.formats.table import Table, texts_in
-
-YEAR = "year|yr|yyyy|jahr|ann[ée]e|año|an[no]?o|年"
-MONTH = "month|mon|mo|monat|mois|mes|mês|mese|月"
-DAY = "day|day of month|dd|tag|jour|d[ií]a|giorno|日"
-HOUR = "hour|hr|hh|stunde|heure|hora|时"
-MINUTE = "minute|minuto|分"
 
 
 def with_parts_joined(table: Table) -> Table:
@@ -45,8 +41,8 @@ def _has_dates(table: Table) -> bool:
 
 def _date(year: str, month: str, day: str) -> str:
     """The year is written in full, or 26-3-2 would be a day in 2002."""
-    full_year = datetime.strptime(year, "%y").year if re.fullmatch("[0-9]{2}", year) else f"{year:?>4}"
-    return f"{full_year}-{month}-{day}" if day.isdecimal() else f"{year} {month} {day}"
+    in_full = full_year(year) if re.fullmatch("[0-9]{2,4}", year) else f"{year:?>4}"
+    return f"{in_full}-{month}-{day}" if day.isdecimal() else f"{year} {month} {day}"
 
 
 def _joined(table: Table, role: str, parts: list[str], spell: Callable[..., str]) -> Table:
@@ -69,4 +65,4 @@ def _joined(table: Table, role: str, parts: list[str], spell: Callable[..., str]
             return table.chunks(columns, unique)
         return map(join, table.chunks([*(column for column in columns if column != name), *parts], unique))
 
-    return replace(table, sample=join(table.sample), load=lambda: join(table.load()), stream=stream)
+    return replace(table, sample=join(table.sample), load=lambda: join(table.load()), stream=stream, signature="")

@@ -1,44 +1,38 @@
 """Tells what a table is from its columns, so that one upload box takes every file."""
 
 import re
+from collections.abc import Collection
 
 from engine.data.errors import Ambiguous
-from engine.ingest.cells.spelling import find_date, parse_clock, parse_moment
-from engine.ingest.columns.roles import (
-    Holds,
-    Roles,
-    chosen_by_user,
-    containing,
-    correction_of,
-    is_unnamed,
-    plain,
-    propose,
-    what_it_holds,
-)
-from engine.ingest.columns.vocabulary import ENTRIES, EXITS, RIDERS, RIDERSHIP_ROLES
+from engine.ingest.cells.clocks import parse_clock
+from engine.ingest.cells.dates import find_date, parse_moment
+from engine.ingest.cells.periods import parse_period
+from engine.ingest.cells.terms import containing, plain, says
+from engine.ingest.columns import column_map
+from engine.ingest.columns.roles import Holds, Roles, correction_of, is_unnamed, propose, roles_given, what_it_holds
+from engine.ingest.columns.vocabulary import BOTH_WAYS, ENTRIES, EXITS, MONTH, RIDERS, YEAR
 from engine.ingest.context import CONTEXTS
 from engine.ingest.formats.table import NO_ROWS, SAMPLE_ROWS, Table
-from engine.ingest.layouts.layout import COUNT_ROLES
 from engine.ingest.networks.links import LINK_ROLES
 from engine.ingest.networks.stops import NETWORK_ROLES
 from engine.ingest.options import ImportOptions
 from engine.ingest.taps.columns import TAP_ROLES, tap_roles
 
-ROLES: dict[str, Roles] = {
-    "counts": RIDERSHIP_ROLES,
+ROLES: dict[str, Collection[str]] = {
+    "counts": column_map.ROLES,
     "taps": TAP_ROLES,
     "network": NETWORK_ROLES,
     "links": LINK_ROLES,
 } | {part: context.roles for part, context in CONTEXTS.items()}
 """The roles that each kind of table has."""
-COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{RIDERS}|card|transfers?") + "|in|out")
+COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{BOTH_WAYS}|{RIDERS}|value|card|transfers?") + "|in|out")
 WHAT_HAPPENED = {"events": "events?", "incidents": "incidents?|faults?|disruptions?|cause|severity|level|description"}
 """Without these words, a start, an end and two stations would pass for a trip."""
 
 
 def kind_of(table: Table, options: ImportOptions, said: str | None = None) -> str:
     """A key of `ROLES`. `said` is the option that the file was given with, such as `network`."""
-    check_header(table)
+    check_has_rows(table)
     if said == "network":
         return _kind_of_places(table, options) or "network"
     if kind := said or correction_of(table, options).kind:
@@ -60,24 +54,9 @@ def is_cover_page(table: Table) -> bool:
     return is_named and len(table.sample) < 500 and not _has_times(table)
 
 
-def check_header(table: Table) -> None:
-    """Before any message lists its columns: a first row of taps would put a card number in it."""
-    repeats_itself = [
-        column
-        for column in table.columns
-        if (parse_moment(column, serials=False) and what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE))
-        or (
-            what_it_holds(table.sample[column]) & Holds.SERIAL
-            and parse_moment(column)
-            and not parse_moment(column, serials=False)
-        )
-    ]
-    if not repeats_itself and (table.sample == "").all(axis=None) and len(table.sample) < SAMPLE_ROWS - 1:
+def check_has_rows(table: Table) -> None:
+    if (table.sample == "").all(axis=None) and len(table.sample) < SAMPLE_ROWS - 1:
         raise table.error(NO_ROWS)
-    if repeats_itself:
-        raise table.error(
-            "it has no header row. Add a first line that names the columns, such as time,station,entries."
-        )
 
 
 def _found(table: Table, roles: Roles, options: ImportOptions) -> set[str]:
@@ -89,18 +68,21 @@ def _found(table: Table, roles: Roles, options: ImportOptions) -> set[str]:
 
 
 def _names_riders(table: Table, options: ImportOptions) -> bool:
-    mapped = chosen_by_user(table, RIDERSHIP_ROLES, options).keys() & {"card", *COUNT_ROLES}
+    mapped = set(roles_given(table, options).values()) & {"card", *column_map.COUNT_ROLES}
     return bool(mapped) or any(COUNTED.fullmatch(plain(column)) for column in table.columns)
 
 
 def _has_times(table: Table) -> bool:
     in_cells = any(
         what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE)
-        or re.fullmatch("(date ?)?time|date|hour|start", plain(column))
+        or re.fullmatch("(date ?)?time|date|hour|start|month|period", plain(column))
+        or (says(column, f"{YEAR}|{MONTH}") and table.sample[column].duplicated().mean() > 0.5)
         for column in table.columns
     )
     across = [
-        column for column in table.columns if parse_moment(column, serials=False) or parse_clock(column) is not None
+        column
+        for column in table.columns
+        if parse_moment(column, serials=False) or parse_clock(column) is not None or parse_period(column)
     ]
     return in_cells or len(across) > 1
 

@@ -8,9 +8,12 @@ from enum import Flag, auto
 import pandas as pd
 
 from engine.data import words
-from engine.data.errors import Ambiguous
+from engine.data.errors import Ambiguous, Answer
+from engine.ingest.cells.clocks import parse_clock
+from engine.ingest.cells.dates import parse_moment
 from engine.ingest.cells.numbers import is_blank, is_number
-from engine.ingest.cells.spelling import parse_clock, parse_moment
+from engine.ingest.cells.terms import is_just, plain
+from engine.ingest.columns import vocabulary
 from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.options import Correction, ImportOptions
 
@@ -28,6 +31,7 @@ class Holds(Flag):
     ANYTHING = MOMENT | DATE | CLOCK | NUMBER | SERIAL | TEXT
 
 
+MOST_ANSWERS = 6
 LABEL = Holds.TEXT | Holds.NUMBER
 WHEN = Holds.MOMENT | Holds.DATE | Holds.SERIAL
 
@@ -42,26 +46,23 @@ class Role:
 
 
 Roles = Mapping[str, Role]
-TOTAL = re.compile(r"(grand |sub ?)?totals?\b.*|.* totals?|sum|all( stations| lines)?|gesamt|summe|[合总小]计")
-
-
-def plain(name: str) -> str:
-    """`Origin_StationID` as `origin station id`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", spaced)).casefold()
-
-
-def containing(alternatives: str) -> str:
-    """A pattern for names with one of these words."""
-    return rf"(.* )?({alternatives})( .*)?"
+QUALIFIED_TOTAL = rf"((grand|sub) )?({vocabulary.TOTAL})( .*)?|.* ({vocabulary.TOTAL})"
+EVERY_PLACE = (
+    rf"(\S+ )?({vocabulary.EVERYTHING})( \S+)? ({vocabulary.PLACE}|{vocabulary.LINE})|({vocabulary.EVERYTHING})( day)?"
+)
 
 
 def is_total(text: str) -> bool:
-    return bool(TOTAL.fullmatch(plain(text)))
+    """Whether a name or a label says that it is one. Its numbers may yet say otherwise."""
+    return is_just(text, f"{QUALIFIED_TOTAL}|{EVERY_PLACE}")
 
 
 def is_unnamed(column: str) -> bool:
-    return bool(re.fullmatch(r"unnamed \d+|index( level \d)?|row( number| id| no)?|(s[lr]? )?no|id|", plain(column)))
+    return bool(
+        re.fullmatch(
+            r"unnamed \d+|index( level \d)?|row( number| id| no)?|(s[lr]? )?no|id|연번|序号|序號|", plain(column)
+        )
+    )
 
 
 def what_it_holds(column: pd.Series) -> Holds:
@@ -103,7 +104,7 @@ def propose(table: Table, roles: Roles, options: ImportOptions, columns: Sequenc
         if name in found or not (best := next(filter(None, matches), None)):
             continue
         if role.must_be_sure and len(best) > 1:
-            raise which_column(table, name, found, best)
+            raise which_column(table, name, best)
         found[name] = best[0]
         del free[best[0]]
     return found
@@ -113,30 +114,43 @@ def correction_of(table: Table, options: ImportOptions) -> Correction:
     return options.corrections.get(table.signature, Correction())
 
 
-def chosen_by_user(table: Table, roles: Roles, options: ImportOptions) -> dict[str, str]:
+def roles_given(table: Table, options: ImportOptions) -> dict[str, str]:
+    """Column to role, as the user has said: for this import, or else for any table with this header."""
     by_name = {column.casefold(): column for column in table.columns}
+    said = {column: role for role, columns in options.columns.items() for column in columns}
 
     def present(wishes: Mapping[str, str]) -> dict[str, str]:
-        named = {role: by_name.get(" ".join(column.split()).casefold()) for role, column in wishes.items()}
-        return {role: column for role, column in named.items() if column and role in roles}
+        named = {by_name.get(" ".join(column.split()).casefold()): role for column, role in wishes.items()}
+        return {column: role for column, role in named.items() if column}
 
-    said = present(options.columns)
-    known = present({role: column for column, role in correction_of(table, options).roles.items()})
-    return {role: column for role, column in known.items() if column not in said.values()} | said
+    now, before = present(said), present(correction_of(table, options).roles)
+    return {column: role for column, role in before.items() if role not in now.values() or role == "ignore"} | now
 
 
-def which_column(table: Table, role: str, found: Mapping[str, str], candidates: Sequence[str] = ()) -> Ambiguous:
-    if candidates:
-        cause = f"{words.listing(map(repr, candidates))} could each be the {role} column"
-    else:
-        cause = f"it has no {role} column; its columns are {words.listing(map(repr, table.columns), 12)}"
-    problem = f"{cause}. Name the right one with --map {role}=COLUMN."
-    question = Ambiguous(table.name, problem, option="columns", choices=candidates)
-    question.roles_so_far = dict(found)
-    return question
+def chosen_by_user(table: Table, roles: Roles, options: ImportOptions) -> dict[str, str]:
+    """Role to column, for a kind of table in which each role has one."""
+    return {role: column for column, role in roles_given(table, options).items() if role in roles}
+
+
+def no_column(table: Table, role: str) -> Ambiguous:
+    """The question for a role that no column seems to have."""
+    problem = (
+        f"it has no {role} column; its columns are {words.listing(map(repr, table.columns), 12)}. "
+        f"Name the right one with `--map {role}=COLUMN`."
+    )
+    return Ambiguous(table.name, problem, option="columns")
+
+
+def which_column(table: Table, role: str, candidates: Sequence[str]) -> Ambiguous:
+    """The question for a role that several columns could have."""
+    cause = f"{words.listing(map(repr, candidates))} could each be the {role} column."
+    answers = [Answer(f"It is '{name}'", ("--map", f"{role}={name}")) for name in candidates[:MOST_ANSWERS]]
+    if role == "station":
+        answers.append(Answer("There is none", ("--map", "station=")))
+    return Ambiguous(table.name, cause, option="columns", choices=candidates, answers=answers)
 
 
 def require(table: Table, found: Mapping[str, str], *roles: str) -> None:
     for role in roles:
         if role not in found:
-            raise which_column(table, role, found)
+            raise no_column(table, role)

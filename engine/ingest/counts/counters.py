@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.errors import Ambiguous
+from engine.data.errors import Ambiguous, Answer
 from engine.data.panel import MAX_CELLS, State
 from engine.data.timeline import DAY
-from engine.ingest.counts.intervals import series_of, sum_cells
+from engine.ingest.counts.records import series_of, sum_cells
 from engine.ingest.formats.limits import check_limit
 from engine.ingest.formats.table import Table
 from engine.ingest.ledger import Ledger
@@ -24,11 +24,11 @@ def are_cumulative(records: pd.DataFrame, details: pd.DataFrame, table: Table, o
     rises = _rises(_by_counter(records, details, list(details))).dropna()
     creeps = len(rises) >= 10 and (rises >= 0).mean() > 0.9 and (rises > 0).mean() > 0.5
     if creeps and rises.nunique() > 3 and records["value"].median() > 20 * rises.median():
-        problem = (
-            "its counts keep rising, like the readings of cumulative counters. If they are, add --cumulative; "
-            "if they are riders per interval, add --no-cumulative."
-        )
-        raise Ambiguous(table.name, problem, option="cumulative")
+        answers = [
+            Answer("They are the readings of counters", ("--cumulative",)),
+            Answer("They are riders per interval", ("--no-cumulative",)),
+        ]
+        raise Ambiguous(table.name, "its counts keep rising, as counters do.", option="cumulative", answers=answers)
     return False
 
 
@@ -60,7 +60,7 @@ def differences(records: pd.DataFrame, details: pd.DataFrame, ledger: Ledger) ->
 
 
 def _by_counter(records: pd.DataFrame, details: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    names = [records[name] for name in series_of(records)] + [details[name].reindex(records.index) for name in columns]
+    names = [records[name] for name in series_of(records)] + [details[name] for name in columns]
     labels = pd.DataFrame({at: name.array for at, name in enumerate(names)})
     counter = labels.groupby(list(labels)).ngroup().to_numpy()
     return records.assign(counter=counter).dropna(subset="value").sort_values(["counter", "time"])

@@ -5,17 +5,12 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.errors import Ambiguous, TooLarge
-from engine.data.panel import State
 from engine.data.timeline import DAY
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.options import MIN_INTERVAL, ImportOptions
 
 MAX_YEARS = 50
 LONG_GAP = np.timedelta64(180, "D")
-
-
-def series_of(records: pd.DataFrame) -> list[str]:
-    return ["station"] if "station" in records else ["origin", "destination"]
 
 
 def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int:
@@ -25,12 +20,6 @@ def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int
     if len(clocks) == 1:
         if clocks[0]:  # One clock time says nothing of how long the interval is.
             return options.interval or 60
-        if len(seconds) > 3 and np.diff(seconds).min() >= 7 * 86400 and options.interval != DAY:
-            problem = (
-                "its dates are a week or more apart, and the longest interval is a day. Export daily counts, "
-                "or say that each count is one day's with --interval 1d."
-            )
-            raise Ambiguous(table.name, problem, option="interval")
         return DAY
 
     step = int(np.gcd.reduce([*np.diff(clocks), 86400]))
@@ -39,6 +28,8 @@ def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int
     phases, repeats = np.unique(seconds % usual, return_counts=True)
     is_odd = seconds % usual != phases[repeats.argmax()]
     too_fine = step % 60 != 0 or step < MIN_INTERVAL * 60
+    if options.interval and are_ragged(times):
+        return options.interval
     if is_odd.any() and usual >= MIN_INTERVAL * 60 and is_odd.mean() < (0.3 if too_fine else 0.02):
         line = first_line(times == seconds[is_odd][0].astype("M8[s]"))
         raise table.error(
@@ -47,12 +38,18 @@ def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int
         )
     if step % 60 != 0 or (too_fine and not options.interval):
         problem = (
-            f"its times are less than {MIN_INTERVAL} minutes apart. If they are counts by the minute, sum them "
-            "with --interval 15min. If they are single taps, name the card column with --map card=COLUMN."
+            f"its times are less than {MIN_INTERVAL} minutes apart. If they are counts by the minute or by the train, sum them "
+            "with `--interval 15min`. If they are single taps, name the card column with `--map card=COLUMN`."
         )
         raise Ambiguous(table.name, problem, option="interval")
     # Two far-apart clock times (08:00 and 17:00) are samples of the day, not nine-hour intervals.
     return step // 60 if step <= 3600 or len(clocks) * step > 43200 else options.interval or 60
+
+
+def are_ragged(times: pd.Series) -> bool:
+    """Whether many are at odd minutes or seconds, as trains' times are."""
+    seconds = times.unique().to_numpy().astype("M8[s]").astype(np.int64)
+    return bool(np.mean(seconds % (MIN_INTERVAL * 60) != 0) > 0.3 and len(np.unique(seconds % 3600)) > 12)
 
 
 def stray_dates(dates: np.ndarray, row_counts: np.ndarray) -> np.ndarray:
@@ -81,22 +78,6 @@ def check_span(dates: np.ndarray, table: Table) -> None:
     if dates[-1] - dates[0] > np.timedelta64(MAX_YEARS * 366, "D"):
         span = words.span(dates[0], dates[-1])
         raise TooLarge(f"{table.name}: it runs from {span}, and the limit is {MAX_YEARS} years. Check its dates.")
-
-
-def sum_cells(records: pd.DataFrame, *, needs_every_term: bool = True) -> pd.DataFrame:
-    """One record for each time and series, with the sum of its known terms. It is repaired if any term was."""
-    terms = records.assign(
-        line=records.index, missing=records["state"] == State.MISSING, repaired=records["state"] == State.REPAIRED
-    )
-    groups = terms.groupby(["time", *series_of(records)], sort=False)
-    summed = groups[["line", "missing", "repaired"]].max().assign(value=groups["value"].sum(min_count=1))
-    cases = [
-        summed["missing"] & (summed["value"].isna() | needs_every_term),
-        summed["repaired"],
-        summed["value"].isna(),
-    ]
-    summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(np.uint8)
-    return summed.reset_index().set_index("line").rename_axis(None)[records.columns]
 
 
 def interval_starts(times: pd.Series, interval: int, day_start: int) -> pd.Series:

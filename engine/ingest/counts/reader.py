@@ -1,123 +1,121 @@
 """Reads a table of counts or OD, in any layout, as one record for each cell."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from engine.data import words
-from engine.data.panel import State
-from engine.ingest.cells.numbers import is_blank, is_number, read_numbers
-from engine.ingest.cells.spelling import parse_moment
-from engine.ingest.columns.roles import is_unnamed
-from engine.ingest.columns.vocabulary import split_direction
+from engine.data.errors import Ambiguous
+from engine.data.manifest import ColumnUse
+from engine.data.undated import Undated
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
+from engine.ingest.columns.profile import TableProfile
 from engine.ingest.counts import counters, intervals
-from engine.ingest.counts.keys import copies, row_keys, states_in
-from engine.ingest.counts.totals import check_total_columns, set_aside_total_rows
-from engine.ingest.formats.table import Table, convert, texts_in
-from engine.ingest.layouts.layout import COUNT_ROLES, Layout
-from engine.ingest.layouts.melting import melt
+from engine.ingest.counts.directions import by_target
+from engine.ingest.counts.melting import Cells
+from engine.ingest.counts.records import Counts
+from engine.ingest.counts.repeats import drop_repeats
+from engine.ingest.counts.screening import cells_of
+from engine.ingest.counts.summing import as_records, sum_parts, with_estimates_marked, with_zeros
+from engine.ingest.counts.tickets import tickets_table
+from engine.ingest.counts.typical_days import describe_days, interval_of
+from engine.ingest.counts.when import read_when
+from engine.ingest.counts.where import read_where
+from engine.ingest.formats.table import Table
+from engine.ingest.layouts import nested_rows
+from engine.ingest.layouts.layout import Layout
+from engine.ingest.layouts.registry import detect_layout
 from engine.ingest.ledger import Ledger, open_ledger
 from engine.ingest.options import ImportOptions
-from engine.ingest.rows import has_repeats
 
 
-@dataclass
-class Counts:
-    """What one table says about one target."""
+def read_counts(table: Table, options: ImportOptions) -> Findings:
+    """Its counts of each target, and its tickets. A question about it carries what its columns were taken to be."""
+    rows, ledger = open_ledger(nested_rows.read(table), {})
+    for column, labels in options.skip.items():
+        if column in rows:
+            rows = ledger.set_aside(rows, rows[column].isin(labels), f"not wanted ({words.listing(labels)})")
+    profile = TableProfile(ledger.table, rows, options)
+    layout, columns = detect_layout(profile)
+    _account_for_columns(ledger, layout, columns)
+    try:
+        if columns.questions:
+            raise columns.questions[0]
+        findings = _findings(cells_of(profile, rows, layout, columns, ledger), columns, options, ledger)
+    except Ambiguous as question:
+        question.reading = ledger.reading()
+        raise
+    ledger.holds = _in_words(findings.counts, layout)
+    ledger.totals = {counts.target: float(counts.records["value"].sum()) for counts in findings.counts}
+    return findings
 
-    target: str
-    records: pd.DataFrame
-    """Columns `time`, the series' own, `value` and `state`, indexed by line. Each cell once."""
-    interval: int
-    ledger: Ledger
-    is_from_taps: bool = False
-    directory: pd.DataFrame | None = None
-    """Columns `station, name, code, lat, lon`: what the table says of the stations that its records name."""
 
-    @property
-    def series(self) -> list[str]:
-        return intervals.series_of(self.records)
+def _account_for_columns(ledger: Ledger, layout: Layout, columns: ColumnMap) -> None:
+    def use(name: str) -> ColumnUse:
+        total = columns.totals.get(name) if columns.roles.get(name) == "total" else None
+        why = f"the sum of {words.listing(total.parts, 3)}" if total else columns.reasons.get(name, "")
+        return ColumnUse(column=name, role=columns.roles.get(name), why=why)
+
+    ledger.layout = layout.name
+    ledger.column_uses = [use(name) for name in columns.names]
+    by_role = {role: columns.having(role) for role in dict.fromkeys(map(columns.roles.get, columns.names)) if role}
+    ledger.columns = {role: names[0] for role, names in by_role.items() if len(names) == 1}
+    ledger.notes += columns.notes
 
 
-def read_counts(table: Table, layout: Layout, options: ImportOptions) -> list[Counts]:
-    if twice := [name for name in layout.counts if f"{name} (2)" in table.columns]:
-        raise table.error(f"two columns are called '{twice[0]}'. Give each a name of its own, such as '08:00 exits'.")
-    rows, ledger = open_ledger(table, layout.roles)
-    rows = ledger.set_aside(rows, _is_remark(rows, layout), "remark with no count")
-    values = read_numbers(table, rows[layout.counts + layout.totals], options.decimal, riders=True)
-    details = _detail_columns(rows, layout)
-    labels = [column for role, column in layout.roles.items() if role not in (*COUNT_ROLES, "state")]
-    rows = set_aside_total_rows(rows, values[layout.counts], labels + details, ledger)
-    if rows.empty:
-        raise table.error("it has no counts but totals and remarks. Export the counts of each station.")
-    values = values.loc[rows.index] if len(rows) < len(values) else values
-    for target, columns in layout.counts_by_target.items():
-        totals = [name for name in layout.totals if not layout.directed or split_direction(name)[1] == target]
-        check_total_columns(values, columns, totals, ledger)
+def _findings(cells: Cells, columns: ColumnMap, options: ImportOptions, ledger: Ledger) -> Findings:
+    count_names = columns.having(*COUNT_ROLES)
+    read_when(cells, count_names, options, ledger)
+    undated = None if "time" in cells.keys else describe_days(cells, count_names, options, ledger)
+    counted_by, directory = read_where(cells, ledger)
+    if columns.interval or (options.interval and not undated and intervals.are_ragged(cells.keys["time"])):
+        _sum_trains(cells, options.interval or columns.interval or 0, options)
+    drop_repeats(cells, options, ledger)
+    if splits := [cells.sources[name] for name in cells.splits if name != "action" and name in cells.sources]:
+        ledger.notes.append(f"Rows for the same time and place were summed over {words.listing(splits)}.")
 
-    keys = row_keys(table, rows, layout, options)
-    is_copy = copies(table, keys.join(rows[details]), values[layout.counts], options, ledger)
-    keys = ledger.set_aside(keys, is_copy, "duplicate")
-    if is_copy.any():
-        rows, values = rows[~is_copy], values[~is_copy]
-    if "state" in layout.roles:
-        keys["state"] = states_in(table, rows[layout.roles["state"]])
+    findings, targets = Findings(ledgers=[ledger]), by_target(cells, options, ledger)
+    for target, its_cells in targets.items():
+        records, interval = _summed(its_cells, undated, options, ledger)
+        counts = Counts(target, records, interval, ledger, directory=directory, undated=undated, counted_by=counted_by)
+        findings.counts.append(counts)
+    if "ticket" in cells.splits and not (undated or options.cumulative or "od" in targets):
+        findings.tables["tickets"] = tickets_table(targets, findings.counts[0].interval, options)
+    return findings
 
-    found = []
-    for target, records in melt(table, keys, values, layout, options).items():
-        intervals.check_dates(records["time"], table)
-        if counters.are_cumulative(records, rows[details], table, options):
-            records, interval = counters.differences(records, rows[details], ledger)
-        else:
-            interval = intervals.find_interval(records["time"], table, options)
-            records = _sum_breakdown(records, details, ledger)
-        found.append(Counts(target, records, interval, ledger))
+
+def _sum_trains(cells: Cells, interval: int, options: ImportOptions) -> None:
+    """Each train's own time becomes one more part of its interval."""
+    times = cells.keys["time"]
+    cells.keys["split train"] = times
+    cells.keys["time"] = intervals.interval_starts(times, interval, options.day_start)
+    cells.interval = interval
+
+
+def _summed(cells: Cells, undated: Undated | None, options: ImportOptions, ledger: Ledger) -> tuple[pd.DataFrame, int]:
+    """One record for each time and place of one target, and their interval."""
+    records, parts = as_records(cells, ledger), cells.keys[cells.splits]
+    if undated:
+        interval = interval_of(undated.bands)
+    else:
+        intervals.check_dates(records["time"], ledger.table)
+        if counters.are_cumulative(records, parts, ledger.table, options):
+            return counters.differences(records, parts, ledger)
+        interval = cells.interval or intervals.find_interval(records["time"], ledger.table, options)
+    summed = sum_parts(records, parts, ledger) if cells.has_repeats or cells.splits else records
+    if cells.estimates is not None:
+        summed = with_estimates_marked(summed, records.assign(value=cells.estimates["value"].to_numpy()))
+    return with_zeros(summed) if cells.omits_zeros and "station" in summed and not undated else summed, interval
+
+
+def _in_words(found: list[Counts], layout: Layout) -> str:
+    """`entries and exits per hour, with hours across`"""
     targets = words.listing("OD trips" if counts.target == "od" else counts.target for counts in found)
-    ledger.holds = f"{targets} {words.per(found[0].interval)}"
-    if layout.across:
-        ledger.holds += f", with {layout.across} across"
-    return found
-
-
-def _is_remark(rows: pd.DataFrame, layout: Layout) -> pd.Series:
-    """A footnote or a heading: no count, and it does not say both when and where."""
-    counts = layout.counts + layout.totals
-    no_count = pd.Series(True, rows.index)
-    for column in counts:
-        no_count &= convert(rows[column], lambda text: not is_number(text), "bool", True)
-    if not no_count.any():
-        return no_count
-    suspects, incomplete = rows[no_count], pd.Series(False, rows.index[no_count])
-    for role, column in layout.roles.items():
-        if role in ("time", "date"):
-            incomplete |= convert(suspects[column], lambda text: not parse_moment(text), "bool", True)
-        elif role in ("station", "origin", "destination"):
-            incomplete |= suspects[column] == ""
-    if layout.across == "dates":  # There a heading looks like a station without counts, but for its colon.
-        blank = suspects[counts].map(is_blank).all(axis=1)
-        incomplete |= blank & suspects.iloc[:, 0].str.contains(":")
-    return incomplete.reindex(rows.index, fill_value=False)
-
-
-def _detail_columns(rows: pd.DataFrame, layout: Layout) -> list[str]:
-    """Further columns that may split a count, such as a gate or a ticket type. A row number does not."""
-    taken = {*layout.roles.values(), *layout.counts, *layout.totals}
-    spare = [column for column in rows if column not in taken and not is_unnamed(column)]
-    return [
-        column
-        for column in spare
-        if 1 < len(texts_in(rows[column])) + (rows[column] == "").any() <= max(len(rows) * 0.9, 20)
-    ]
-
-
-def _sum_breakdown(records: pd.DataFrame, details: list[str], ledger: Ledger) -> pd.DataFrame:
-    cell = ["time", *intervals.series_of(records)]
-    if not has_repeats(records[cell]):
-        return records
-    summed = intervals.sum_cells(records, needs_every_term=False)
-    with_a_gap = records.loc[records["state"] == State.MISSING, cell].drop_duplicates()
-    partial = len(with_a_gap) - int((summed["state"] == State.MISSING).sum())
-    notes = [f"Rows for the same time and place were summed over {words.listing(details)}."] if details else []
-    notes += [f"In {words.plural(partial, 'sum')}, some of those rows had no count."] if partial else []
-    ledger.notes += [note for note in notes if note not in ledger.notes]
-    return summed
+    first = found[0]
+    where = {"station": "", "line": " by line", "network": " of the whole network"}[first.counted_by]
+    when = words.per(first.interval)
+    if first.undated:
+        days = words.plural(len(first.undated.days), "period" if first.undated.days[0].is_sum else "typical day")
+        is_banded = any(band.is_assumed for band in first.undated.bands.values())
+        when = f"for {days}" + (", by part of the day" if is_banded else f", {when}" if first.undated.bands else "")
+    shape = f", with {layout.name.replace('-', ' ')}" if layout.name.endswith("across") else ""
+    return f"{targets}{where} {when}{', as a matrix' if layout.name == 'matrix' else shape}"

@@ -1,53 +1,180 @@
-"""Total rows and columns: checked against the counts, and never counted."""
+"""Rows and columns that are totals: found by name or by arithmetic, checked, and never counted twice."""
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.ingest.cells.clocks import clock_starts
+from engine.ingest.cells.dates import parse_moment
+from engine.ingest.cells.periods import parse_period
+from engine.ingest.cells.terms import is_just, says
+from engine.ingest.columns import vocabulary
+from engine.ingest.columns.column_map import CODE_ROLES, COUNT_ROLES, KEY_ROLES, PLACE_ROLES, SPLIT_ROLES, ColumnMap
+from engine.ingest.columns.profile import TableProfile, group_numbers
 from engine.ingest.columns.roles import is_total
-from engine.ingest.formats.table import convert
+from engine.ingest.columns.sums import (
+    LEAST_AGREEMENT,
+    ROWS_CHECKED,
+    USUAL_AGREEMENT,
+    Sum,
+    agrees,
+    find_sums,
+    rounding_error,
+)
+from engine.ingest.formats.table import convert, texts_in
 from engine.ingest.ledger import Ledger
 
-ROUNDING = 0.51
+MOST_LABELS = 3000
+COLUMNS_CHECKED = 12
+ANY_PART_COUNT = 100
 
 
-def set_aside_total_rows(rows: pd.DataFrame, values: pd.DataFrame, labels: list[str], ledger: Ledger) -> pd.DataFrame:
-    """`labels` are the columns that say what a row is about."""
-    says_total = pd.DataFrame({name: convert(rows[name], is_total, "bool", False) for name in labels}, rows.index)
+def total_rows(
+    profile: TableProfile, rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, ledger: Ledger
+) -> pd.Series:
+    """Which rows only sum others, or average them. A total over tickets is not among them: see `tickets`."""
+    is_total_row = _by_name_or_position(rows, counts, columns, ledger)
+    if profile.options.totals == "none":
+        return is_total_row
+    sample = (
+        profile.sample.index.intersection(rows.index[~is_total_row])
+        if len(profile.sample) < len(rows)
+        else rows.index[~is_total_row]
+    )
+    for column in columns.having(*PLACE_ROLES, "split", "action", "hour", "day_type", "period"):
+        labels = list(sums_among(rows.loc[sample], counts.loc[sample], column, columns))
+        if labels:
+            is_total_row |= rows[column].isin(labels)
+            ledger.notes.append(
+                f"In column '{column}', {words.listing(map(repr, labels))} only "
+                f"{'sums' if len(labels) == 1 else 'sum'} other rows, and was not counted again."
+            )
+            sample = sample[~is_total_row[sample]]
+    return is_total_row
+
+
+def check_total_columns(counts: pd.DataFrame, columns: ColumnMap, ledger: Ledger) -> None:
+    """Over hours, dates or stations, the parts win."""
+    counted = columns.having(*COUNT_ROLES)
+    for name in columns.having("total"):
+        parts = [part for part in columns.totals[name].parts if part in counts] if name in columns.totals else counted
+        stated = counts[name].dropna()
+        summed = counts.loc[stated.index, parts].sum(axis=1)
+        if name in columns.totals or is_total(name):
+            _note(
+                ledger,
+                (stated - summed).abs() <= rounding_error(len(parts)),
+                f"'{name}' cell",
+                is_brief=len(columns.having("total")) > 2,
+            )
+
+
+def _by_name_or_position(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, ledger: Ledger) -> pd.Series:
+    """A row that is called a total is one. A row that names no time or no place is one if its numbers say so."""
+    keys = [name for name in columns.having(*KEY_ROLES) if columns.roles[name] != "ticket"]
+    labels = [*keys, *(name for name in columns.reasons if len(rows[name].cat.categories) < MOST_LABELS)]
+    says_total = pd.DataFrame(
+        {name: _calls_total(rows[name], counts, columns.roles.get(name)) for name in labels}, rows.index
+    )
     says_total = says_total.loc[:, ~says_total.all() | (len(rows) == 1)]  # "All" on every row splits nothing.
-    marked = says_total.any(axis=1)
-    if not marked.any():
-        return rows
-    totals, counts = values[marked].fillna(0), values[~marked].fillna(0)
-
-    # A total may sum everything, the rows since the last total, or the rows that share its other labels.
-    running = values.fillna(0).mask(marked, 0, axis=0).cumsum()[marked]
-    agrees = _same(totals, counts.sum()) | _same(totals, running.diff().fillna(running))
-    shared = (rows.loc[marked, says_total.columns] != "") & ~says_total[marked]
-    for pattern, group in shared.groupby(list(shared.columns)):
-        if keys := list(shared.columns[list(pattern)]):
-            sums = counts.groupby([rows.loc[~marked, key] for key in keys]).sum()
-            matching = rows.loc[group.index, keys].join(sums, on=keys)[counts.columns]
-            agrees[group.index] |= _same(totals.loc[group.index], matching)
-    _note(ledger, agrees, "total row")
-    return ledger.set_aside(rows, marked, "total")
+    is_vague = pd.DataFrame({name: _is_vague(rows[name], columns.roles[name]) for name in keys}, rows.index)
+    is_named = says_total[[name for name in says_total if name in keys]].any(axis=1)
+    is_suspect = is_named | is_vague.any(axis=1)
+    if not is_suspect.any():
+        return is_suspect
+    is_named |= is_suspect & says_total.any(axis=1)
+    is_open = (is_vague | says_total.reindex(columns=keys, fill_value=False) | (rows[keys] == ""))[is_suspect]
+    is_sum = _are_sums(rows[keys], counts, is_suspect, is_open)
+    is_average = rows.loc[is_suspect, keys].astype("str").map(lambda text: says(text, vocabulary.AVERAGE)).any(axis=1)
+    is_total_row = is_named | (is_sum | is_average).reindex(rows.index, fill_value=False)
+    if len(checked := is_sum[is_total_row[is_suspect] & ~is_average]):
+        _note(ledger, checked, "total row")
+    return is_total_row
 
 
-def check_total_columns(values: pd.DataFrame, counts: list[str], totals: list[str], ledger: Ledger) -> None:
-    if totals:
-        stated = values[totals[-1]].dropna()
-        _note(ledger, (stated - values.loc[stated.index, counts].sum(axis=1)).abs() < ROUNDING, f"'{totals[-1]}' cell")
+def _calls_total(column: pd.Series, counts: pd.DataFrame, role: str | None) -> pd.Series:
+    """A station called Total Energies is no larger than the others."""
+    is_named = convert(column, lambda text: is_total(text) or is_just(text, vocabulary.AVERAGE), "bool", False)
+    if role in PLACE_ROLES and is_named.any() and not is_named.all():
+        sizes = counts.sum(axis=1).groupby(column).median()
+        is_small = sizes < sizes.drop(column[is_named].unique()).median()
+        bare = f"{vocabulary.TOTAL}|{vocabulary.AVERAGE}|(grand|sub) total"
+        is_named &= ~column.isin([label for label in sizes.index[is_small] if not is_just(label, bare)])
+    return is_named
 
 
-def _same(stated: pd.DataFrame, summed: "pd.DataFrame | pd.Series") -> pd.Series:
-    return (np.abs(stated - summed) < ROUNDING).all(axis=1)
-
-
-def _note(ledger: Ledger, agrees: pd.Series, what: str) -> None:
-    if agrees.all():
-        ledger.notes.append(f"Every {what} agrees with the counts, and none was counted again.")
-    else:
-        ledger.notes.append(
-            f"The counts do not add up to {words.plural(int((~agrees).sum()), what)} "
-            f"(line {words.listing(agrees.index[~agrees])}). The counts were used, not the totals."
+def _is_vague(column: pd.Series, role: str) -> pd.Series:
+    """The rows in which a key says nothing that can be read."""
+    if role in ("time", "date"):
+        return (
+            convert(column, lambda text: not parse_moment(text), "bool", True)
+            if len(column.cat.categories) < 50_000
+            else column == ""
         )
+    if role == "hour":
+        known = clock_starts(list(texts_in(column)))
+        return ~column.isin(list(known)) if len(known) > len(texts_in(column)) / 2 else column == ""
+    if role == "period":
+        return convert(column, lambda text: not parse_period(text), "bool", True)
+    return (column == "") & (role not in (*SPLIT_ROLES, *CODE_ROLES.values(), "line"))
+
+
+def _are_sums(keys: pd.DataFrame, counts: pd.DataFrame, is_suspect: pd.Series, is_open: pd.DataFrame) -> pd.Series:
+    """A total may sum everything, the rows since the last total or until the next, or those that share its other labels."""
+    stated, terms = counts[is_suspect].fillna(0), counts[~is_suspect].fillna(0)
+
+    def same(stated: pd.DataFrame, summed: "pd.DataFrame | pd.Series") -> pd.Series:
+        return agrees(stated, summed, ANY_PART_COUNT).all(axis=1)
+
+    running = counts.fillna(0).mask(is_suspect, 0, axis=0).cumsum()[is_suspect]
+    following = running.shift(-1).fillna(terms.sum()) - running
+    is_sum = same(stated, terms.sum()) | same(stated, running.diff().fillna(running)) | same(stated, following)
+    for pattern, group in (~is_open).groupby(list(is_open.columns)):
+        if shared := list(is_open.columns[list(pattern)]):
+            sums = terms.groupby([keys.loc[~is_suspect, key] for key in shared]).sum()
+            matching = keys.loc[group.index, shared].join(sums, on=shared)[counts.columns]
+            is_sum[group.index] |= same(stated.loc[group.index], matching)
+    return is_sum
+
+
+def sums_among(rows: pd.DataFrame, counts: pd.DataFrame, column: str, columns: ColumnMap) -> dict[str, list[str]]:
+    """The labels in `column` whose riders are the sum of other labels' at the same time, each with those others."""
+    label, labels = pd.factorize(rows[column].astype("str"))
+    if not 2 < len(labels) <= MOST_LABELS:
+        return {}
+    cell = group_numbers(rows, other_keys(rows, column, columns))
+    fullest = np.argsort(-np.bincount(cell), kind="stable")[: 4 * ROWS_CHECKED]
+    position = pd.Index(fullest).get_indexer(cell)
+    is_checked = position >= 0
+    busiest = counts[counts.sum().nlargest(COLUMNS_CHECKED).index].to_numpy()
+    matrix = np.full((len(fullest), busiest.shape[1], len(labels)), np.nan)
+    matrix[position[is_checked], :, label[is_checked]] = busiest[is_checked]
+    is_named = np.array([says(text, f"{vocabulary.TOTAL}|{vocabulary.EVERYTHING}") or not text for text in labels])
+    sums = find_sums(matrix.reshape(-1, len(labels)), is_named)
+    return {labels[at]: list(labels[found.parts]) for at, found in sums.items() if _is_usual(found, is_named[at])}
+
+
+def _is_usual(found: Sum, is_named: bool) -> bool:
+    return found.agreement >= (LEAST_AGREEMENT if is_named else USUAL_AGREEMENT * 0.75)
+
+
+def other_keys(rows: pd.DataFrame, column: str, columns: ColumnMap) -> list[str]:
+    """Less those that follow from `column`, as a station's code and line do."""
+    others = [name for name in columns.having(*KEY_ROLES) if name != column]
+    labels = group_numbers(rows, [column]).max(initial=0)
+    own_code = CODE_ROLES.get(columns.roles[column])
+    return [
+        name
+        for name in others
+        if columns.roles[name] != own_code and group_numbers(rows, [column, name]).max(initial=0) > labels
+    ]
+
+
+def _note(ledger: Ledger, is_agreed: pd.Series, what: str, *, is_brief: bool = False) -> None:
+    if not is_agreed.all():
+        ledger.notes.append(
+            f"The counts do not add up to {words.plural(int((~is_agreed).sum()), what)} "
+            f"(line {words.listing(is_agreed.index[~is_agreed])}). The counts were used, not the totals."
+        )
+    elif not is_brief:
+        ledger.notes.append(f"Every {what} agrees with the counts, and none was counted again.")

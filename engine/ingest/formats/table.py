@@ -1,11 +1,9 @@
 """One table of a file, as text cells under a header, whatever format it came in."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,7 +14,6 @@ from engine.data.errors import BadFile
 from engine.data.manifest import digest
 
 SAMPLE_ROWS = 2000
-HEADER_SEARCH_ROWS = 60
 NO_ROWS = "it has a header but no rows. Export it again with its data."
 PADDING = "\0" + "".join(filter(str.isspace, map(chr, range(0x3001))))
 """Every kind of space, and the nulls with which databases fill a field."""
@@ -53,6 +50,12 @@ class Table:
     """See `chunks`. Set where the file may not fit in memory."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the file was opened, such as a sheet that was passed over."""
+    signature: str = ""
+    """Of its header, and so the same for next month's file. A table that is reshaped keeps it."""
+
+    def __post_init__(self) -> None:
+        if not self.signature:
+            object.__setattr__(self, "signature", digest([str(column).casefold() for column in self.columns]))
 
     def chunks(self, columns: Sequence[str], unique: str | None = None) -> Iterator[pd.DataFrame]:
         """Those columns, a bounded number of rows at a time. Column `unique` may be plain text."""
@@ -62,48 +65,17 @@ class Table:
     def columns(self) -> list[str]:
         return list(self.sample.columns)
 
-    @cached_property
-    def signature(self) -> str:
-        """The same for next month's file."""
-        return digest([column.casefold() for column in self.columns])
+    @property
+    def has_header(self) -> bool:
+        return self.columns != numbered_columns(len(self.columns))
 
     def error(self, problem: str) -> BadFile:
         return BadFile(self.name, problem)
 
 
-def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
-    """The position of the header's last row among a file's first rows, and the columns' names."""
-    if (first := _below_titles(rows)) is None:
-        return None
-    for at in range(max(first, 1), min(first + 2, len(rows))):
-        upper, lower = ([cell.strip() for cell in row] for row in rows[at - 1 : at + 1])
-        repeated = [text for text, count in Counter(filter(None, lower)).items() if count > 1]
-        if len(repeated) > 1 and not re.search(r"\d", "".join(lower)) and sum(map(bool, upper)) > 1:
-            # In and Out under each hour or station, whose name is merged over both.
-            groups = pd.Series(upper, dtype="str").replace("", None).reindex(range(len(lower))).ffill().fillna("")
-            return at, column_names([f"{group} {cell}" for group, cell in zip(groups, lower, strict=True)])
-    return first, column_names(rows[first])
-
-
-def _below_titles(rows: Sequence[Sequence[str]]) -> int | None:
-    filled = [[at for at, cell in enumerate(row) if cell.strip()] for row in rows[:HEADER_SEARCH_ROWS]]
-    widths = [cells[-1] for cells in filled if len(cells) > 1]
-    if not widths:
-        return None
-    # Titles stop short of the table's right edge; a header reaches it, even if its first cell is empty.
-    edge = sorted(widths)[len(widths) // 2]
-    fullest = max(map(len, filled))
-    full = [at for at, cells in enumerate(filled) if len(cells) > max(1, fullest / 2) and cells[-1] >= edge]
-    if not full:
-        return None
-    is_words = [not any(re.match(r"[-+]?\d", cell.strip()) for cell in rows[at]) for at in full]
-    # A title with commas in it can be as wide as the header under it. A row of units has gaps.
-    is_title = is_words[1:3] == [True, False] and len(filled[full[0]]) <= len(filled[full[1]])
-    return full[1] if is_title and rows[full[0]] != rows[full[1]] else full[0]
-
-
-def titles_in(rows: list[list[str]]) -> list[str]:
-    return [title for row in rows if (title := " ".join(row).strip())]
+def numbered_columns(count: int) -> list[str]:
+    """The names that a table with no header gets."""
+    return [f"Column {position}" for position in range(1, count + 1)]
 
 
 def column_names(header: Sequence[object]) -> list[str]:

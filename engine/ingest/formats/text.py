@@ -13,7 +13,8 @@ from engine.data.errors import BadFile
 from engine.ingest.formats import limits
 from engine.ingest.formats.blocks import check_quotes, text_chunks
 from engine.ingest.formats.file import File, guarded, reading, too_many_cells
-from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Table, as_text, find_header, first_line, titles_in
+from engine.ingest.formats.header import find_header, titles_above
+from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Table, as_text, first_line
 
 ENDINGS = (".csv", ".tsv", ".txt", ".dat", "")
 SEPARATORS = ",;\t|"
@@ -43,7 +44,7 @@ def open_text(file: File, encoding: str | None) -> Table:
     header, names = found
     limits.check_width(file.name, len(names))
     # Some exports end every row of data, but not the header, with a separator.
-    width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[header:])
+    width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[max(header, 0) :])
 
     def load(row_count: int | None = None) -> pd.DataFrame:
         if row_count is None:
@@ -55,7 +56,7 @@ def open_text(file: File, encoding: str | None) -> Table:
                 sep=separator,
                 encoding=encoding,
                 compression=None,
-                skiprows=header,
+                skiprows=max(header, 0),
                 nrows=row_count,
                 header=None,
                 names=range(width),
@@ -64,13 +65,13 @@ def open_text(file: File, encoding: str | None) -> Table:
                 skip_blank_lines=False,
                 skipinitialspace=True,
             )
-            cells = as_text(rows.iloc[1:], [*names, ""][:width], first_line=header + 2)
+            cells = as_text(rows.iloc[1:] if header >= 0 else rows, [*names, ""][:width], first_line=header + 2)
             check_quotes(cells, separator, len(names))
         if width > len(names) and (overflows := cells.pop("") != "").any():
             raise too_many_cells(file.name, f"line {first_line(overflows)}")
         return cells
 
-    captions = (file.stem, *titles_in(top[:header]))
+    captions = (file.stem, *titles_above(header, top))
     dialect = Dialect(encoding, separator, header + 1)
     stream = guarded(file, partial(text_chunks, file.path, dialect, [*names, ""][:width]))
     ends_lines_usually = lines[0].endswith("\n")

@@ -15,8 +15,9 @@ from engine.ingest.formats import limits
 from engine.ingest.formats.archives import check_unpacked_size
 from engine.ingest.formats.file import File
 from engine.ingest.formats.formulas import UNCALCULATED, uncalculated_cells
+from engine.ingest.formats.header import find_header, titles_above
 from engine.ingest.formats.sheets import Cell, Rows, as_shown
-from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, cell_text, find_header, titles_in
+from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, cell_text
 
 ENDINGS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 MARKUP = re.compile(rb"(\xef\xbb\xbf|\xff\xfe)?[\s\0]*(<|MIME-Version)")
@@ -72,7 +73,7 @@ def _table(file: File, workbook: CalamineWorkbook, sheet: str, uncalculated: lis
     captions = (
         {"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet),
         file.stem,
-        *titles_in(top[:header]),
+        *titles_above(header, top),
     )
     notes = []
     if in_body := [xl_rowcol_to_cell(*cell) for cell in uncalculated if cell[0] > header]:

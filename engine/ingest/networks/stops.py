@@ -9,8 +9,9 @@ from engine.data import words
 from engine.data.network import NAMED_COLORS
 from engine.ingest.cells.measures import COORDINATES, read_measures
 from engine.ingest.cells.stations import station_names
-from engine.ingest.columns.roles import Holds, Role, containing, propose, require
-from engine.ingest.columns.vocabulary import STATION
+from engine.ingest.cells.terms import containing
+from engine.ingest.columns.common_roles import STATION
+from engine.ingest.columns.roles import Holds, Role, propose, require
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.networks.directory import known_places

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.data.arrays import Ints
 from engine.data.errors import TooLarge
-from engine.ingest.columns.vocabulary import known_action, which_action
+from engine.ingest.columns.actions import known_action, which_action
 from engine.ingest.formats.table import convert, texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions

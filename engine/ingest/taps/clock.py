@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from engine.data.errors import Ambiguous
-from engine.ingest.cells.spelling import parse_clock
+from engine.ingest.cells.clocks import parse_clock
 from engine.ingest.cells.times import WrittenTimes, date_order
 from engine.ingest.columns.roles import Holds, what_it_holds
 from engine.ingest.formats.table import Table, convert

@@ -1,8 +1,11 @@
 """Recognises a table of taps, or of trips with both their taps, and what its columns are."""
 
 from engine.data.errors import Ambiguous
-from engine.ingest.columns.roles import WHEN, Holds, Role, containing, propose, require, what_it_holds
-from engine.ingest.columns.vocabulary import FROM, RIDERSHIP_ROLES, TO, known_action, names_direction
+from engine.ingest.cells.terms import containing
+from engine.ingest.columns.actions import known_action, names_direction
+from engine.ingest.columns.common_roles import RIDERSHIP_ROLES
+from engine.ingest.columns.roles import WHEN, Holds, Role, propose, require, what_it_holds
+from engine.ingest.columns.vocabulary import FROM, TO
 from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.options import ImportOptions
 

@@ -14,7 +14,7 @@ from engine.data.timeline import Timeline
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.cells.stations import station_names
 from engine.ingest.counts.intervals import check_span, stray_dates
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.records import Counts
 from engine.ingest.formats.table import Table
 from engine.ingest.ledger import EXAMPLES, Ledger
 from engine.ingest.options import ImportOptions

@@ -181,7 +181,7 @@ def test_a_first_line_may_state_the_separator(read_text, text):
     ("encoding", "names"),
     [
         ("big5", ["台北車站", "西門", "忠孝復興"]),
-        ("cp1254", ["Şişli", "Kadıköy", "Üsküdar"]),  # noqa: RUF001
+        ("cp1254", ["Şişli", "Kadıköy", "Üsküdar"]),
         ("cp874", ["สยาม", "สุขุมวิท", "ลาดพร้าว"]),
         ("cp1252", ["Pantitlán", "Zócalo", "Tasqueña"]),
     ],

@@ -9,7 +9,7 @@ from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.identity import identified
 from engine.ingest.assembly.names import lookalikes
 from engine.ingest.assembly.stored import findings_of
-from engine.ingest.counts.reader import Counts
+from engine.ingest.counts.records import Counts
 from engine.ingest.formats.sources import frame_table
 from engine.ingest.ledger import Ledger
 from engine.ingest.networks.directory import as_directory

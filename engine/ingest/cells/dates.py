@@ -1,4 +1,4 @@
-"""One date or clock time, in any of the ways that people spell them."""
+"""One date, with or without its clock time, in any of the ways that people spell them."""
 
 import re
 from contextlib import suppress
@@ -7,6 +7,8 @@ from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 from engine.data.output import SPREADSHEET_EPOCH
+from engine.ingest.cells.calendar_words import month_named, weekday_named
+from engine.ingest.cells.clocks import parse_clock
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
@@ -14,25 +16,24 @@ ORDINAL = r"(?:st|nd|rd|th)?"
 DATES = [
     re.compile(pattern)
     for pattern in (
-        r"(?P<year>\d{4})\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?!\d)日?",
+        r"(?P<year>\d{4}|1[01]\d)\s*[-/.年년]\s*(?P<month>\d\d?)\s*[-/.月월]\s*(?P<day>\d\d?)(?!\d)[日일]?",
         r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>\d{4}|\d\d)(?!\d)",
         rf"(?P<year>\d{{4}})[-/ ](?P<month>{MONTH})[-/ ](?P<day>\d\d?)(?!\d)",
         rf"(?P<day>\d\d?){ORDINAL}[-/. ]*(?P<month>{MONTH})[-/, ]*(?P<year>\d{{4}}|\d\d)(?!\d)",
         rf"(?P<month>{MONTH})[-/ ](?P<day>\d\d?){ORDINAL}[-/, ]+(?P<year>\d{{4}}|\d\d)(?!\d)",
-        r"(?P<year>(?:19|20)\d\d)(?P<month>0\d|1[012])(?P<day>[0-3]\d)(?=$|\D|\d{4}$|\d{6}$)",
+        r"(?P<year>(?:19|20)\d\d)(?P<month>0\d|1[012])(?P<day>[0-3]\d)(?=$|\D|(?:\d\d){1,3}$)",
     )
 ]
 WEEKDAY = re.compile(r"^'?((mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?")
-CLOCK = re.compile(
-    r"(?:h|hr|hour)?[ _]?(?P<hour>\d\d?)(?:[:.h]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?)?"
-    r"\s*(?P<half>[ap]\.?m\.?)?\s*(?:h|hrs?|uhr|时)?\.?(?:\s*(?:-|–|—|~|to)\s*(?P<end>.+))?"
-)
+MAY_HAVE_WORDS = re.compile(r"^(?=.*[^\W\d_])(.*\d\D+(19|20|25)\d\d\b|\d\d?[-/. ]\D+[-/. ]\d\d$|\d{4}\D+\d)")
+FILLERS = {"de", "del", "г", "года", "den", "der", "le"}
 # A minus sign after bare minutes starts a range (08:00-09:00); after seconds, an offset.
 ZONE = re.compile(
     r"\s*(z|utc|gmt|(?:utc|gmt)?\+\d\d(?::?\d\d)?|(?<=:\d\d:\d\d) ?-\d\d(?::?\d\d)?|(?<=\.\d{3})\d*-\d\d:?\d\d)$"
 )
 UNIX_EPOCH = datetime(1970, 1, 1)
-LATEST_HOUR = 47
+BUDDHIST_ERA, MINGUO_ERA = -543, 1911
+"""What to add to a year of Thailand's or Taiwan's calendar."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +57,17 @@ def parse_moment(text: str, *, serials: bool = True) -> Moment | None:
     text = WEEKDAY.sub("", text.lower(), count=1)
     if serials and (moment := _serial(text)):
         return moment
+    return _written(text) or (_written(_in_english(text)) if MAY_HAVE_WORDS.search(text) else None)
+
+
+def _written(text: str) -> Moment | None:
     if not (match := next(filter(None, (pattern.match(text) for pattern in DATES)), None)):
         return None
     day_first, month_first = _dates(**match.groupdict())
     rest, offset = text[match.end() :], None
     if zone := ZONE.search(rest) or (rest.startswith("t") and re.search(r"(-\d\d:\d\d)$", rest)):
         rest, offset = rest[: zone.start()], _offset(zone[1])
-    rest = rest.strip("t ,_:").removeprefix("at ")
+    rest = rest.strip("t ,_:.").removeprefix("at ")
     seconds = parse_clock(rest) if rest else 0
     if seconds is None or not (day_first or month_first):
         return None
@@ -71,39 +76,57 @@ def parse_moment(text: str, *, serials: bool = True) -> Moment | None:
 
 def find_date(text: str) -> str | None:
     """A date inside a title or a file's name."""
-    matches = (re.search(rf"(?<!\d)(?:{pattern.pattern})", text.lower()) for pattern in DATES)
-    return next((match[0] for match in matches if match and parse_moment(match[0])), None)
+    return next(iter(_dates_written_in(text)), None)
 
 
-@lru_cache(maxsize=100_000)
-def parse_clock(text: str) -> int | None:
-    """Seconds past midnight. A range gives its start, and hours may pass 24."""
-    if re.fullmatch(r"0[.,]\d{3,}", text):
-        return round(float(text.replace(",", ".")) * 86400)
-    text = re.sub(r"^(1899-12-3[01]|1900-01-01) |(?<=\d)\.0$", "", text.lower())
-    if not (match := CLOCK.fullmatch(text)):
-        return None
-    hour, minute, second = (int(match[part] or 0) for part in ("hour", "minute", "second"))
-    half = match["half"]
-    if not half and (end := re.match(r"(\d\d?).*?([ap])\.?m", match["end"] or "")):
-        crosses_noon = hour % 12 > int(end[1]) % 12  # 11-12 pm starts in the morning
-        half = "ap"[(end[2] == "p") != crosses_noon]
-    if minute > 59 or second > 59 or hour > (12 if half else LATEST_HOUR):
-        return None
-    if half:
-        hour = hour % 12 + 12 * (half[0] == "p")
-    return hour * 3600 + minute * 60 + second
+def dates_in(text: str) -> list[tuple[date | None, date | None]]:
+    """Each date inside a text, as it reads with the day first and with the month first."""
+    moments = filter(None, map(_written, _dates_written_in(text)))
+    return [(moment.day_first, moment.month_first) for moment in moments]
+
+
+def full_year(year: str) -> int:
+    """Of the common era, from two digits or from another era's count."""
+    if len(year) <= 2:
+        return datetime.strptime(f"{int(year):02d}", "%y").year
+    if len(year) == 3:
+        return int(year) + MINGUO_ERA
+    return int(year) + (BUDDHIST_ERA if 2500 < int(year) < 2650 else 0)
+
+
+def _dates_written_in(text: str) -> list[str]:
+    matches = (match for pattern in DATES for match in re.finditer(rf"(?<!\d)(?:{pattern.pattern})", text.lower()))
+    found, end = [], 0
+    for match in sorted(matches, key=lambda match: match.start()):
+        if match.start() >= end and _written(match[0]):
+            found.append(match[0])
+            end = match.end()
+    return found
+
+
+def _in_english(text: str) -> str:
+    """`martes, 3 de marzo de 2026` as `3 mar 2026`."""
+    words = list(re.finditer(r"[^\W\d_][^\s\d\-/,()]*", text))
+    months = [word for word in words if month_named(word[0])]
+    for word in reversed(words):
+        if word in months[-1:]:
+            english = MONTHS[(month_named(word[0]) or 1) - 1]
+        elif weekday_named(word[0]) is not None or word[0].rstrip(".") in FILLERS:
+            english = ""
+        else:
+            continue
+        text = text[: word.start()] + english + text[word.end() :]
+    return " ".join(text.replace("()", "").split()).strip(", -")
 
 
 @lru_cache(maxsize=50_000)
 def _dates(year: str, month: str = "", day: str = "", first: str = "", second: str = "") -> list[date | None]:
-    full_year = int(year) if len(year) == 4 else datetime.strptime(year, "%y").year
     if month[:3] in MONTHS:
         month = str(MONTHS.index(month[:3]) + 1)
     readings: list[date | None] = [None, None]
     for at, (its_day, its_month) in enumerate([(first, second), (second, first)]):
         with suppress(ValueError):
-            readings[at] = date(min(full_year, 9000), int(month or its_month), int(day or its_day))
+            readings[at] = date(min(full_year(year), 9000), int(month or its_month), int(day or its_day))
     return readings
 
 

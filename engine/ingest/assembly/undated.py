@@ -1,0 +1,53 @@
+"""Joins counts that have no dates."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from engine.data.panel import STATE_NAMES, State
+from engine.data.undated import UNDATED_KEYS, Undated
+from engine.ingest.counts.records import Counts
+from engine.ingest.counts.typical_days import interval_of
+
+
+def on_shared_days(every: list[Counts]) -> list[Counts]:
+    """A table that does not say which day it is of is taken to be of the others' day, if they have just one."""
+    days = {day for counts in every if counts.undated for day in counts.undated.days}
+    named = [day for day in days if day.period or day.day_type]
+    if len(named) != 1 or len(days) == 1:
+        return every
+    [day] = named
+
+    def relabelled(counts: Counts) -> Counts:
+        assert counts.undated
+        if day in counts.undated.days:
+            return counts
+        counts.ledger.notes.append(f"It names no day, and is taken to be of {' '.join(filter(None, day.labels))} too.")
+        records = counts.records.assign(period=day.period, day_type=day.day_type)
+        return replace(counts, records=records, undated=counts.undated.model_copy(update={"days": (day,)}))
+
+    return [relabelled(counts) for counts in every]
+
+
+def meaning_of(parts: list[Counts]) -> tuple[Undated, int]:
+    """What the labels of one target's tables mean together, and their interval."""
+    meanings = [(part, part.undated) for part in parts if part.undated]
+    bands = {clock: band for _, meaning in meanings for clock, band in meaning.bands.items()}
+    for part, meaning in meanings:
+        if part.interval != parts[0].interval or not meaning.bands.items() <= bands.items():
+            raise part.ledger.table.error(
+                f"it divides the day in another way than the other {part.target} do. Import each under a name of its own."
+            )
+    days = {day.labels: day for _, meaning in meanings for day in meaning.days}
+    return Undated(days=tuple(days.values()), bands=bands), interval_of(bands)
+
+
+def as_table(records: pd.DataFrame) -> pd.DataFrame:
+    """As it is stored: the files' own rows, in their own order."""
+    records = records.astype(dict.fromkeys(UNDATED_KEYS, "str")).astype(dict.fromkeys(UNDATED_KEYS, "category"))
+    records = records.drop(columns="part").reset_index(drop=True)
+    if "origin" in records:
+        is_repaired = records.pop("state") == State.REPAIRED
+        return records.assign(repaired=is_repaired) if is_repaired.any() else records
+    return records.assign(state=pd.Categorical.from_codes(records["state"].to_numpy(np.int8), STATE_NAMES))

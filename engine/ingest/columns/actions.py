@@ -1,0 +1,61 @@
+"""Which way riders went through a gate, as a column's name, a label or a title says it."""
+
+import re
+
+from engine.data import words
+from engine.data.errors import Ambiguous
+from engine.ingest.cells.terms import is_just, says, terms
+from engine.ingest.columns import vocabulary
+from engine.ingest.formats.table import Table
+from engine.ingest.options import ImportOptions
+
+ACTIONS = {
+    "bus": terms("bus 巴士 公交*"),
+    "other": terms("top_up recharge reload refund purchase sale add_value balance* 充值"),
+    "entry": f"{vocabulary.ENTRY}|ent|inbound tap|touch on|on",
+    "exit": f"{vocabulary.EXIT}|ext|touch off|off",
+}
+TARGET_OF_ACTION = {"entry": "entries", "exit": "exits", "bus": "transfers"}
+# "In" and "on" name a direction at either end of a name, but not in "riders in March".
+SHORT_WORDS = {"entries": r"(in|on)( .*)?|.* (in|on)", "exits": r"(out|off)( .*)?|.* (out|off)"}
+LONG_WORDS = {"entries": vocabulary.ENTRIES, "exits": vocabulary.EXITS, "transfers": vocabulary.TRANSFERS}
+
+
+def names_direction(text: str) -> str | None:
+    """`entries`, `exits` or `transfers`, if a file's or sheet's name says one and only one of them."""
+    named = [target for target, pattern in LONG_WORDS.items() if says(text, pattern)]
+    return named[0] if len(named) == 1 and not says(text, vocabulary.BOTH_WAYS) else None
+
+
+def direction_of(column: str) -> str | None:
+    """The same for a column's name, where a bare `In` or `Out` is enough."""
+    if any(says(column, pattern) for pattern in (*LONG_WORDS.values(), vocabulary.BOTH_WAYS)):
+        return names_direction(column)
+    named = [target for target, pattern in SHORT_WORDS.items() if is_just(column, pattern)]
+    return named[0] if len(named) == 1 and not says(column, "off ?peak|on ?peak|on time") else None
+
+
+def split_direction(column: str) -> tuple[str, str | None]:
+    """`Airport In` as `Airport` and `entries`."""
+    for pattern in (r"(?P<rest>.+?)[ _(-]+(?P<word>[^ _()-]+)\)?", r"(?P<word>[^ _:-]+)[ _:-]+(?P<rest>.+)"):
+        if (match := re.fullmatch(pattern, column)) and (target := direction_of(match["word"])):
+            return match["rest"], target
+    return column, None
+
+
+def known_action(code: str, options: ImportOptions) -> str | None:
+    """`entry`, `exit`, `bus` or `other`: as the user said, or as the word says. A number says nothing."""
+    for action, codes in options.values.items():
+        if code.casefold() in (given.strip().casefold() for given in codes):
+            return action
+    named = [action for action, pattern in ACTIONS.items() if says(code, pattern)]
+    return None if named == ["entry", "exit"] or says(code, vocabulary.BOTH_WAYS) else next(iter(named), None)
+
+
+def which_action(table: Table, column: str, codes: list[str]) -> Ambiguous:
+    """The question for codes whose meaning is not known."""
+    problem = (
+        f"column '{column}' has {words.listing(map(repr, codes), 8)}, and Faregate will not guess what that "
+        "means. Name each with `--value entry=CODE`, `--value exit=CODE`, `--value bus=CODE` or `--value other=CODE`."
+    )
+    return Ambiguous(table.name, problem, option="values", choices=codes)

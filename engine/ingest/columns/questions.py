@@ -1,0 +1,83 @@
+"""What is asked where two readings of a table's columns remain. Each answer settles the file."""
+
+from collections.abc import Sequence
+
+from engine.data import words
+from engine.data.errors import Ambiguous, Answer
+from engine.ingest.columns.roles import MOST_ANSWERS
+from engine.ingest.formats.table import Table
+
+
+def which_counts(table: Table, role: str, names: Sequence[str], total: str | None = None) -> Ambiguous:
+    """For columns that may be tickets, directions, or no riders at all. `total` is their sum, if it is there."""
+    cause = f"{_listed(names)} could each count riders, and their values do not show how they relate."
+    answers = [Answer("Add them up", _mapped(role, *([total] if total else names)))]
+    if len(names) == 2:
+        for entries, exits in (names, names[::-1]):
+            flags = (*_mapped("entries", entries), *_mapped("exits", exits))
+            answers.append(Answer(f"'{entries}' is entries and '{exits}' exits", flags))
+    answers += [Answer(f"Only '{name}' counts", _mapped(role, name)) for name in names[:MOST_ANSWERS]]
+    return Ambiguous(table.name, cause, option="columns", choices=names, answers=answers)
+
+
+def which_modes(table: Table, role: str, rail: Sequence[str], names: Sequence[str]) -> Ambiguous:
+    cause = f"{_listed([name for name in names if name not in rail])} may not count the metro's riders."
+    answers = [Answer(f"Count only {_listed(rail)}", _mapped(role, *rail))]
+    answers += [Answer(f"Count only '{name}'", _mapped(role, name)) for name in rail[:MOST_ANSWERS] if len(rail) > 1]
+    answers.append(Answer("Count them all", _mapped(role, *names)))
+    return Ambiguous(table.name, cause, option="columns", choices=names, answers=answers)
+
+
+def which_rows(table: Table, column: str, labels: Sequence[str], role: str) -> Ambiguous:
+    cause = f"the rows with {_listed(labels)} in column '{column}' may not count the metro's riders."
+    skipped = tuple(word for label in labels for word in ("--skip", f"{column}={label}"))
+    answers = [Answer("Leave them out", skipped), Answer("Count them too", _mapped(role, column))]
+    return Ambiguous(table.name, cause, option="columns", choices=labels, answers=answers)
+
+
+def what_splits(table: Table, column: str, labels: Sequence[str]) -> Ambiguous:
+    cause = f"column '{column}' tells apart rows for the same time and place, with {_listed(labels)}."
+    answers = [
+        Answer("They are parts to add up, such as gates", _mapped("split", column)),
+        Answer("They are hours, or parts of the day", _mapped("hour", column)),
+        Answer("They are periods, such as months", _mapped("period", column)),
+        Answer("A later row corrects an earlier", (*_mapped("ignore", column), "--repeats", "last")),
+    ]
+    return Ambiguous(table.name, cause, option="columns", choices=[column], answers=answers)
+
+
+def which_directions(table: Table, column: str | None, labels: Sequence[str], role: str) -> Ambiguous:
+    """For two labels with about as many riders each. `column` is None if they are in the headings."""
+    where = f"in column '{column}'" if column else "in the headings"
+    cause = f"{_listed(labels)} {where} have about as many riders each, as entries and exits would."
+    answers = []
+    for entry, leaving in (labels, labels[::-1]):
+        flags = ("--value", f"entry={entry}", "--value", f"exit={leaving}")
+        answers.append(Answer(f"'{entry}' is entries and '{leaving}' exits", flags))
+    all_entries = (
+        _mapped(role, column) if column else ("--value", f"entry={labels[0]}", "--value", f"entry={labels[1]}")
+    )
+    answers.append(Answer("They are not directions, and both count", all_entries))
+    return Ambiguous(table.name, cause, option="columns", choices=labels, answers=answers)
+
+
+def more_riders(table: Table, names: Sequence[str]) -> Ambiguous:
+    """For columns beside those of hours or dates, which are neither one of those nor their total."""
+    cause = f"{_listed(names)} may count riders, but no time can be read in the heading, and no sum explains it."
+    answers = [Answer("Leave it out" if len(names) == 1 else "Leave them out", _mapped("ignore", *names))]
+    answers += [Answer(f"Count '{name}' alone", ("--layout", "long", *_mapped("count", name))) for name in names[:2]]
+    return Ambiguous(table.name, cause, option="columns", choices=names, answers=answers)
+
+
+def both_ways(table: Table, column: str) -> Ambiguous:
+    cause = f"'{column}' counts entries and exits together, and so each rider twice."
+    answers = [Answer("Take it as entries all the same", _mapped("entries", column))]
+    return Ambiguous(table.name, cause, option="columns", choices=[column], answers=answers)
+
+
+def _mapped(role: str, *columns: str) -> tuple[str, ...]:
+    return tuple(word for column in columns for word in ("--map", f"{role}={column}"))
+
+
+def _listed(names: Sequence[str]) -> str:
+    return words.listing(f"'{name[:40]}'" for name in names)

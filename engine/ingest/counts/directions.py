@@ -1,0 +1,57 @@
+"""Which target each count is: entries, exits, bus transfers or trips."""
+
+import pandas as pd
+
+from engine.ingest.cells.terms import says
+from engine.ingest.columns import questions
+from engine.ingest.columns import vocabulary as words
+from engine.ingest.columns.actions import TARGET_OF_ACTION, known_action, names_direction, which_action
+from engine.ingest.columns.column_map import ColumnMap
+from engine.ingest.columns.profile import TableProfile
+from engine.ingest.columns.riders import are_balanced
+from engine.ingest.columns.split_keys import split_role
+from engine.ingest.counts.melting import Cells
+from engine.ingest.formats.table import texts_in
+from engine.ingest.ledger import Ledger
+from engine.ingest.options import ImportOptions
+
+
+def check_no_hidden_directions(
+    profile: TableProfile, rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap
+) -> None:
+    """Adding exits to entries would double the riders, so two unexplained labels with as many each are asked about."""
+    if columns.first("action", "entries", "exits", "origin", "destination"):
+        return
+    for name in columns.having("split", "station"):
+        is_explained = (
+            name in profile.given or split_role(profile, name) or says(name, f"{words.PLACE}|name|location|site")
+        )
+        if is_explained or len(texts_in(rows[name])) != 2 or len(rows) < 8:
+            continue
+        riders = counts.sum(axis=1).groupby(rows[name]).sum().loc[list(texts_in(rows[name]))]
+        if are_balanced(*riders):
+            raise questions.which_directions(profile.table, name, list(riders.index), columns.roles[name])
+
+
+def by_target(cells: Cells, options: ImportOptions, ledger: Ledger) -> dict[str, Cells]:
+    """A bare count is entries, unless its row's action or its table's name says otherwise."""
+    if "origin" in cells.keys:
+        return {"od": cells.only("count" if "count" in cells.values else cells.values.columns[0])}
+    found = {role: cells.only(role) for role in cells.values if role != "count"}
+    if "count" not in cells.values:
+        return found
+    if "action" not in cells.keys:
+        named = next(filter(None, map(names_direction, ledger.table.captions)), "entries")
+        return {named: cells.only("count")} | found
+    column = cells.keys["action"]
+    actions = {code: known_action(code, options) for code in column.unique()}
+    if unknown := [code for code, action in actions.items() if not action]:
+        raise which_action(ledger.table, cells.sources.get("action", "action"), unknown)
+    is_travel = column.isin([code for code, action in actions.items() if action in TARGET_OF_ACTION])
+    if not is_travel.any():
+        raise ledger.table.error("none of its rows is an entry or an exit. Check the codes given with `--value`.")
+    ledger.record(column.index[~is_travel].unique(), "other, not travel")
+    for action, target in TARGET_OF_ACTION.items():
+        if codes := [code for code in actions if actions[code] == action]:
+            found.setdefault(target, cells.only("count", column.isin(codes).to_numpy()))
+    return found

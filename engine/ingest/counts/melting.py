@@ -1,0 +1,82 @@
+"""Turns rows with several counts into one row for each cell, whatever the layout."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Mask
+from engine.data.undated import UNDATED_KEYS
+from engine.ingest.columns.column_map import KEY_ROLES, ColumnMap
+
+CELL_KEYS = ("time", *UNDATED_KEYS, "station", "origin", "destination")
+
+
+@dataclass
+class Cells:
+    """Its tables have the same rows, each indexed by its line in the file."""
+
+    keys: pd.DataFrame
+    """A column for each role. Further columns that split a count are `split 2`, `split 3` and so on."""
+    values: pd.DataFrame
+    """A column for each of `COUNT_ROLES` that the table has; or, for one target, `value`."""
+    sources: dict[str, str]
+    """The file's column for each key, where the key is not in the headings."""
+    estimates: pd.DataFrame | None = None
+    """Like `values`: the part of each that stands in for a withheld count."""
+    omits_zeros: bool = False
+    """As a pivot table does: where it has no number, nobody came."""
+    has_repeats: bool = False
+    """Whether rows with all the same keys are to be added up."""
+    interval: int | None = None
+    """Minutes, where the times do not show it."""
+
+    @property
+    def splits(self) -> list[str]:
+        """The keys that divide a count at one time and place."""
+        names = [name for name in self.keys if name.startswith(("split", "ticket", "action", "line"))]
+        return [name for name in names if (self.keys[name] != self.keys[name].iloc[0]).any()]
+
+    def key(self, role: str) -> pd.Series:
+        """Named as in the file, for messages."""
+        return self.keys[role].rename(self.sources.get(role))
+
+    def keep(self, is_kept: Mask) -> None:
+        self.keys, self.values = self.keys[is_kept], self.values[is_kept]
+        self.estimates = None if self.estimates is None else self.estimates[is_kept]
+
+    def only(self, role: str, is_kept: Mask | None = None) -> "Cells":
+        """One column of values, as `value`."""
+        values, estimates = (
+            None if table is None else table[[role]].set_axis(["value"], axis=1)
+            for table in (self.values, self.estimates)
+        )
+        cells = replace(self, values=values, estimates=estimates)
+        if is_kept is not None:
+            cells.keep(is_kept)
+        return cells
+
+
+def melt(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings: pd.DataFrame) -> Cells:
+    """`headings` is what `Layout.read` returns. Entries and exits under the same heading stay side by side."""
+    sources: dict[str, str] = {}
+    for name in columns.having(*KEY_ROLES, "state", "lat", "lon"):
+        role = columns.roles[name]
+        is_taken = role in sources or role in headings
+        sources[f"split {len(sources) + 2}" if is_taken else role] = name
+    keys = pd.DataFrame({role: rows[name] for role, name in sources.items()}, rows.index)
+    roles = pd.Series([columns.roles[name] for name in headings.index], headings.index)
+    if headings.columns.empty:
+        return Cells(keys, counts[headings.index].set_axis(roles, axis=1), sources)
+
+    group = headings.groupby(list(headings), sort=False).ngroup()
+    distinct = headings[~group.duplicated()]
+    keys = keys.take(np.repeat(np.arange(len(keys)), len(distinct)))
+    for role, labels in distinct.items():
+        keys[role] = pd.Categorical(labels, labels.unique()).take(np.tile(np.arange(len(distinct)), len(rows)))
+    values = {}
+    for role, names in roles.groupby(roles, sort=False).groups.items():
+        block = np.full((len(rows), len(distinct)), np.nan)
+        block[:, group[names]] = counts[names]
+        values[role] = block.ravel()
+    return Cells(keys, pd.DataFrame(values, keys.index), sources)

@@ -1,0 +1,54 @@
+"""What one table says about one target, and sums of such records."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.data.manifest import CountedBy
+from engine.data.panel import State
+from engine.data.undated import Undated
+from engine.ingest.ledger import Ledger
+
+
+@dataclass
+class Counts:
+    target: str
+    records: pd.DataFrame
+    """Columns `time` (or `UNDATED_KEYS`), the series' own, `value` and `state`, indexed by line. Each cell once."""
+    interval: int
+    ledger: Ledger
+    is_from_taps: bool = False
+    directory: pd.DataFrame | None = None
+    """Columns `station, name, code, lat, lon`: what the table says of the stations that its records name."""
+    undated: Undated | None = None
+    counted_by: CountedBy = "station"
+
+    @property
+    def series(self) -> list[str]:
+        return series_of(self.records)
+
+
+def series_of(records: pd.DataFrame) -> list[str]:
+    return ["station"] if "station" in records else ["origin", "destination"]
+
+
+def keys_of(records: pd.DataFrame) -> list[str]:
+    """The columns that say which cell a record is for."""
+    return [name for name in records if name not in ("value", "state")]
+
+
+def sum_cells(records: pd.DataFrame, *, needs_every_term: bool = True) -> pd.DataFrame:
+    """One record for each cell, with the sum of its known terms. It is repaired if any term was."""
+    terms = records.assign(
+        line=records.index, missing=records["state"] == State.MISSING, repaired=records["state"] == State.REPAIRED
+    )
+    groups = terms.groupby(keys_of(records), sort=False)
+    summed = groups[["line", "missing", "repaired"]].max().assign(value=groups["value"].sum(min_count=1))
+    cases = [
+        summed["missing"] & (summed["value"].isna() | needs_every_term),
+        summed["repaired"],
+        summed["value"].isna(),
+    ]
+    summed["state"] = np.select(cases, [State.MISSING, State.REPAIRED, State.CLOSED], State.OBSERVED).astype(np.uint8)
+    return summed.reset_index().set_index("line").rename_axis(None)[records.columns]
