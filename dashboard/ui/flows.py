@@ -48,7 +48,8 @@ def along_a_line(when: When) -> None:
     line = controls.choice("Line", list(traffic.paths.sections.by_line().index), key="line", width=300)
     show_or_stop(LoadProfile(**when, line=line))
     if not traffic.demand.timeline.is_daily:
-        outward = controls.segments("Direction", {True: "Out", False: "Back"}, key="direction")
+        is_one_way = line in traffic.paths.sections.network.one_way_lines
+        outward = is_one_way or controls.segments("Direction", {True: "Out", False: "Back"}, key="direction")
         show(TimeBySection(**when, line=line, outward=outward))
 
 

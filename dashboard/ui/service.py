@@ -40,7 +40,8 @@ def service_panel() -> None:
     st.caption(
         "Type over a value to correct it, or clear it to take that back. Edits are kept with the dataset, and the "
         "commands use them too. An assumed train is just large enough for the line's highest load on any day. "
-        f"A change of trains is taken to need {choice.change_minutes:g} minutes' walk and half a headway."
+        f"A change of trains is taken to need {choice.change_minutes:g} minutes' walk, unless the network gives "
+        "its own, and half a headway."
     )
     line = st.selectbox("Run times of", lines.index, key="line", bind="query-params", width=300)
     runs = sections.table.iloc[sections.along(line, outward=True)]

@@ -20,6 +20,7 @@ OTHER_PARTS = {
     "tickets": "fares by ticket",
     "attributes": "station attributes",
     "stations": "station codes",
+    "timetable": "a timetable",
 }
 MOST_DAYS_DRAWN = 400
 

@@ -39,12 +39,27 @@ NAMED_COLORS = {
 class Network:
     stops: pd.DataFrame
     """One row per stop, in line order: `line, seq, station, lat, lon, minutes, headway_min, train_capacity,
-    color, hub`. All but the first three may be empty, and a station on no line has an empty name for it."""
+    color, hub`. All but the first three may be empty, and a station on no line has an empty name for it.
+
+    Only some networks have `minutes_back`, to the previous stop, where that differs; `walk_min`, to change trains
+    there; and `one_way`, of the line."""
 
     @cached_property
     def lines(self) -> dict[str, list[str]]:
         """Each line's stations in order. A ring repeats its first."""
         return {line: list(stops["station"]) for line, stops in self.stops.groupby("line", sort=False) if line}
+
+    @cached_property
+    def one_way_lines(self) -> set[str]:
+        """Those whose trains run only in the order in which the stops are listed."""
+        return set(self.stops["line"][self.stops["one_way"]]) if "one_way" in self.stops else set()
+
+    @cached_property
+    def walk_minutes(self) -> pd.Series:
+        """To change trains, by station, where it is given. What is given for one station of a hub holds for all."""
+        stops = self.stops.reindex(columns=["station", "hub", "walk_min"])
+        minutes = stops["walk_min"].fillna(stops.groupby("hub")["walk_min"].transform("median"))
+        return minutes.groupby(stops["station"]).median().dropna()
 
     @cached_property
     def stations(self) -> list[str]:

@@ -42,7 +42,8 @@ def sections_of(sections: Sections, place: Stretch) -> Mask:
             found[ride] = True
             if not isinstance(place, Fault) or place.both_ways:
                 ends = table.iloc[ride]
-                found[sections.index.get_indexer(list(zip(ends["line"], ends["to"], ends["from"], strict=True)))] = True
+                back = sections.index.get_indexer(list(zip(ends["line"], ends["to"], ends["from"], strict=True)))
+                found[back[back >= 0]] = True
     return found
 
 
@@ -76,9 +77,9 @@ def rides(sections: Sections, stretch: Stretch) -> list[Ints]:
 
 
 def runs_of(sections: Sections, line: str) -> list[tuple[Ints, bool]]:
-    """A line's sections each way, and whether it is a ring."""
+    """A line's sections each way that it runs, and whether it is a ring."""
     stations = sections.network.lines[line]
-    return [(sections.along(line, outward=way), stations[0] == stations[-1]) for way in (True, False)]
+    return [(sections.along(line, outward=way), stations[0] == stations[-1]) for way in sections.ways(line)]
 
 
 def stations_of(sections: Sections, fault: Fault) -> list[str]:

@@ -1,4 +1,4 @@
-"""Reads what surrounds the counts: weather, events, incidents, holidays, and facts about stations."""
+"""Reads what surrounds the counts: weather, events, incidents and holidays."""
 
 import re
 from collections.abc import Callable
@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.ingest.cells.measures import COORDINATES, read_measures
+from engine.ingest.cells.measures import read_measures
 from engine.ingest.cells.stations import station_names
 from engine.ingest.cells.terms import containing, plain
 from engine.ingest.cells.times import read_clocks, read_times
 from engine.ingest.columns.common_roles import DATE, HOUR, STATION, TIME
-from engine.ingest.columns.roles import WHEN, Holds, Role, Roles, is_unnamed, propose, require, what_it_holds
+from engine.ingest.columns.roles import WHEN, Holds, Role, Roles, propose, require, what_it_holds
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.options import ImportOptions
@@ -38,7 +38,7 @@ def read_context(part: str, table: Table, options: ImportOptions) -> tuple[pd.Da
     rows, ledger = open_list(table, roles)
     rows = ledger.set_aside(rows, rows.duplicated(), "duplicate")
     result = CONTEXTS[part].read(table, rows, roles, options, ledger)
-    ledger.note_unused({*roles.values(), *result.columns.intersection(table.columns if part == "attributes" else [])})
+    ledger.note_unused(roles.values())
     ledger.holds = ledger.holds or part
     return result.reset_index(drop=True), ledger
 
@@ -94,31 +94,6 @@ def _holidays(
 ) -> pd.DataFrame:
     dates = _moments(table, rows, roles, "", options).dt.normalize().rename("date")
     return dates.to_frame().join(_texts(table, rows, roles, "name").fillna("Holiday"))
-
-
-def _attributes(
-    table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
-) -> pd.DataFrame:
-    """Every column of numbers, under its own name."""
-    require(table, roles, "station")
-    spare = [name for name in rows if name not in roles.values() and not is_unnamed(name) and plain(name) != "station"]
-    columns = {name: name for name in spare if what_it_holds(rows[name]) & Holds.NUMBER and (rows[name] != "").any()}
-    columns = {role: roles[role] for role in COORDINATES if role in roles} | columns
-    if not columns:
-        raise table.error("it has stations, but no times and no numbers. Add a time and a count, or coordinates.")
-    rows = ledger.set_aside(rows, rows[roles["station"]] == "", "no station")
-    if rows.empty:
-        raise table.error(f"column '{roles['station']}' is empty. Name each row's station.")
-    facts = _texts(table, rows, roles, "station").join(read_measures(table, rows, columns, options))
-    if set(COORDINATES) <= set(roles):  # Entrances and platforms are often mapped one by one.
-        facts = facts.groupby("station", sort=False).mean().reset_index()
-    if (twice := facts["station"].duplicated()).any():
-        raise table.error(
-            f"line {first_line(twice)} repeats a station, and no column gives a time. If these are counts, name "
-            "the column with --map time=COLUMN; if they are facts about stations, list each station once."
-        )
-    ledger.holds = f"{words.listing(columns)} for {words.plural(len(facts), 'station')}"
-    return facts
 
 
 def _moments(table: Table, rows: pd.DataFrame, roles: dict[str, str], role: str, options: ImportOptions) -> pd.Series:
@@ -217,5 +192,4 @@ CONTEXTS = {
     "holidays": Context(
         {"date": DATE, "name": Role([containing("holiday"), "name|description"], Holds.TEXT)}, (), _holidays
     ),
-    "attributes": Context(COORDINATES | {"station": STATION}, (), _attributes),
 }

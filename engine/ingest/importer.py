@@ -3,9 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 
+import numpy as np
 import pandas as pd
 
+from engine.data import words
+from engine.data.arrays import Times
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import Progress, Update, quiet, share_of
@@ -15,14 +19,16 @@ from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.identity import identified
 from engine.ingest.assembly.stored import findings_of
 from engine.ingest.columns.date_parts import with_parts_joined
-from engine.ingest.columns.kinds import ROLES, is_cover_page, kind_of
+from engine.ingest.columns.kinds import ROLES, is_cover_page, kind_of, names_riders
 from engine.ingest.context import read_context
 from engine.ingest.counts.reader import read_counts
 from engine.ingest.formats.sources import Source, as_file, frame_table, open_tables
 from engine.ingest.formats.table import Table
 from engine.ingest.layouts import nested_rows
 from engine.ingest.memory import Memory
-from engine.ingest.networks.gtfs.feed import is_gtfs
+from engine.ingest.networks.attributes import read_attributes
+from engine.ingest.networks.gtfs import archive, ride
+from engine.ingest.networks.gtfs.feed import Feed, is_gtfs
 from engine.ingest.networks.gtfs.network import read_gtfs
 from engine.ingest.networks.links import read_links
 from engine.ingest.networks.stops import read_network
@@ -60,7 +66,7 @@ def read_files(
         _check_mapped_columns(tables, options)
         options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
         earlier = [findings_of(onto)] if onto else []
-        new = _read(files, options, share_of(progress, 0, 0.85))
+        new = _read(files, options, earlier, share_of(progress, 0, 0.85))
     progress(Update(0.85, "Joining the files"))
     findings = identified([*earlier, *new], matched_by_user=options.same_stations)
     findings.notes += recalled
@@ -87,35 +93,72 @@ def opened(
         yield files
 
 
-def _read(files: list[Opened], options: ImportOptions, progress: Progress) -> list[Findings]:
+def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], progress: Progress) -> list[Findings]:
     """What each table holds, under its own labels for stations."""
-    found, taps = [], []
+    feeds = {at: Feed(file.name, file.tables) for at, file in enumerate(files) if file.is_gtfs}
+    found: list[list[Findings]] = [[] for _ in files]
+    taps = []
     for at, file in enumerate(files):
         progress(Update(at / len(files), f"Reading {file.name}"))
-        if file.is_gtfs:
-            network, ledger = read_gtfs(file.name, file.tables, options)
-            found.append(Findings(tables={"network": network}, ledgers=[ledger]))
-            continue
-        for table in file.tables:
-            if len(file.tables) > 1 and is_cover_page(table):
-                found.append(Findings(notes=[f"{table.name} has no counts, and was left out."]))
-            elif (kind := kind_of(table, options, file.said)) == "taps":
+        unused = []
+        for table in archive.others_in(file.tables) if file.is_gtfs else file.tables:
+            if feeds and ride.is_board_alight(table):
+                found[at].append(_read_board_alight(table, feeds.get(at) or next(iter(feeds.values())), options))
+            elif not file.is_gtfs and len(file.tables) > 1 and is_cover_page(table):
+                found[at].append(Findings(notes=[f"{table.name} has no counts, and was left out."]))
+            elif (kind := _kind_in(file, table, options)) is None:
+                unused.append(table.name.removeprefix(f"{file.name}/"))
+            elif kind == "taps":
                 taps.append((table, tap_roles(table, options) or {}))
             else:
-                found.append(_read_table(table, kind, options))
+                found[at].append(_read_table(table, kind, options))
+        if unused:
+            found[at].append(Findings(notes=[f"Left out of {file.name}: {words.listing(unused, len(unused))}."]))
     if taps:
         from engine.ingest.taps.results import read_taps  # DuckDB is slow to import.
 
-        found.append(read_taps(taps, options, progress))
-    return found
+        found.append([read_taps(taps, options, progress)])
+    # Feeds are read last, since the counted days choose the timetable.
+    days = _counted_days([*earlier, *chain(*found)] if feeds else [])
+    for at, feed in feeds.items():
+        parts, directory, ledger = read_gtfs(feed, options, days)
+        found[at].insert(0, Findings(tables=parts, directory=directory, ledgers=[ledger]))
+    return list(chain(*found))
+
+
+def _kind_in(file: Opened, table: Table, options: ImportOptions) -> str | None:
+    """None for a table in a feed's archive that holds neither counts nor taps."""
+    if not file.is_gtfs:
+        return kind_of(table, options, file.said)
+    if not archive.may_hold_counts(table):
+        return None
+    kind = kind_of(table, options)
+    is_added_to_the_format = table.name.endswith(".txt") and not names_riders(table, options)
+    return kind if kind in ("counts", "taps") and not is_added_to_the_format else None
+
+
+def _read_board_alight(table: Table, feed: Feed, options: ImportOptions) -> Findings:
+    table, on_other_routes = ride.completed(table, feed, options)
+    findings = _read_table(table, "counts", options)
+    findings.ledgers[0].rows_read += len(on_other_routes)
+    findings.ledgers[0].record(on_other_routes, ride.OTHER_ROUTE)
+    return findings
+
+
+def _counted_days(found: list[Findings]) -> Times:
+    times = [counts.records["time"].unique() for each in found for counts in each.counts if "time" in counts.records]
+    return np.unique(np.concatenate([np.array([], "M8[D]"), *(own.to_numpy().astype("M8[D]") for own in times)]))
 
 
 def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
     if kind == "counts":
         return read_counts(table, options)
-    if kind in ("network", "links"):
-        stops, ledger = (read_network if kind == "network" else read_links)(table, options)
+    if kind == "links":
+        stops, ledger = read_links(table, options)
         return Findings(tables={"network": stops}, ledgers=[ledger])
+    if kind in ("network", "attributes"):
+        part, directory, ledger = (read_network if kind == "network" else read_attributes)(table, options)
+        return Findings(tables={kind: part}, directory=directory, ledgers=[ledger])
     part, ledger = read_context(kind, table, options)
     return Findings(tables={kind: part}, ledgers=[ledger])
 

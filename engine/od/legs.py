@@ -106,6 +106,6 @@ def _runs(sections: Sections) -> Iterator[tuple[list[int], int]]:
     """The sections of each line each way, and at how many a ride may begin. A ring's go round twice."""
     number = {key: position for position, key in enumerate(sections.index)}
     for line, stations in sections.network.lines.items():
-        for way in (stations, stations[::-1]):
+        for way in (stations if outward else stations[::-1] for outward in sections.ways(line)):
             run = [number[line, start, end] for start, end in pairwise(way) if start != end]
             yield run * (2 if way[0] == way[-1] else 1), len(run)

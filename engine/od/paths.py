@@ -63,7 +63,9 @@ class Paths:
         """
         stations = pd.Index(stations)
         legs = Legs.of(sections, np.zeros(len(sections), bool) if avoid is None else avoid, shut)
-        routes = Routes.search(legs, choice)
+        walk = np.full(len(legs.places), choice.change_minutes)
+        walk[legs.places[sections.table["from"]]] = sections.walk_minutes(choice.change_minutes)
+        routes = Routes.search(legs, choice, walk)
         pair, found = _routes_of_pairs(stations, legs, routes)
         weight = np.exp(-_over_best(routes.felt_minutes[found], pair) / choice.spread_minutes)
         route, rides, part = _on_each_line(routes.legs[found], legs)
@@ -71,7 +73,7 @@ class Paths:
         path, column = np.nonzero(rides >= 0)
         ride = rides[path, column]
         leg = routes.legs[found[route[path]], column]
-        pause = legs.wait[leg] + choice.change_minutes * (np.diff(path, prepend=-1) == 0)
+        pause = legs.wait[leg] + walk[legs.start[leg]] * (np.diff(path, prepend=-1) == 0)
         elapsed = np.append(0, sections.minutes[legs.track].cumsum())
         start, length = legs.ride_start[ride], legs.ride_length[ride]
         spent = pause + elapsed[start + length] - elapsed[start]

@@ -16,7 +16,7 @@ class Choice(Record):
     """How riders are taken to choose, until shares are learned from their travel times. All are assumptions."""
 
     change_minutes: float = Field(3.0, gt=0)
-    """To walk from one train to the next platform."""
+    """To walk from one train to the next platform, where the network does not say."""
     change_dislike: float = Field(3.0, ge=0)
     """The minutes that a rider would add to a trip to be spared a change."""
     spread_minutes: float = Field(3.0, gt=0)
@@ -38,15 +38,16 @@ class Routes:
     """(U, most legs) in the order ridden, after -1 as padding."""
 
     @classmethod
-    def search(cls, legs: Legs, choice: Choice) -> "Routes":
+    def search(cls, legs: Legs, choice: Choice, walk: Floats) -> "Routes":
         """Each round adds a leg to the routes that the last one found, from all places at once.
 
-        A route can be near the best only if it was so at each change, which keeps the rounds small.
+        `walk` has the minutes to change trains at each place. A route can be near the best only if it was so at each
+        change, which keeps the rounds small.
         """
         from scipy.sparse import csgraph
 
-        count, change = len(legs.places), choice.change_minutes + choice.change_dislike
-        cost = legs.wait + legs.minutes + change
+        count, change = len(legs.places), walk + choice.change_dislike
+        cost = legs.wait + legs.minutes + change[legs.start]
         direct = np.full((count, count), np.inf)
         np.minimum.at(direct, (legs.start, legs.end), cost)
         limit = csgraph.dijkstra(csgraph.csgraph_from_dense(direct, null_value=np.inf)).ravel()
@@ -74,7 +75,7 @@ class Routes:
             kept = _best(ends, felt, seen, choice.most_routes)
             ends, felt, seen, taken = ends[kept], felt[kept], seen[kept], taken[kept]
             growing = np.flatnonzero((kept >= known) & legs.is_interchange[ends % count])
-        return cls(ends, np.maximum(felt - change, 0), taken)
+        return cls(ends, np.maximum(felt - change[ends // count], 0), taken)
 
 
 def _best(ends: Ints, felt: Floats, seen: Ints, most: int) -> Ints:

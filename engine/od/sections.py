@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats, Ints, Mask
-from engine.data.network import KM_PER_DEGREE, Network
+from engine.data.network import Network, km_between
 from engine.od.service import MEASURES, Service
 
 KEY = ["line", "from", "to"]
@@ -25,6 +25,7 @@ class Sections:
     network: Network
     table: pd.DataFrame
     """(K rows) line by line, out and then back, each in the order ridden. A section's number is its position.
+    A one-way line has no way back.
 
     `line, from, to`; `outward`, True in the order in which the network lists the stops; `minutes` to run it;
     `headway_min`; `train_capacity`, which is NaN where none is given, until `sized_for` has seen the loads; and
@@ -41,14 +42,16 @@ class Sections:
         out = pd.DataFrame({"line": stops["line"], "from": before["station"], "to": stops["station"]})
         out = out.assign(outward=True, minutes=stops["minutes"]).join(trains)
         out = out.assign(**{f"assumed_{name}": out[name].isna() for name in MEASURES})
-        km = KM_PER_DEGREE * np.hypot(
-            stops["lat"] - before["lat"], (stops["lon"] - before["lon"]) * np.cos(np.radians(stops["lat"]))
-        )
+        km = km_between(stops["lat"], stops["lon"], before["lat"], before["lon"])
         out["minutes"] = out["minutes"].fillna((STOP_MINUTES + km / KM_PER_MINUTE).round(1))
         out = out[out["from"].notna() & (out["from"] != out["to"])]
         out["minutes"] = out["minutes"].fillna(out.groupby("line")["minutes"].transform("median"))
         out = out.fillna({"minutes": ASSUMED_MINUTES, "headway_min": ASSUMED_HEADWAY})
-        back = out.rename(columns={"from": "to", "to": "from"}).assign(outward=False)[::-1]
+        back = out.rename(columns={"from": "to", "to": "from"}).assign(outward=False)
+        if "minutes_back" in stops:
+            own = stops["minutes_back"].reindex(back.index)
+            back["minutes"], back["assumed_minutes"] = own.fillna(back["minutes"]), back["assumed_minutes"] & own.isna()
+        back = back[~back["line"].isin(network.one_way_lines)][::-1]
         both = pd.concat([out, back]).drop_duplicates(KEY)
         return cls(network, both.iloc[np.argsort(pd.factorize(both["line"])[0], kind="stable")].reset_index(drop=True))
 
@@ -86,12 +89,20 @@ class Sections:
         grouped = self.table.groupby(["from", "to"], sort=False)
         return grouped.ngroup().to_numpy(), grouped["line"].agg(list).rename("lines").reset_index()
 
+    def walk_minutes(self, assumed: float) -> Floats:
+        """(K,) to change to each section's train from another: as the network gives it, or else as assumed."""
+        return self.table["from"].map(self.network.walk_minutes).astype(float).fillna(assumed).to_numpy()
+
     def by_line(self) -> pd.DataFrame:
         """Each line's middling headway and train, its minutes from end to end, and whether any of each is assumed."""
         ways = (
             {"minutes": "sum"} | dict.fromkeys(MEASURES[1:], "median") | {f"assumed_{name}": "any" for name in MEASURES}
         )
         return self.table[self.table["outward"]].groupby("line", sort=False).agg(ways)
+
+    def ways(self, line: str) -> tuple[bool, ...]:
+        """The values of `outward` that a line has."""
+        return (True,) if line in self.network.one_way_lines else (True, False)
 
     def along(self, line: str, *, outward: bool) -> Ints:
         """A line's sections one way, in the order ridden."""

@@ -67,7 +67,7 @@ def import_data(
     given = dict(locals())
     options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})
     workspace = Workspace()
-    named = {kind: given[kind] for kind in ("network", *CONTEXTS)}
+    named = {kind: given[kind] for kind in ("network", "attributes", *CONTEXTS)}
     with workspace.lock(f"import-{digest(tidy(name))}"):  # So that each of two additions builds on the one before.
         dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
         workspace.store(name, dataset)

@@ -44,7 +44,8 @@ class Timetable:
         at_changes = by_route(np.ones(len(steps)), paths.path[steps], station[paths.section[steps]], len(names))
         at_ends = [sparse.eye_array(count, format="csr")[end] for end in np.divmod(pair, count)]
         ride, changes, minutes = on_sections.sum(axis=1), at_changes.sum(axis=1), mean @ paths.minutes
-        wait = (minutes - ride - USUAL_CHOICE.change_minutes * changes).clip(0)
+        walks = sections.walk_minutes(USUAL_CHOICE.change_minutes)[paths.section[steps]]
+        wait = (minutes - ride - mean @ np.bincount(paths.path[steps], walks, len(paths))).clip(0)
         everywhere = np.column_stack([np.full(len(pair), 2.0), 0.2 * ride, 0.3 * wait, changes])
         locally = [0.2 * on_sections, 0.5 * at_changes, *(0.5 * end for end in at_ends)]
         doubts = sparse.hstack([sparse.csr_array(everywhere), *locally], format="csr")

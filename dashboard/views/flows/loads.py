@@ -124,7 +124,7 @@ class LoadProfile(LineView):
         scale, unit = (
             (60 / crowding.interval, "riders per hour") if crowding.has_capacity else (1, f"riders per {self.day}")
         )
-        for outward, color in ((True, charts.MEASURED), (False, charts.MODELLED)):
+        for outward, color in zip(sections.ways(self.line), (charts.MEASURED, charts.MODELLED), strict=False):
             rows, name = self.way(crowding, outward=outward)
             rows = rows[:: 1 if outward else -1]
             slot = crowding.riders[rows.index].max(axis=0).argmax()

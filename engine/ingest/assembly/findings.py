@@ -39,7 +39,7 @@ class Findings:
     @property
     def source(self) -> str:
         """Where it came from, for a message."""
-        return self.ledgers[0].table.name if self.ledgers else "the earlier version"
+        return self.ledgers[0].table.name.removesuffix("/routes.txt") if self.ledgers else "the earlier version"
 
     def drop_network(self) -> None:
         """To make way for a new one. Its stations' places stay in the directory."""

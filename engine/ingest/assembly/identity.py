@@ -71,7 +71,9 @@ def _aliases(tables: Sequence[Findings], directories: list[pd.DataFrame], kept: 
         aliases |= {(at, label): qualified[label] for label in bare & qualified.keys()}
         others = [other.iloc[:0] if other is directory else other for other in directories]
         found: dict[str, Key] = {}
-        for labels in {frozenset(bare.intersection(names_in(table))) for table in findings.all_tables}:
+        by_station = all(counts.counted_by == "station" for counts in findings.counts)  # Line 1 is not station 1.
+        listing = findings.all_tables if by_station else [findings.tables.get("network", pd.DataFrame())]
+        for labels in {frozenset(bare.intersection(names_in(table))) for table in listing}:
             found |= codes.read_as_codes(labels, others)
         aliases |= {(at, label): key for label, key in found.items()}
         if found:

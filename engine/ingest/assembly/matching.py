@@ -22,7 +22,8 @@ def match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptio
     _merge(findings, options.same_stations)
     network = [findings.tables["network"]] if "network" in findings.tables else []
     others = [table for part, table in findings.tables.items() if part in ("attributes", "events", "incidents")]
-    groups = [names.names_in(table) for table in (*network, *(counts.records for counts in findings.counts), *others)]
+    counted = [counts.records for counts in findings.counts if counts.counted_by == "station"]
+    groups = [names.names_in(table) for table in (*network, *counted, *others)]
     in_order = list(dict.fromkeys(name for group in groups for name in group))
     in_use, listed = set(in_order), set(as_directory(findings.directory)["station"])
     earlier = {name: other for name, other in findings.earlier_lookalikes.items() if name in listed and other in in_use}

@@ -59,6 +59,8 @@ def lookalikes(groups: Sequence[Iterable[str]], known_matches: Mapping[str, str]
 
 def unplaced(dataset: Dataset) -> tuple[list[str], list[str]]:
     """The counted stations that are not on the network, and the network's stations that have no counts."""
+    if dataset.manifest.counted_by != "station":
+        return [], []
     counted = {name for target in dataset.station_targets for name in dataset.panel(target).names}
     on_network = set(dataset.network.stations) if dataset.network else counted
     return sorted(counted - on_network), sorted(on_network - counted)
@@ -156,7 +158,7 @@ def _likeness_of_words(one: list[str], other: list[str]) -> float:
         return 0
     # A long word in common must not hide that the rest is another word: Clapham Common, Clapham Junction.
     own, others = ("".join(word for word in a if word not in b) for a, b in ((one, other), (other, one)))
-    if {own, others} <= SIDES:
+    if {own, others} <= SIDES or (one[0][0] != other[0][0] and matcher.ratio() < 0.9):
         return 0
     is_shortened = own and others and (own.startswith(others) or others.startswith(own))
     return matcher.ratio() if is_shortened or SequenceMatcher(None, own, others).ratio() >= RESPELT else 0

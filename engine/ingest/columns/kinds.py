@@ -13,8 +13,9 @@ from engine.ingest.columns.roles import Holds, Roles, correction_of, is_unnamed,
 from engine.ingest.columns.vocabulary import BOTH_WAYS, ENTRIES, EXITS, MONTH, RIDERS, YEAR
 from engine.ingest.context import CONTEXTS
 from engine.ingest.formats.table import NO_ROWS, SAMPLE_ROWS, Table
-from engine.ingest.networks.links import LINK_ROLES
-from engine.ingest.networks.stops import NETWORK_ROLES
+from engine.ingest.networks.kinds import kind_of_places
+from engine.ingest.networks.link_columns import LINK_ROLES
+from engine.ingest.networks.roles import NETWORK_ROLES, STATION_ROLES
 from engine.ingest.options import ImportOptions
 from engine.ingest.taps.columns import TAP_ROLES, tap_roles
 
@@ -23,6 +24,7 @@ ROLES: dict[str, Collection[str]] = {
     "taps": TAP_ROLES,
     "network": NETWORK_ROLES,
     "links": LINK_ROLES,
+    "attributes": STATION_ROLES,
 } | {part: context.roles for part, context in CONTEXTS.items()}
 """The roles that each kind of table has."""
 COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{BOTH_WAYS}|{RIDERS}|value|card|transfers?") + "|in|out")
@@ -34,14 +36,14 @@ def kind_of(table: Table, options: ImportOptions, said: str | None = None) -> st
     """A key of `ROLES`. `said` is the option that the file was given with, such as `network`."""
     check_has_rows(table)
     if said == "network":
-        return _kind_of_places(table, options) or "network"
+        return kind_of_places(table, options, is_network=True) or "network"
     if kind := said or correction_of(table, options).kind:
         return kind
-    if not _names_riders(table, options):
+    if not names_riders(table, options):
         kind = (
             _kind_of_context(table, options)
             if _has_times(table)
-            else _kind_of_places(table, options) or _kind_of_facts(table, options)
+            else kind_of_places(table, options) or _kind_of_facts(table, options)
         )
     return kind or ("taps" if tap_roles(table, options) else "counts")
 
@@ -67,7 +69,8 @@ def _found(table: Table, roles: Roles, options: ImportOptions) -> set[str]:
         return set()
 
 
-def _names_riders(table: Table, options: ImportOptions) -> bool:
+def names_riders(table: Table, options: ImportOptions) -> bool:
+    """Whether a column's name, or the user, says that it counts riders."""
     mapped = set(roles_given(table, options).values()) & {"card", *column_map.COUNT_ROLES}
     return bool(mapped) or any(COUNTED.fullmatch(plain(column)) for column in table.columns)
 
@@ -87,19 +90,11 @@ def _has_times(table: Table) -> bool:
     return in_cells or len(across) > 1
 
 
-def _kind_of_places(table: Table, options: ImportOptions) -> str | None:
-    found = _found(table, NETWORK_ROLES, options)
-    if {"from", "to"} <= _found(table, LINK_ROLES, options) and "seq" not in found:
-        return "links"
-    if {"line", "station"} <= found and ("seq" in found or "lat" not in found):
-        return "network"
-    return "attributes" if {"station", "lat", "lon"} <= found else None
-
-
 def _kind_of_facts(table: Table, options: ImportOptions) -> str | None:
     """A matrix of one day's trips has no times either."""
     is_dated = any(map(find_date, table.captions))
-    return "attributes" if not is_dated and "station" in _found(table, CONTEXTS["attributes"].roles, options) else None
+    has_stations = _found(table, {"station": STATION_ROLES["station"]}, options)
+    return "attributes" if has_stations and not is_dated else None
 
 
 def _kind_of_context(table: Table, options: ImportOptions) -> str | None:

@@ -1,6 +1,7 @@
 """Opens what a user gives, be it a path, an upload or a DataFrame, as Tables."""
 
 import shutil
+from codecs import BOM_UTF8
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -12,8 +13,9 @@ from engine.data.errors import BadFile
 from engine.ingest.formats import archives, parquet, places, records, text, workbooks
 from engine.ingest.formats.file import File, reading
 from engine.ingest.formats.table import SAMPLE_ROWS, Table, as_text, column_names
-from engine.ingest.networks.gtfs.feed import GTFS_FILES, is_gtfs
+from engine.ingest.networks.gtfs.feed import OF_NO_USE, is_gtfs, is_read_as_network
 
+BLANK_BYTES = 1000
 TABLE_ENDINGS = text.ENDINGS + parquet.ENDINGS + workbooks.ENDINGS + places.ENDINGS + records.ENDINGS
 
 
@@ -49,7 +51,7 @@ def open_tables(file: File, scratch: Path, encoding: str | None) -> list[Table]:
         raise BadFile(file.name, "the file is empty. Export it again.")
     with reading(file.name):
         if file.ending == ".zip":
-            tables = [table for member in _members(file, scratch) for table in open_tables(member, scratch, encoding)]
+            tables = _open_archive(file, scratch, encoding)
         elif file.ending == ".gz":
             tables = open_tables(archives.gunzip(file, scratch), scratch, encoding)
         elif file.ending in workbooks.ENDINGS:
@@ -77,12 +79,23 @@ def frame_table(frame: pd.DataFrame, name: str) -> Table:
     return Table(name, cells.head(SAMPLE_ROWS), lambda: cells)
 
 
-def _members(archive: File, scratch: Path) -> list[File]:
-    """Those that hold a table. A GTFS feed has many that a network does not need, and may leave some empty."""
+def _open_archive(archive: File, scratch: Path, encoding: str | None) -> list[Table]:
     members = [member for member in archives.unzip(archive, scratch) if member.ending in TABLE_ENDINGS]
-    if is_gtfs([member.name for member in members]):
-        return [member for member in members if member.stem in GTFS_FILES and member.size]
-    return members
+    open_member = _open_in_feed if is_gtfs([member.name for member in members]) else open_tables
+    return [table for member in members for table in open_member(member, scratch, encoding)]
+
+
+def _open_in_feed(member: File, scratch: Path, encoding: str | None) -> list[Table]:
+    """A feed may leave optional files blank. An added file that cannot be opened is empty, so that it is named."""
+    is_blank = member.size < BLANK_BYTES and not member.path.read_bytes().removeprefix(BOM_UTF8).strip()
+    if is_blank or (member.ending == ".txt" and OF_NO_USE.fullmatch(member.stem)):
+        return []
+    try:
+        return open_tables(member, scratch, encoding)
+    except BadFile:
+        if is_read_as_network(member.name) or member.ending != ".txt" or member.stem == "board_alight":
+            raise
+        return [frame_table(pd.DataFrame(), member.name)]
 
 
 def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:

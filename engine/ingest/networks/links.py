@@ -1,66 +1,64 @@
-"""Reads a table of adjacent stations, and chains them into lines."""
+"""Reads a table of adjacent stations as lines."""
+
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
+from engine.data import words
 from engine.ingest.cells.stations import station_names
-from engine.ingest.columns.roles import Role, propose, require
+from engine.ingest.columns.roles import require
 from engine.ingest.formats.table import Table
 from engine.ingest.ledger import Ledger, open_ledger
-from engine.ingest.networks.stops import NETWORK_ROLES, as_stops, describe
+from engine.ingest.networks.chains import as_listed, trunk_and_branches
+from engine.ingest.networks.link_columns import link_roles
+from engine.ingest.networks.stops import as_stops, read_service
 from engine.ingest.options import ImportOptions
 
-LINK_ROLES = {
-    "from": Role(["(from|source)( (station|stop)( id| name)?)?"]),
-    "to": Role(["(to|target)( (station|stop)( id| name)?)?"]),
-    "line": NETWORK_ROLES["line"],
-}
+SERVICE = ["minutes", "headway_min", "train_capacity"]
 
 
 def read_links(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Ledger]:
-    """Pairs of adjacent stations, chained into lines in the order in which they are listed."""
-    roles = propose(table, LINK_ROLES, options)
+    """The stops, as `Network` holds them. A line's branches, and its one-way parts, are lines of their own."""
+    roles = link_roles(table, options, is_network=True)
     require(table, roles, "from", "to")
     rows, ledger = open_ledger(table, roles)
-    links = pd.DataFrame({role: station_names(table, rows[column]).astype("str") for role, column in roles.items()})
-    links = ledger.set_aside(
-        links, (links["from"] == "") | (links["to"] == "") | (links["from"] == links["to"]), "not two stations"
-    )
-    ends = pd.DataFrame(np.sort(links[["from", "to"]].to_numpy(), axis=1), links.index).assign(
-        line=links.get("line", "")
-    )
-    links = ledger.set_aside(links, ends.duplicated(), "duplicate")
-    lines: dict[str, list[str]] = {}
-    for line, group in links.groupby(ends["line"], sort=False):
-        for at, chain in enumerate(_chains(list(zip(group["from"], group["to"], strict=True))), start=1):
-            lines[f"{line} ({at})" if line and at > 1 else line or f"Stretch {at}"] = chain
-    stops = [(line, seq, station) for line, chain in lines.items() for seq, station in enumerate(chain)]
-    if not stops:
+    ledger.note_unused(roles.values())
+    links = read_service(table, rows, roles, options).reindex(columns=[*SERVICE, "one_way"])
+    for role in ("from", "to", "line"):
+        links[role] = station_names(table, rows[roles[role]]).astype("str") if role in roles else ""
+    is_no_link = (links["from"] == "") | (links["to"] == "") | (links["from"] == links["to"])
+    links = ledger.set_aside(links, is_no_link, "not two stations")
+    links = ledger.set_aside(links, links.duplicated(["line", "from", "to"]), "duplicate")
+    if links.empty:
         raise table.error("no row links two stations. Fill in both columns.")
-    network = as_stops(pd.DataFrame(stops, columns=["line", "seq", "station"]))
-    ledger.holds = describe(network)
+
+    lines = [stops for line, own in links.groupby("line", sort=False) for stops in _lines(line, own)]
+    network = as_stops(pd.concat(lines, ignore_index=True))
+    sizes = words.plural(network["line"].nunique(), "line"), words.plural(network["station"].nunique(), "station")
+    ledger.holds = f"the links of a network of {words.listing(sizes)}"
     if "line" not in roles:
         ledger.notes.append("It names no lines, so its links were chained into stretches.")
     return network, ledger
 
 
-def _chains(links: list[tuple[str, str]]) -> list[list[str]]:
-    """Every link once. A chain goes on by the unused link listed nearest to its last."""
-    unused, chains = dict(enumerate(links)), []
-    while unused:
-        first = min(unused)
-        chain = list(unused.pop(first))
-        for _ in ("onward", "backward"):
-            last = first
-            while choices := [
-                at for at, link in unused.items() if chain[-1] in link and not set(link) <= set(chain[1:])
-            ]:
-                last = min(choices, key=lambda at: abs(at - last))
-                chain += set(unused.pop(last)) - {chain[-1]}
-                if chain[0] == chain[-1]:
-                    break
-            chain.reverse()
-            if chain[0] == chain[-1]:
-                break
-        chains.append(chain)
-    return chains
+def _lines(line: str, links: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The stops of each chain that one line's links make."""
+    service = links.set_index(["from", "to"])
+    position = {link: at for at, link in enumerate(service.index)}
+    one_way = [link for link in service.index[service["one_way"].isin([True])] if link[::-1] not in position]
+    listed_first = [link for link, at in position.items() if at <= position.get(link[::-1], at)]
+    two_way = sorted(set(listed_first) - set(one_way), key=position.__getitem__)
+    chains = [(chain, False) for chain in (trunk_and_branches if line else as_listed)(two_way)]
+    chains += [(chain, True) for chain in trunk_and_branches(one_way, one_way=True)]
+    for number, (chain, is_one_way) in enumerate(chains, start=1):
+        out, back = (service[SERVICE].reindex([link[::step] for link in pairwise(chain)]) for step in (1, -1))
+        out, back = (way.set_axis(range(1, len(chain))).reindex(range(len(chain))) for way in (out, back))
+        yield out.fillna(back).assign(
+            line=f"{line} ({number})" if line and number > 1 else line or f"Stretch {number}",
+            seq=np.arange(len(chain)),
+            station=chain,
+            minutes_back=back["minutes"].where(out["minutes"].notna()),
+            one_way=is_one_way,
+        )

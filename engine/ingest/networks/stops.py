@@ -7,34 +7,27 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.network import NAMED_COLORS
-from engine.ingest.cells.measures import COORDINATES, read_measures
+from engine.ingest.cells.measures import read_measures
 from engine.ingest.cells.stations import station_names
-from engine.ingest.cells.terms import containing
-from engine.ingest.columns.common_roles import STATION
-from engine.ingest.columns.roles import Holds, Role, propose, require
+from engine.ingest.columns.roles import require
 from engine.ingest.formats.table import Table, first_line
 from engine.ingest.ledger import Ledger, open_list
 from engine.ingest.networks.directory import known_places
+from engine.ingest.networks.namesakes import notes_on_namesakes, tell_apart
+from engine.ingest.networks.roles import NETWORK_ROLES, station_roles
 from engine.ingest.options import ImportOptions
 
-NETWORK_ROLES = COORDINATES | {
-    "color": Role([containing("colou?r")]),
-    "seq": Role([containing("seq|sequence|order|position")], Holds.NUMBER),
-    "line": Role([r"(line|route|ligne|linie|l[ií]nea|线路)( name)?", containing("line|route")]),
-    "station": STATION,
-    "headway_min": Role([containing("headway")], Holds.NUMBER),
-    "minutes": Role(["minutes|run (time|minutes|min)"], Holds.NUMBER),
-    "train_capacity": Role([containing("capacity")], Holds.NUMBER),
-    "hub": Role(["hub|complex"]),
-}
 NUMBERS = ["seq", "lat", "lon", "minutes", "headway_min", "train_capacity"]
 TEXTS = ["line", "station", "color", "hub"]
 COLUMNS = ["line", "seq", "station", "lat", "lon", "minutes", "headway_min", "train_capacity", "color", "hub"]
+RARE_NUMBERS = ["minutes_back", "walk_min"]
+"""Like `one_way`, these are columns only of the networks that have them."""
+YES, NO = {"true", "yes", "1", "y", "t", "x"}, {"false", "no", "0", "n", "f", ""}
 
 
-def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Ledger]:
-    """The stops, as `Network` holds them."""
-    roles = propose(table, NETWORK_ROLES, options)
+def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, pd.DataFrame, Ledger]:
+    """The stops, as `Network` holds them, and their directory."""
+    roles = station_roles(table, NETWORK_ROLES, options)
     require(table, roles, "line", "station")
     rows, ledger = open_list(table, roles)
     ledger.note_unused(roles.values())
@@ -44,8 +37,8 @@ def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Le
         if role in roles and (empty := rows[roles[role]] == "").any():
             raise table.error(f"line {first_line(empty)} has no {role}. Fill it in, or delete the row.")
 
-    stops = read_measures(table, rows, {role: roles[role] for role in NUMBERS if role in roles}, options)
-    for role in TEXTS:
+    stops = read_service(table, rows, roles, options)
+    for role in (*TEXTS, "code"):
         if role in roles:
             stops[role] = station_names(table, rows[roles[role]]).astype("str").replace("", np.nan)
     stops["line"] = stops["line"].groupby(stops["line"].str.casefold()).transform("first")
@@ -59,20 +52,42 @@ def read_network(table: Table, options: ImportOptions) -> tuple[pd.DataFrame, Le
         )
     if "color" in stops:
         stops["color"] = [_color(table, line, text) for line, text in stops["color"].items()]
+    stops[["lat", "lon"]] = known_places(stops.reindex(columns=["lat", "lon"]))
+    stops["station"], directory = tell_apart(stops)
+    ledger.notes += notes_on_namesakes(directory)
     stops = as_stops(stops)
     ledger.holds = describe(stops)
-    return stops, ledger
+    return stops, directory, ledger
+
+
+def read_service(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions) -> pd.DataFrame:
+    """The numbers among `roles`, and `one_way`."""
+    numbers = {role: roles[role] for role in (*NUMBERS, *RARE_NUMBERS) if role in roles}
+    service = read_measures(table, rows, numbers, options)
+    for role in set(RARE_NUMBERS) & set(numbers):
+        if (negative := service[role] < 0).any():
+            raise table.error(f"line {first_line(negative)}: {roles[role]} is below 0. Correct it, or leave it empty.")
+    if "one_way" in roles:
+        answers = rows[roles["one_way"]].astype("str").str.casefold()
+        if (unclear := ~answers.isin(YES | NO)).any():
+            raise table.error(f"line {first_line(unclear)}: {roles['one_way']} is neither yes nor no. Write one.")
+        service["one_way"] = answers.isin(YES)
+    return service
 
 
 def as_stops(stops: pd.DataFrame) -> pd.DataFrame:
     """With every column, in line order."""
+    rare = {name: stops[name].astype(float) for name in RARE_NUMBERS if name in stops and stops[name].notna().any()}
+    if "one_way" in stops and (one_way := stops["one_way"].isin([True])).any():
+        rare["one_way"] = one_way.groupby(stops["line"]).transform("any")
     stops = stops.reindex(columns=COLUMNS).astype(dict.fromkeys(NUMBERS, float) | dict.fromkeys(TEXTS, "str"))
-    stops[["lat", "lon"]] = known_places(stops)
+    stops = stops.assign(**rare)
     stops = stops.iloc[np.lexsort([stops["seq"], pd.factorize(stops["line"])[0]])].reset_index(drop=True)
     return stops.assign(seq=stops.groupby("line").cumcount() + 1)
 
 
 def describe(stops: pd.DataFrame) -> str:
+    """What a ledger says that a network holds."""
     sizes = f"{words.plural(stops['line'].nunique(), 'line')} and {words.plural(stops['station'].nunique(), 'station')}"
     return f"a network of {sizes}, {'with' if stops['lat'].notna().any() else 'without'} coordinates"
 

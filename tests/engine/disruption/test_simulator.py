@@ -5,6 +5,7 @@ import pytest
 from pytest import approx
 
 from engine.disruption.demand import Demand
+from engine.disruption.places import sections_of
 from engine.disruption.scenario import BusBridge, EntryLimit, Event, ExtraTrains, Riders, ShortTurn, Timetable
 from engine.disruption.simulator import Simulator
 from engine.od.traffic import traffic_of
@@ -30,6 +31,14 @@ AT_ONCE = ShortTurn(after_min=0)
 @pytest.fixture(scope="module")
 def line():
     return metro({"Red": "ABC"}, {"AC": 15000})
+
+
+def test_a_fault_on_a_one_way_loop_holds_only_its_own_section_and_nobody_rides_backwards():
+    loop = metro({"Loop": "ABCDA"}, {"BA": 15000}, one_way=True)
+    outcome = loop.run(scenario(fault("BC"))).outcome
+    assert (outcome.peak_waiting, outcome.rerouted) == (approx(15000 / 2, rel=0.1), 0)
+    sections = loop.journeys.paths.sections
+    assert sections.table["to"][sections_of(sections, fault("BC"))].tolist() == ["C"]
 
 
 def closed_form(demand, capacity, level, minutes):

@@ -46,11 +46,6 @@ def test_services_may_be_listed_by_date_alone(read_feed):
     assert sorted(read_feed(feed(calendar="", calendar_dates=dates)).network.links) == LINKS
 
 
-def test_stops_far_apart_that_share_a_name_are_pointed_out(read_feed):
-    dataset = read_feed(feed(stops=FEED["stops"].replace("Delta", "Gamma")))
-    assert "became one station: Gamma" in dataset.manifest.readings[1].notes[0]
-
-
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [

@@ -7,10 +7,9 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.errors import BadFile
-from engine.ingest.cells.measures import RANGES
 from engine.ingest.formats.table import Table, first_line
 
-WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday"]
+WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 REQUIRED = {
     "stops": ["stop_id", "stop_name", "stop_lat", "stop_lon"],
     "routes": ["route_id", "route_type"],
@@ -18,22 +17,33 @@ REQUIRED = {
     "stop_times": ["trip_id", "stop_id", "stop_sequence"],
 }
 OPTIONAL = {
-    "stops": ["parent_station"],
+    "stops": ["parent_station", "location_type", "stop_code"],
     "routes": ["route_short_name", "route_long_name", "route_color"],
     "trips": ["shape_id"],
-    "stop_times": ["arrival_time", "departure_time", "pickup_type", "drop_off_type"],
+    "stop_times": ["arrival_time", "departure_time", "pickup_type", "drop_off_type", "shape_dist_traveled"],
     "frequencies": ["trip_id", "start_time", "end_time", "headway_secs"],
     "calendar": ["service_id", *WEEKDAYS, "start_date", "end_date"],
     "calendar_dates": ["service_id", "date", "exception_type"],
+    "transfers": ["from_stop_id", "to_stop_id", "transfer_type", "min_transfer_time", "from_route_id", "to_route_id"],
     "shapes": ["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"],
 }
-GTFS_FILES = tuple(OPTIONAL)
-NOT_OFFERED = "1"
-"""Of boarding or alighting, at a call."""
+OF_NO_USE = re.compile(
+    "agency|areas|attributions|booking_rules|fare_.*(attributes|rules|media|products|categories)|feed_info|levels|"
+    "location_group(s|_stops)|locations|networks|pathways|rider_categories|route_networks|stop_areas|timeframes|"
+    "translations"
+)
+"""The format's other files. None says where trains run, or how many ride them."""
 
 
 def is_gtfs(names: list[str]) -> bool:
+    """Whether an archive with these files is a feed."""
     return {"stops.txt", "stop_times.txt"} <= {PurePosixPath(name).name for name in names}
+
+
+def is_read_as_network(name: str) -> bool:
+    """Whether a file of a feed is one that its network is read from."""
+    path = PurePosixPath(name)
+    return path.suffix == ".txt" and path.stem in OPTIONAL
 
 
 def _seconds(text: str) -> int | None:
@@ -43,8 +53,11 @@ def _seconds(text: str) -> int | None:
 
 
 class Feed:
+    """Those of an archive's tables that a network is read from."""
+
     def __init__(self, name: str, tables: list[Table]) -> None:
-        self.name, self.tables = name, {table.captions[0]: table for table in tables if table.captions}
+        tables = [table for table in tables if is_read_as_network(table.name)]
+        self.name, self.tables = name, {PurePosixPath(table.name).stem: table for table in tables}
         if len(self.tables) < len(tables):
             raise BadFile(name, "it holds more than one GTFS feed. Zip each feed's files by themselves.")
 
@@ -63,32 +76,8 @@ class Feed:
         rows = (pd.concat(chunks) if chunks else pd.DataFrame()).reindex(columns=columns, fill_value="").astype("str")
         return rows[(rows != "").any(axis=1)]
 
-    def stations(self) -> pd.DataFrame:
-        """`station, lat, lon` by stop: its parent's, if it has one."""
-        stops = self.read("stops").drop_duplicates("stop_id")
-        for axis in ("lat", "lon"):
-            stops[axis] = pd.to_numeric(stops[f"stop_{axis}"], errors="coerce").astype(float)
-            self.require(
-                "stops", stops[f"stop_{axis}"], stops[axis].between(*RANGES[axis]), "in degrees", or_empty=True
-            )
-        stops = stops.set_index("stop_id")
-        parents = stops.loc[stops["parent_station"].where(stops["parent_station"].isin(stops.index), stops.index)]
-        return parents[["stop_name", "lat", "lon"]].rename(columns={"stop_name": "station"}).set_axis(stops.index)
-
-    def calls(self, trips: pd.Index, stations: pd.DataFrame) -> pd.DataFrame:
-        """`trip_id, station, minute` of those trips, in order. A point that trains only pass is no station."""
-        calls = self.read("stop_times", ("trip_id", trips))
-        only_passes = (calls["pickup_type"] == NOT_OFFERED) & (calls["drop_off_type"] == NOT_OFFERED)
-        calls = calls[~only_passes & (calls["stop_id"] != "")]  # A trip on demand may serve an area instead.
-        names = calls["stop_id"].map(stations["station"]).astype("str")
-        self.require("stop_times", calls["stop_id"], names.fillna("") != "", "a stop with a name in stops.txt")
-        order = self.numbers("stop_times", calls["stop_sequence"])
-        departs, arrives = (self.minutes("stop_times", calls[f"{end}_time"]) for end in ("departure", "arrival"))
-        calls = calls[["trip_id"]].assign(station=names, order=order, minute=departs.fillna(arrives))
-        calls = calls.sort_values(["trip_id", "order"]).drop(columns="order")
-        return calls[calls["station"] != calls.groupby("trip_id")["station"].shift()]
-
     def numbers(self, file: str, column: pd.Series) -> pd.Series:
+        """A column that must hold whole numbers."""
         self.require(file, column, column.str.fullmatch("[0-9]{1,15}"), "a whole number")
         return column.astype("int64")
 
@@ -99,6 +88,7 @@ class Feed:
         return seconds / 60
 
     def require(self, file: str, column: pd.Series, fits: pd.Series, what: str, *, or_empty: bool = False) -> None:
+        """Stops at the first cell that does not fit, and says `what` it should be."""
         if (wrong := ~(fits | ((column == "") & or_empty))).any():
             line = first_line(wrong)
             raise self.tables[file].error(

@@ -17,8 +17,13 @@ class Pattern:
     stations: tuple[str, ...]
     trips: pd.Index
 
+    def only(self, trips: pd.Index) -> "Pattern":
+        """Without its other trips."""
+        return Pattern(self.route, self.stations, self.trips.intersection(trips))
+
 
 def patterns_of(calls: pd.DataFrame, trips: pd.DataFrame) -> list[Pattern]:
+    """One for each route and order of stations."""
     sequences = calls.groupby("trip_id")["station"].agg(tuple)
     groups = sequences.groupby([trips["route_id"], sequences])
     return [Pattern(route, stations, group.index) for (route, stations), group in groups if len(stations) > 1]
@@ -51,6 +56,22 @@ def branches_of(patterns: list[Pattern]) -> list[tuple[str, ...]]:
         if not set(pattern.stations) <= {station for branch in branches for station in branch}:
             branches.append(pattern.stations)
     return branches
+
+
+def trips_by_branch(patterns: list[Pattern], branches: list[tuple[str, ...]]) -> list[list[str]]:
+    """Each trip belongs to the first branch with the most of its stations, so that no train counts twice."""
+    trips: list[list[str]] = [[] for _ in branches]
+    for pattern in patterns:
+        shared = [len(set(pattern.stations) & set(branch)) for branch in branches]
+        trips[shared.index(max(shared))] += list(pattern.trips)
+    return trips
+
+
+def is_one_way(branch: tuple[str, ...], patterns: list[Pattern]) -> bool:
+    """A loop that no train runs backwards. On a line with two ends, trains come back even if the feed omits it."""
+    run = {section for pattern in patterns for section in pairwise(pattern.stations)}
+    loop = {(end, start) for start, end in pairwise(branch)} - set(pairwise(branch))
+    return branch[0] == branch[-1] and 2 * len(loop & run) < len(loop)
 
 
 def line_name(routes: pd.DataFrame) -> str:

@@ -1,82 +1,156 @@
-"""A GTFS feed as a network: its rail routes on its busiest weekday."""
+"""A GTFS feed as a network and its timetable."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.data.arrays import Times
 from engine.data.errors import BadFile
-from engine.ingest.cells.stations import station_names
-from engine.ingest.formats.table import Table
+from engine.ingest.cells.stations import MAX_STATIONS, station_names
 from engine.ingest.ledger import Ledger
+from engine.ingest.networks.gtfs import lines, timetable
+from engine.ingest.networks.gtfs.calendar import Week, usual_week
+from engine.ingest.networks.gtfs.calls import at_stations, read_calls
 from engine.ingest.networks.gtfs.feed import Feed
-from engine.ingest.networks.gtfs.lines import Pattern, branches_of, by_line, line_name, patterns_of
+from engine.ingest.networks.gtfs.routes import wanted_routes
 from engine.ingest.networks.gtfs.shapes import with_stops_along_shapes
-from engine.ingest.networks.gtfs.timetable import departures_of, headway, on_busiest_weekday, run_minutes
+from engine.ingest.networks.gtfs.stations import directory_of, label_stations, read_stops
+from engine.ingest.networks.gtfs.transfers import interchanges, read_walks
+from engine.ingest.networks.namesakes import notes_on_namesakes
 from engine.ingest.networks.stops import as_stops, describe
 from engine.ingest.options import ImportOptions
 
-# Tram, metro, rail, cable tram, funicular and monorail; and the extended types for the same.
-RAIL_TYPES = {0, 1, 2, 5, 7, 12, *range(100, 118), *range(400, 406), *range(900, 907), 1400}
-ONE_STATION_DEGREES = 0.005
-"""About 500 m."""
+
+@dataclass(frozen=True)
+class Line:
+    name: str
+    stations: tuple[str, ...]
+    color: str | None
+    is_one_way: bool
+    is_branch: bool
+    trips: pd.Index
+    """On any day of the week."""
 
 
-def read_gtfs(name: str, tables: list[Table], options: ImportOptions) -> tuple[pd.DataFrame, Ledger]:
-    """The ledger counts the feed's routes."""
-    feed = Feed(name, tables)
-    routes = feed.read("routes").drop_duplicates("route_id")
-    ledger = Ledger(feed.tables["routes"], {}, len(routes))
-    is_wanted = feed.numbers("routes", routes["route_type"]).isin(RAIL_TYPES) | options.all_routes
-    routes = ledger.set_aside(routes, ~is_wanted, "not a rail route")
-    if routes.empty:
-        raise BadFile(name, "it has no rail route. To take its buses and ferries, add --all-routes.")
+def read_gtfs(
+    feed: Feed, options: ImportOptions, counted_days: Times
+) -> tuple[dict[str, pd.DataFrame], pd.DataFrame, Ledger]:
+    """The parts `network` and `timetable`, the stations' directory, and a ledger of the feed's routes."""
+    routes, ledger = wanted_routes(feed, options)
+    has_other_modes = len(routes) < ledger.rows_read
+    trips = feed.read("trips", ("route_id", pd.Index(routes["route_id"])))
+    trips = trips.drop_duplicates("trip_id").set_index("trip_id")
+    frequencies = timetable.read_frequencies(feed, trips.index)
+    week = usual_week(feed, timetable.trains_by_service(trips, frequencies), counted_days)
+    has_trips = routes["route_id"].isin(trips["route_id"])
+    trips = _trips_of(week, trips)
+    routes = ledger.set_aside(routes, has_trips & ~routes["route_id"].isin(trips["route_id"]), "not running that week")
 
-    trips = feed.read("trips").drop_duplicates("trip_id").set_index("trip_id")
-    trips = on_busiest_weekday(trips[trips["route_id"].isin(routes["route_id"])], feed)
-    stations = feed.stations()
-    calls = with_stops_along_shapes(feed.calls(trips.index, stations), trips, stations, feed, ledger)
-    if not (patterns := patterns_of(calls, trips)):
-        raise BadFile(name, "none of its trips calls at two of its stops. Check trips.txt and stop_times.txt.")
+    stops = read_stops(feed)
+    walks = read_walks(feed, stops)
+    calls = with_stops_along_shapes(read_calls(feed, trips.index, stops), trips, stops, feed, ledger)
+    stations = label_stations(feed, _stations_to_list(stops, calls, has_other_modes), walks)
+    calls = at_stations(calls, stations["station"])
+    patterns = lines.patterns_of(calls, trips)
+    if not (found := list(_lines(feed, patterns, routes.set_index("route_id"), trips))):
+        raise BadFile(feed.name, "none of its trips calls at two of its stops. Check trips.txt and stop_times.txt.")
     is_used = routes["route_id"].isin([pattern.route for pattern in patterns])
-    routes = ledger.set_aside(routes, ~is_used, "route with no usable trip").set_index("route_id")
+    ledger.set_aside(routes, ~is_used, "route with no usable trip")
 
-    stops = _lines(patterns, routes, calls, feed).join(_places(stations, calls, ledger), on="station")
-    for role in ("line", "station"):
-        stops[role] = station_names(feed.tables["stops"], stops[role].astype("category"))
-    stops = as_stops(stops)
-    ledger.holds = f"GTFS, {describe(stops)}"
-    return stops, ledger
+    departures = timetable.departures_of(calls, frequencies, feed.name)
+    network = pd.concat([_stops(line, calls, departures, trips) for line in found], ignore_index=True)
+    network = network.join(stations.groupby("station")[["lat", "lon"]].first(), on="station")
+    network = as_stops(network.join(interchanges(walks, stations["station"], patterns), on="station"))
+    periods = [rows for line in found for rows in _periods(line, departures, trips, week)]
+    directory = directory_of(stations, stops)
+    ledger.holds = f"GTFS, {describe(network)}"
+    ledger.notes += [_day_read(week, counted_days), *notes_on_namesakes(directory)]
+    parts = {"network": network} | ({"timetable": pd.concat(periods, ignore_index=True)} if periods else {})
+    return parts, directory, ledger
 
 
-def _lines(patterns: list[Pattern], routes: pd.DataFrame, calls: pd.DataFrame, feed: Feed) -> pd.DataFrame:
-    """Every line's stops, with their service."""
-    departures, minutes = departures_of(calls, feed), run_minutes(calls)
-    lines: dict[str, pd.DataFrame] = {}
-    for group in by_line(patterns, routes):
+def _trips_of(week: Week, trips: pd.DataFrame) -> pd.DataFrame:
+    """Those that run in it. `is_usual` marks those of the usual day, or for a route that rests then, of another."""
+    is_usual = pd.Series(False, trips.index)
+    for day_type in week.day_types:
+        is_usual |= trips["service_id"].isin(day_type.services) & ~trips["route_id"].isin(trips["route_id"][is_usual])
+    services = {service for day_type in week.day_types for service in day_type.services}
+    return trips.assign(is_usual=is_usual)[trips["service_id"].isin(services)]
+
+
+def _stations_to_list(stops: pd.DataFrame, calls: pd.DataFrame, has_other_modes: bool) -> pd.DataFrame:
+    """Those that are served; and in a feed with no buses, the rest too, since counts may have their ids."""
+    parents = stops[stops.index.isin(stops["parent"]) & (stops["name"] != "")]
+    is_served = parents.index.isin(calls["station"])
+    if has_other_modes or len(parents) > MAX_STATIONS:
+        return parents[is_served]
+    return parents[is_served | (parents["is_for_trains"] & ~parents["name"].isin(parents["name"][is_served]))]
+
+
+def _lines(feed: Feed, patterns: list[lines.Pattern], routes: pd.DataFrame, trips: pd.DataFrame) -> Iterator[Line]:
+    """As they run on the usual day."""
+    usual = [pattern.only(trips.index[trips["is_usual"]]) for pattern in patterns]
+    names: set[str] = set()
+    for group in lines.by_line([pattern for pattern in usual if len(pattern.trips)], routes):
         its_routes = routes.loc[list(dict.fromkeys(pattern.route for pattern in group))]
-        name, color = line_name(its_routes), its_routes["route_color"].iloc[0].lower()
-        served = departures[departures["trip_id"].isin(np.concatenate([pattern.trips for pattern in group]))]
-        for at, branch in enumerate(branches_of(group)):
-            line = f"{name} ({branch[0]} – {branch[-1]})" if at or name in lines else name
-            sections = list(pairwise(branch))
-            lines[line] = pd.DataFrame({"line": line, "seq": range(len(branch)), "station": branch}).assign(
-                minutes=[np.nan, *(minutes.get(frozenset(section), np.nan) for section in sections)],
-                headway_min=headway(served, sections),
-                color=f"#{color}" if re.fullmatch("[0-9a-f]{6}", color) else None,
-            )
-    return pd.concat(lines.values(), ignore_index=True)
+        name = station_names(feed.tables["routes"], pd.Series([lines.line_name(its_routes)], dtype="category")).iloc[0]
+        color = its_routes["route_color"].iloc[0].lower()
+        branches = lines.branches_of(group)
+        all_week = [pattern for pattern in patterns if pattern.route in its_routes.index]
+        for at, (branch, own) in enumerate(zip(branches, lines.trips_by_branch(all_week, branches), strict=True)):
+            ends = f"{name} ({branch[0]} – {branch[-1]})"
+            choices = [name, ends, *(f"{ends} {number}" for number in range(2, len(names) + 2))]
+            names.add(label := next(choice for choice in choices[bool(at) :] if choice not in names))
+            hex_color = f"#{color}" if re.fullmatch("[0-9a-f]{6}", color) else None
+            yield Line(label, branch, hex_color, lines.is_one_way(branch, group), bool(at), pd.Index(own))
 
 
-def _places(stations: pd.DataFrame, calls: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
-    """`lat, lon` by name. Counts know a station only by its name, so stops that share one are one station."""
-    by_name = stations[stations["station"].isin(calls["station"])].groupby("station")[["lat", "lon"]]
-    spread = (by_name.max() - by_name.min()).max(axis=1)
-    if len(namesakes := spread.index[spread > ONE_STATION_DEGREES]):
-        ledger.notes.append(
-            f"Stops far apart share a name, and became one station: {words.listing(namesakes)}. "
-            "If they are not an interchange, give each its own name in stops.txt."
-        )
-    return by_name.first()
+def _stops(line: Line, calls: pd.DataFrame, departures: pd.DataFrame, trips: pd.DataFrame) -> pd.DataFrame:
+    own = line.trips[trips.loc[line.trips, "is_usual"]]
+    minutes = timetable.run_minutes(calls[calls["trip_id"].isin(own)])
+    sections = list(pairwise(line.stations))
+    returns = [(end, start) for start, end in sections]
+    out, back = (pd.Series([np.nan, *(minutes.get(pair, np.nan) for pair in way)]) for way in (sections, returns))
+    times = timetable.times_by_section(departures[departures["trip_id"].isin(own)])
+    headway = timetable.peak_headway([times[pair] for pair in (*sections, *returns) if pair in times])
+    if line.is_branch and np.isnan(headway):  # One train a day must not get a metro's assumed headway.
+        headway = timetable.PEAK_MINUTES
+    return pd.DataFrame({"line": line.name, "seq": range(len(line.stations)), "station": line.stations}).assign(
+        minutes=out.fillna(back),
+        minutes_back=back.where(out.notna() & (back != out)),
+        headway_min=headway,
+        color=line.color,
+        one_way=line.is_one_way,
+    )
+
+
+def _periods(line: Line, departures: pd.DataFrame, trips: pd.DataFrame, week: Week) -> Iterator[pd.DataFrame]:
+    """The line's rows of the part `timetable`."""
+    departures = departures[departures["trip_id"].isin(line.trips)]
+    service = departures["trip_id"].map(trips["service_id"])
+    for day_type in week.day_types:
+        that_day = departures[service.isin(day_type.services).to_numpy()]
+        times, starts = (timetable.times_by_section(rows) for rows in (that_day, that_day[that_day["sets_out"]]))
+        for outward in (True,) if line.is_one_way else (True, False):
+            sections = list(pairwise(line.stations if outward else line.stations[::-1]))
+            if served := [times[section] for section in sections if section in times]:
+                set_out = np.concatenate([starts[section] for section in sections if section in starts] or served[:1])
+                periods = timetable.periods_of(served).assign(first_train=set_out.min(), last_train=set_out.max())
+                date = day_type.date.astype("M8[s]")
+                keys = {"line": line.name, "outward": outward, "day_type": day_type.name, "date": date}
+                yield pd.DataFrame(keys, periods.index).join(periods)
+
+
+def _day_read(week: Week, counted_days: Times) -> str:
+    date = week.day_types[0].date
+    if np.isnat(date):
+        return "It gives its trips no dates, so all were taken to run every day."
+    read = f"Lines, run times and headways are those of {words.day(date, year=True)}"
+    if week.is_on_counted_days:
+        return f"{read}, in the timetable in force on the counted days."
+    return f"{read}, in its latest timetable{': none covers the counted days' if len(counted_days) else ''}."

@@ -10,18 +10,19 @@ ON_THE_SHAPE_DEGREES = 0.0005
 
 
 def with_stops_along_shapes(
-    calls: pd.DataFrame, trips: pd.DataFrame, stations: pd.DataFrame, feed: Feed, ledger: Ledger
+    calls: pd.DataFrame, trips: pd.DataFrame, stops: pd.DataFrame, feed: Feed, ledger: Ledger
 ) -> pd.DataFrame:
     """Some feeds list only each trip's two ends. Then the stops between are those on its shape."""
+    stations = stops[stops["is_for_trains"] & (stops["name"] != "") & (stops["parent"] == stops.index)]
     if (
         calls.empty
         or calls.groupby("trip_id").size().max() > 2
-        or calls["station"].nunique() > stations["station"].nunique() / 2
+        or calls["station"].nunique() > stations["name"].nunique() / 2
     ):
         return calls
     from scipy.spatial import KDTree
 
-    places, shapes = stations.groupby("station")[["lat", "lon"]].first().dropna(), feed.read("shapes")
+    places, shapes = stations[["lat", "lon"]].dropna(), feed.read("shapes")
     points = shapes[["shape_pt_sequence", "shape_pt_lat", "shape_pt_lon"]].apply(pd.to_numeric, errors="coerce")
     points, stops_on = points[np.isfinite(points.astype(float)).all(axis=1)], {}
     for shape, line in points.sort_values("shape_pt_sequence").groupby(shapes["shape_id"]):
@@ -33,10 +34,12 @@ def with_stops_along_shapes(
         along, (first, last) = stops_on.get(trips.at[trip, "shape_id"], []), ends["station"].iloc[[0, -1]]
         if first in along and last in along:
             step = 1 if along.index(first) < along.index(last) else -1
-            rows += [(trip, along[at], np.nan) for at in range(along.index(first), along.index(last) + step, step)]
+            passed = [along[at] for at in range(along.index(first), along.index(last) + step, step)]
+            # The time at the far end is often only the end of the period in which such trains run.
+            rows += [(trip, station, ends["departs"].iloc[0] if station == first else np.nan) for station in passed]
     if not rows:
         return calls
     ledger.notes.append(
         "Its trips list only their two ends, so stops were read off the shapes, and run times are unknown."
     )
-    return pd.DataFrame(rows, columns=calls.columns)
+    return pd.DataFrame(rows, columns=["trip_id", "station", "departs"]).assign(arrives=np.nan)

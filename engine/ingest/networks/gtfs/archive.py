@@ -1,0 +1,19 @@
+"""The tables in a feed's archive that are no part of its network."""
+
+from pathlib import PurePosixPath
+
+from engine.ingest.formats.table import Table
+from engine.ingest.networks.gtfs import ride
+from engine.ingest.networks.gtfs.feed import is_read_as_network
+
+
+def others_in(tables: list[Table]) -> list[Table]:
+    """All that the network is not read from."""
+    return [table for table in tables if not is_read_as_network(table.name)]
+
+
+def may_hold_counts(table: Table) -> bool:
+    """GTFS-ride's other files repeat or sum the riders of `board_alight.txt`."""
+    path = PurePosixPath(table.name)
+    is_of_gtfs_ride = path.suffix == ".txt" and path.stem in ride.OTHER_FILES
+    return not is_of_gtfs_ride and not table.sample.empty

@@ -1,0 +1,83 @@
+"""The columns of tables about stations and lines."""
+
+import re
+
+from engine.ingest.cells.measures import COORDINATES
+from engine.ingest.cells.terms import containing
+from engine.ingest.columns import vocabulary as words
+from engine.ingest.columns.common_roles import STATION
+from engine.ingest.columns.roles import Holds, Role, Roles, chosen_by_user, is_unnamed, propose, what_it_holds
+from engine.ingest.formats.table import Table, texts_in
+from engine.ingest.options import ImportOptions
+
+CODE_WORDS = f"{words.CODE}|abbr|abbreviation"
+CODE = Role(
+    [
+        rf"(gtfs )?({words.PLACE}|node) ?({CODE_WORDS})",
+        rf"({CODE_WORDS}) (de )?({words.PLACE})",
+        "code|abbr|nlc|uic",
+        "id",
+    ]
+)
+LINE = Role([rf"({words.LINE})( name)?", containing("line|route")])
+ONE_WAY = Role([containing("one ?way|directed|unidirectional")])
+STATION_ROLES = COORDINATES | {"code": CODE, "station": STATION}
+SERVICE_ROLES = {
+    "headway_min": Role([containing("headway")], Holds.NUMBER),
+    "minutes_back": Role(["minutes back"], Holds.NUMBER),
+    "walk_min": Role(["walk (min|minutes)"], Holds.NUMBER),
+    "minutes": Role(["minutes|(run|travel) (time|minutes|min)"], Holds.NUMBER),
+    "train_capacity": Role([containing("capacity")], Holds.NUMBER),
+    "one_way": ONE_WAY,
+}
+NETWORK_ROLES = (
+    COORDINATES
+    | {
+        "color": Role([containing("colou?r")]),
+        "seq": Role([containing("seq|sequence|order|position")], Holds.NUMBER),
+        "line": LINE,
+        "code": Role(CODE.names[:-1]),  # A bare `id` numbers the rows, and a station has several.
+        "station": STATION,
+    }
+    | SERVICE_ROLES
+    | {"hub": Role(["hub|complex"])}
+)
+
+
+def station_roles(table: Table, roles: Roles, options: ImportOptions) -> dict[str, str]:
+    """Role to column. In a table of places, a name or a code that its header does not show is told by its values."""
+    found = propose(table, roles, options)
+    if table.signature not in options.corrections and set(COORDINATES) <= set(found):
+        spare = [column for column in table.columns if column not in found.values()]
+        names = [column for column in spare if _holds_names(table, column)]
+        is_chosen = "station" in chosen_by_user(table, roles, options)
+        if names and "code" not in found and not is_chosen and _holds_numbers(table, found.get("station")):
+            found["code"] = found.pop("station")
+        if names and "station" not in found:
+            found["station"] = max(names, key=lambda column: not _holds_codes(table, column))
+        first = table.columns[0]
+        is_free = first not in found.values() and not is_unnamed(first)
+        if is_free and not {"code", "line"} & set(found) and _holds_codes(table, first):
+            found["code"] = first
+    if "station" not in found and "code" in found:
+        found["station"] = found.pop("code")
+    return found
+
+
+def _holds_numbers(table: Table, column: str | None) -> bool:
+    return column is not None and not what_it_holds(table.sample[column]) & Holds.TEXT
+
+
+def _holds_names(table: Table, column: str) -> bool:
+    return not _holds_numbers(table, column) and len(texts_in(table.sample[column])) > 0.7 * len(table.sample)
+
+
+def _holds_codes(table: Table, column: str) -> bool:
+    """Short, in capitals and digits, and another in each row. Numbers must run on, as riders and jobs do not."""
+    texts = texts_in(table.sample[column])
+    if len(texts) < len(table.sample) or not all(re.fullmatch(r"[A-Z0-9_-]{1,12}", text) for text in texts):
+        return False
+    if not all(text.isdecimal() for text in texts):
+        return True
+    numbers = sorted(map(int, texts))
+    return 2 * len({number + 1 for number in numbers} & set(numbers)) >= len(numbers)
