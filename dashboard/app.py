@@ -22,6 +22,8 @@ PAGES = {
     "Present": "co_present",
     "Runs": "pending_actions",
 }
+NEED_DATES = ("Repair", "Forecast", "Drivers", "Incidents")
+NEED_STATIONS = ("Flows", "What-if", "Incidents")
 
 
 def main() -> None:
@@ -46,4 +48,8 @@ def main() -> None:
                         data = pages[list(PAGES).index("Data")]
                         st.page_link(data, label=":primary[Load your own data]", icon=":material/upload_file:")
             show_damaged_documents()
+        if page.title in NEED_DATES:
+            here.dataset.check_dated(f"The {page.title} page")
+        if page.title in NEED_STATIONS:
+            here.dataset.check_stations(f"The {page.title} page")
         page.run()

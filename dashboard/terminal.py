@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
+from engine.data.advice import Advice
 from engine.data.errors import FaregateError, FaregateWarning
 
 if TYPE_CHECKING:
@@ -47,7 +48,10 @@ def warnings_at_the_end() -> Iterator[None]:
         try:
             yield
         finally:
-            for message in dict.fromkeys(str(each.message) for each in caught if each.category is FaregateWarning):
+            own = [each.message for each in caught if issubclass(each.category, FaregateWarning)]
+            for message in dict.fromkeys(
+                each.in_command_terms if isinstance(each, Advice) else str(each) for each in own
+            ):
                 click.echo(f"Warning: {message}", err=True)
 
 
@@ -90,7 +94,7 @@ def summarise_import(name: str, manifest: "Manifest", added_to: "Manifest | None
         for target in dataset.targets
         for total in [dataset.total(target)]
     ]
-    days = words.span(dataset.whole_days[0], dataset.whole_days[-1])
+    days = dataset.calendar.span(dataset.whole_days)
     stored = f"{version}, simulated" if manifest.simulated else version
     return "\n".join([*lines, f"Stored {stored}: {words.listing(totals)}, {days}."])
 

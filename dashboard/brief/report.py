@@ -4,13 +4,15 @@ from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
+import numpy as np
+
 from dashboard.brief.formats import as_bytes, check_ending
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData
 from engine.data.model import Progress, quiet, share_of
 from engine.data.output import check_folder, replacing
-from engine.explore.days import Days
+from engine.explore.days import Days, check_labels, typical_day_named
 from engine.runs.verbs.common import warn
 from engine.runs.workspace import Workspace
 
@@ -22,13 +24,16 @@ def report(
     story: str = "Briefing",
     first: date | None = None,
     last: date | None = None,
+    period: str | None = None,
+    day_type: str | None = None,
     progress: Progress = quiet,
 ) -> list[str]:
     """Writes a stored dataset's story as .html, .pptx or .xlsx, and returns its headlines.
 
     `story` is "Briefing", "Monthly report", or one that was saved on the Present page. The period runs from `first`
     to `last`, and is otherwise the last week of the data, or four weeks of daily counts. Models that have not been
-    trained yet are trained first.
+    trained yet are trained first. For counts with no dates, `period` and `day_type` name the typical day, which is
+    otherwise the latest weekday.
     """
     # The other verbs should not wait for Plotly.
     from dashboard.story.deck import deck
@@ -40,8 +45,12 @@ def report(
     check_folder(out)
     workspace = Workspace()
     version = workspace.find(data)
-    here = Occasion(workspace, version, _period(workspace.open(version), first, last))
-    items = outline(Shelf(workspace, version.name).story(story), here)
+    check_labels(dataset := workspace.open(version), period, day_type)
+    if dataset.is_undated and (first or last):
+        raise BadRequest("These counts have no dates. Choose a typical day with `--period` and `--day-type`.")
+    days = _typical_day(dataset, period, day_type) if dataset.is_undated else _period(dataset, first, last)
+    here = Occasion(workspace, version, days)
+    items = outline(Shelf.of(here).story(story), here)
     for at, run in enumerate(runs := unfinished(items)):
         with suppress(NotEnoughData):  # Its step will say so.
             run.execute(share_of(progress, 0.9 * at / len(runs), 0.9 * (at + 1) / len(runs)))
@@ -51,6 +60,13 @@ def report(
     for title, reason in told.left_out:
         warn(f"Left out '{title}'. {reason}")
     return [slide.scene.headline for slide in told.slides]
+
+
+def _typical_day(dataset: Dataset, period: str | None, day_type: str | None) -> Days:
+    if period is None and day_type is None:
+        return Days.latest(dataset)
+    every_day = np.array(list(dataset.calendar.typical), "M8[D]")
+    return Days.typical(dataset, typical_day_named(dataset, period, day_type, every_day))
 
 
 def _period(dataset: Dataset, first: date | None, last: date | None) -> Days:

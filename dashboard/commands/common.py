@@ -39,6 +39,11 @@ def model_options(command: Command) -> Command:
     return click.option("--model", default="auto", show_default=True, help="See `faregate models`.")(command)
 
 
+def typical_day_options(command: Command) -> Command:
+    command = click.option("--day-type", help="With --period, or alone.  [default: the latest weekday]")(command)
+    return click.option("--period", help="For counts with no dates, the typical day, as export names it.")(command)
+
+
 def write_result(verb: str, out: Path, name: str, target: str, **request: Any) -> Any:
     import faregate
     from engine.data.output import check_destination, write_table

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from dashboard.commands.common import file_option, pair_option, result_command, write_result
+from dashboard.commands.common import file_option, pair_option, result_command, typical_day_options, write_result
 from dashboard.terminal import progress_bar, summarise_import
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ def import_(files: tuple[Path, ...], name: str, **options: Any) -> None:
 
 
 @result_command
-def export(name: str, target: str, out: Path) -> None:
+@typical_day_options
+def export(name: str, target: str, out: Path, period: str | None, day_type: str | None) -> None:
     """Write a dataset's counts, each with its state.
 
     TARGET is entries, exits, transfers, od or sections. od can also go to a .omx file, and sections to .geojson.
@@ -72,8 +73,10 @@ def export(name: str, target: str, out: Path) -> None:
     from engine.runs.verbs.data import EXCHANGES, export_flows
 
     if out.suffix.lower() in EXCHANGES:
-        export_flows(name, cast("Target", target), out)
+        export_flows(name, cast("Target", target), out, period, day_type)
         click.echo(f"Wrote {out}.")
+    elif period is not None or day_type is not None:
+        raise click.UsageError("A table holds every typical day. --period and --day-type are for .omx and .geojson.")
     else:
         write_result("export", out, name, target)
 

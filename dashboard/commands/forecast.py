@@ -55,11 +55,11 @@ def forecast(name: str, target: str, out: Path, **request: Any) -> None:
 def _say_if_slow(name: str, target: Any, request: dict[str, Any]) -> None:
     from engine.forecast.registry import FORECASTERS
     from engine.forecast.tasks import SLOW_SECONDS, roughly, seconds_to_train
-    from engine.runs.verbs.common import check_target, open_data
+    from engine.runs.verbs.common import check_target, open_dated
 
     check_target(target)
     model = FORECASTERS.create(request["model"], dict(request["settings"]))
-    if (seconds := seconds_to_train(open_data(name), target, model)) >= SLOW_SECONDS:
+    if (seconds := seconds_to_train(open_dated(name, "A forecast"), target, model)) >= SLOW_SECONDS:
         click.echo(f"Unless it is cached, training {request['model']} takes {roughly(seconds)} on two cores.", err=True)
 
 

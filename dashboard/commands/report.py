@@ -2,9 +2,11 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import click
 
+from dashboard.commands.common import typical_day_options
 from dashboard.terminal import progress_bar
 
 DATE = click.DateTime(["%Y-%m-%d"])
@@ -16,13 +18,14 @@ DATE = click.DateTime(["%Y-%m-%d"])
 @click.option("--story", default="Briefing", show_default=True, help='Or "Monthly report", or one that you saved.')
 @click.option("--from", "first", type=DATE, metavar="DATE", help="The period's first day, as 2026-03-02.")
 @click.option("--to", "last", type=DATE, metavar="DATE", help="Its last day.  [default: the data's last]")
-def report(name: str, out: Path, story: str, first: datetime | None, last: datetime | None) -> None:
+@typical_day_options
+def report(name: str, out: Path, first: datetime | None, last: datetime | None, **request: Any) -> None:
     """Write a story as a brief, slides or a workbook, and print its headlines."""
     import faregate
 
-    period = {key: day.date() for key, day in (("first", first), ("last", last)) if day}
+    request |= {key: day.date() for key, day in (("first", first), ("last", last)) if day}
     with progress_bar() as progress:
-        headlines = faregate.report(name, out, story=story, progress=progress, **period)
+        headlines = faregate.report(name, out, progress=progress, **request)
     click.echo("\n".join(headlines))
     click.echo(f"Wrote {out}.", err=True)
 

@@ -12,4 +12,4 @@ dataset = session.current().dataset
 has_context = any(map(dataset.has, ("weather", "holidays", "events")))
 is_daily = dataset.timeline(dataset.station_targets[0]).is_daily
 first = "Weather and occasions" if has_context else "Experts and data" if is_daily else "Hours"
-show_tabs(PANELS, first=first)
+show_tabs(PANELS | ({} if dataset.has_stations else {"Stations": None}), first=first)

@@ -41,6 +41,7 @@ with st.container(horizontal=True, gap="large", vertical_alignment="center"):
 with st.container(), st.spinner("Putting the trips on the trains"):
     show((LoadsSummary if traffic.has_lines else TripsSummary)(**when), lead=True)
 
+has_history = not (traffic.is_modelled or timeline.is_undated)
 questions: dict[str, Callable[[flows.When], None] | None] = {
     "Load map": flows.load_map if traffic.has_lines else None,
     "Busiest": flows.busiest_sections if traffic.has_lines else None,
@@ -48,9 +49,9 @@ questions: dict[str, Callable[[flows.When], None] | None] = {
     "Who goes where": flows.who_goes_where,
     "One station": flows.one_station,
     flows.PAIR_TAB: flows.one_pair,
-    "Two periods": flows.two_periods,
-    "Against forecast": None if traffic.is_modelled else flows.against_forecast,
-    "From entries (TDHFN)": None if traffic.is_modelled else tdhfn_panel,
+    "Two periods": None if timeline.is_undated and len(timeline.days) == 1 else flows.two_periods,
+    "Against forecast": flows.against_forecast if has_history else None,
+    "From entries (TDHFN)": tdhfn_panel if has_history else None,
     "Service": (lambda _: service_panel()) if traffic.has_lines else None,
 }
 show_tabs(questions, when, first=st.query_params.get("open"))

@@ -9,13 +9,18 @@ with st.container(horizontal=True):
     target = controls.target(dataset.station_targets)
     tabs = overview.Tabs(target, controls.days(), controls.station_or_network(target))
 
+timeline, is_dated = dataset.timeline(target), not dataset.is_undated
+has_typical_days = not is_dated and len(timeline.days) > 1
 questions = {
-    "Busiest stations": tabs.busiest,
+    "In all": tabs.in_all if dataset.is_one_total else None,
+    f"Busiest {dataset.manifest.counted_by}s": None if dataset.is_one_total else tabs.busiest,
     "Map": tabs.street_map if dataset.network else None,
-    "Day by day" if dataset.timeline(target).is_daily else "Time of day": tabs.time_of_day,
-    "Calendar and unusual days": tabs.calendar,
-    "Two periods": tabs.two_periods,
-    "Tickets": tabs.tickets if dataset.has("tickets") else None,
+    "Time of day": None if timeline.is_daily else tabs.time_of_day,
+    "Day by day": tabs.day_by_day if timeline.is_daily and is_dated and not dataset.is_one_total else None,
+    "Typical days": tabs.typical_days if has_typical_days else None,
+    "Calendar and unusual days": tabs.calendar if is_dated else None,
+    "Two periods": tabs.two_periods if is_dated or has_typical_days else None,
+    "Tickets": tabs.tickets if is_dated and dataset.has("tickets") else None,
 }
 show_tabs(questions)
 on_pick(station=tabs.pick_station, day=overview.pick_day)

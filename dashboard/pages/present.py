@@ -52,7 +52,7 @@ def preview(item: Item) -> None:
 
 
 here, top = session.current(), st.container()
-shelf = Shelf(here.workspace, here.version.name)
+shelf = Shelf.of(here)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     title = st.selectbox("Story", list(shelf.stories()), key="story", bind="query-params", width=200)
     st.session_state["pin-to"] = title

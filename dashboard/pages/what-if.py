@@ -33,7 +33,7 @@ def answer() -> None:
     with top:
         st.header(plain(summary.headline), anchor=False)
         show_facts(summary.facts)
-    show_tabs(WITH_A_FAULT, edited)
+    show_tabs(WITH_A_FAULT | ({"LSTM": None} if session.current().dataset.is_undated else {}), edited)
     with panel:
         st.caption(plain(summary.page_caption))
         with st.container(horizontal=True):

@@ -89,10 +89,11 @@ def deck(title: str, items: list[Item], here: Occasion, progress: Progress = qui
             slides.append(slide(item, here))
             told += item.views
         except FaregateError as error:
-            left_out.append((item.step.title, str(error)))
+            left_out.append((item.step.title, error.in_page_terms))
     if not slides:
         raise NotEnoughData(f"No step of '{title}' can be told from this data. Add a step, or choose another story.")
-    subtitle = f"{here.version.name}, to {words.day(here.days.last, year=True)}"
+    last = here.dataset.calendar.name(here.days.last)
+    subtitle = f"{here.version.name}: {last}" if here.dataset.is_undated else f"{here.version.name}, to {last}"
     brand, is_simulated = Shelf(here.workspace, here.version.name).brand(), here.dataset.manifest.simulated
     return Deck(
         title, subtitle, brand, emblem(here.dataset), is_simulated, slides, left_out, sources(here, told, left_out)

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from dashboard.views.terms import in_own_terms
 from dashboard.views.view import Rendered, Subject, View
 from engine.data.dataset import Dataset
 from engine.explore.days import Days
@@ -37,4 +38,6 @@ class Occasion:
         return self.run(spec).execute()
 
     def render(self, view: View) -> Rendered:
-        return view.render(self.subject)
+        if view.needs_dates:
+            self.dataset.check_dated("This view")
+        return in_own_terms(view.render(self.subject), self.dataset)

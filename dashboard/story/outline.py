@@ -25,7 +25,7 @@ class Item:
             specs = [spec for view in views for spec in view.needs(here.dataset) if not spec.make_model().is_quick]
             return cls(step, views, tuple(map(here.run, specs)))
         except FaregateError as error:
-            return cls(step, lacking=str(error))
+            return cls(step, lacking=error.in_page_terms)
 
 
 def outline(story: Story, here: Occasion) -> list[Item]:

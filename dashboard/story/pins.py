@@ -13,10 +13,12 @@ from pydantic import ValidationError
 from dashboard.story.occasion import Occasion
 from dashboard.views.view import View
 from engine.data.errors import BadRequest
+from engine.data.stand_ins import is_stand_in
 from engine.disruption.scenario import Scenario
 from engine.explore.days import Days
 from engine.runs.incidents import edits_of
 from engine.runs.repairing import verdict_book
+from engine.runs.simulating import nearest_typical, on_day
 
 FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to show it."
 
@@ -55,7 +57,7 @@ def restored(name: str, fields: dict[str, Any]) -> View:
 
 def moved(view: View, period: Days, here: Occasion) -> View:
     """As if it had been pinned from `here`, and not from `period`."""
-    changes = {name: _moved(value, period, here.days) for name, value in view} if period != here.days else {}
+    changes = {name: _moved(value, period, here) for name, value in view} if period != here.days else {}
     workspace, version = here.workspace, here.version
     if "verdicts" in type(view).model_fields:
         changes["verdicts"] = tuple(verdict_book(workspace, version).all().values())
@@ -64,12 +66,18 @@ def moved(view: View, period: Days, here: Occasion) -> View:
     return view.model_copy(update=changes)
 
 
-def _moved(value: Any, before: Days, after: Days) -> Any:
+def _moved(value: Any, before: Days, here: Occasion) -> Any:
+    after = here.days
     if isinstance(value, Scenario):
-        return value.but(date=None)
+        if here.dataset.is_undated:
+            return on_day(value, here.dataset, nearest_typical(here.dataset, after.first))
+        return value.but(date=None, period=None, day_type=None)
     if not isinstance(value, Days):
         return value
+    is_typical = is_stand_in(before.first) or is_stand_in(after.first)
     if (value.first, value.last) == (before.first, before.last):
-        return after.model_copy(update={"kind": value.kind})
+        return after if is_typical else after.model_copy(update={"kind": value.kind})
+    if is_typical:
+        return value
     shift = after.last - before.last  # A period to compare with keeps its distance.
     return Days(first=value.first + shift, last=value.last + shift, kind=value.kind)

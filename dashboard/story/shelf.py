@@ -4,8 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from dashboard.story.brand import Brand
-from dashboard.story.story import BUILT_IN, Story
+from dashboard.story.occasion import Occasion
+from dashboard.story.story import BUILT_IN, Story, built_in_for
+from dashboard.story.topics import TOPICS
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.runs.documents import Documents
 from engine.runs.workspace import Workspace
@@ -17,13 +20,24 @@ BRAND = "brand"
 class Shelf:
     workspace: Workspace
     dataset: str
+    shown: Dataset | None = None
+    """The version that they are told of. Topics that make no sense of it are not offered."""
+
+    @classmethod
+    def of(cls, here: Occasion) -> "Shelf":
+        return cls(here.workspace, here.version.name, here.dataset)
+
+    def suits(self, topic: str) -> bool:
+        return self.shown is None or TOPICS[topic].suits(self.shown)
 
     def stories(self) -> dict[str, Story]:
         """A built-in story that the user has changed is saved under its own title."""
-        return BUILT_IN | self.saved.all()
+        return (BUILT_IN if self.shown is None else built_in_for(self.shown)) | self.saved.all()
 
     def story(self, title: str) -> Story:
         if title not in (stories := self.stories()):
+            if title in BUILT_IN and self.shown:
+                self.shown.check_dated(f"'{title}'")
             raise BadRequest(f"There is no story called '{title}'. Choose from {words.listing(stories, 12)}.")
         return stories[title]
 

@@ -3,12 +3,15 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
+import numpy as np
+
 from dashboard.story.occasion import Occasion
 from dashboard.views.flows.common import GRAVITY, FlowsView
 from dashboard.views.view import View
 from dashboard.views.whatif.common import ScenarioView
 from dashboard.views.whatif.doubts import Assumptions
 from engine.data import words
+from engine.data.derivation import derivation
 from engine.od.traffic import traffic_of
 from engine.runs.specs.spec import RELEASE
 
@@ -27,11 +30,11 @@ def sources(here: Occasion, views: Sequence[View], left_out: Sequence[tuple[str,
 
 def _data(here: Occasion) -> Iterator[str]:
     dataset, manifest = here.dataset, here.dataset.manifest
-    days = words.span(dataset.whole_days[0], dataset.whole_days[-1])
+    days = dataset.calendar.span(dataset.whole_days)
     yield f"Dataset: {here.version}, {days}. Its content hash is {dataset.fingerprint}."
     if manifest.simulated:
         yield "The data is simulated: no rider in it is real."
-    yield f"Period, unless a step says otherwise: {words.span(here.days.first, here.days.last)}."
+    yield f"Period, unless a step says otherwise: {here.days.in_words(dataset.calendar)}."
     for reading in manifest.readings[-MOST_FILES:]:
         yield f"{reading.file}: {reading.holds}; {reading.rows_used:,} of {reading.rows_read:,} rows used."
     if len(manifest.readings) > MOST_FILES:
@@ -59,4 +62,11 @@ def _assumptions(here: Occasion, views: Sequence[View]) -> Iterator[str]:
         for setting, value, source in here.render(Assumptions(scenario=scenario)).table.itertuples(index=False):
             yield f"{setting}: {value[0].lower()}{value[1:]} ({source[0].lower()}{source[1:]})."
         yield "How riders react to a fault has not been checked against a real one."
-    yield f"A service day starts at {words.clock(here.dataset.manifest.day_start)}."
+    dataset = here.dataset
+    if not dataset.is_undated:
+        yield f"A service day starts at {words.clock(dataset.manifest.day_start)}."
+        return
+    for target in dataset.targets:
+        yield from filter(
+            None, words.sentences(derivation(dataset, target, np.array([here.days.first], "M8[D]")).strip())
+        )

@@ -1,13 +1,16 @@
 """What is stored of a story."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 from pydantic import Field
 
 from dashboard.story import pins
 from dashboard.story.occasion import Occasion
-from dashboard.story.topics import BRIEFING, MONTHLY, TOPICS, Views
+from dashboard.story.topics import BRIEFING, MONTHLY, TOPICS, TYPICAL_BRIEFING, Views
+from dashboard.views.terms import reworded
 from dashboard.views.view import View
+from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.record import Record
 from engine.explore.days import Days
@@ -34,7 +37,7 @@ class Told(_Step):
     def views(self, here: Occasion) -> Views:
         if self.topic not in TOPICS:
             raise BadRequest(pins.FROM_A_NEWER_RELEASE)
-        return TOPICS[self.topic].views(here)
+        return TOPICS[self.topic].views_of(here)
 
 
 class Pin(_Step):
@@ -51,7 +54,9 @@ class Pin(_Step):
     def of(cls, view: View, here: Occasion) -> Self:
         """A view of the latest days is taken to be about the latest days, whichever they are."""
         fields, is_latest = view.model_dump(mode="json"), here.days == Days.latest(here.dataset)
-        return cls(view=type(view).__name__, fields=fields, period=here.days, follows=is_latest)
+        pin = cls(view=type(view).__name__, fields=fields, period=here.days, follows=is_latest)
+        title = reworded(pin.title, here.dataset)
+        return pin if title == pin.title else pin.model_copy(update={"heading": title})
 
     @property
     def title(self) -> str:
@@ -84,8 +89,18 @@ class Story(Record):
         return Story(steps=(*self.steps[:at], self.steps[at].model_copy(update=changes), *self.steps[at + 1 :]))
 
 
-BUILT_IN = {
-    title: Story(steps=tuple(Told(topic=topic) for topic in topics))
-    for title, topics in (("Briefing", BRIEFING), ("Monthly report", MONTHLY))
-}
+def _told(topics: Iterable[str]) -> Story:
+    return Story(steps=tuple(Told(topic=topic) for topic in topics))
+
+
+OUTLINES = {"Briefing": list(BRIEFING), "Monthly report": list(MONTHLY)}
+BUILT_IN = {title: _told(topics) for title, topics in OUTLINES.items()}
 DEFAULT = next(iter(BUILT_IN))
+
+
+def built_in_for(dataset: Dataset) -> dict[str, Story]:
+    """With only the steps that make sense of it. Typical days have a briefing of their own."""
+    outlines = {DEFAULT: TYPICAL_BRIEFING} if dataset.is_undated else OUTLINES
+    return {
+        title: _told(topic for topic in topics if TOPICS[topic].suits(dataset)) for title, topics in outlines.items()
+    }

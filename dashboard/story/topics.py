@@ -13,7 +13,10 @@ from dashboard.story.occasion import Occasion
 from dashboard.views import monthly
 from dashboard.views.data import MissingCounts
 from dashboard.views.explore.network_day import NetworkDay
+from dashboard.views.explore.peaks import PeakHour
 from dashboard.views.explore.ridership import NetworkSummary, StationHeatmap
+from dashboard.views.explore.stations import BusiestStations, station_detail
+from dashboard.views.explore.typical_days import TypicalDayTotals
 from dashboard.views.flows.desire_lines import DesireLines
 from dashboard.views.flows.loads import LoadMap
 from dashboard.views.flows.matrix import ODHeatmap
@@ -27,6 +30,7 @@ from dashboard.views.view import View
 from dashboard.views.whatif.fault_map import FaultMap
 from dashboard.views.whatif.outcome import FaultSummary
 from dashboard.views.whatif.remedies import Remedies
+from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
 from engine.explore.days import DayKind
@@ -53,11 +57,44 @@ class Topic:
     title: str
     views: Callable[[Occasion], Views]
     """It raises a `FaregateError` if the data for it is absent."""
+    needs_dates: bool = False
+    needs_stations: bool = False
+    is_of_use: Callable[[Dataset], bool] = lambda _: True
+    """False where it would have nothing to tell."""
+
+    def suits(self, dataset: Dataset) -> bool:
+        is_lacking = (self.needs_dates and dataset.is_undated) or (self.needs_stations and not dataset.has_stations)
+        return not is_lacking and self.is_of_use(dataset)
+
+    def views_of(self, here: Occasion) -> Views:
+        if self.needs_dates:
+            here.dataset.check_dated("This step")
+        if self.needs_stations:
+            here.dataset.check_stations("This step")
+        return self.views(here)
 
 
 def _day(here: Occasion) -> Views:
-    picture = NetworkDay if here.dataset.network else StationHeatmap
-    return NetworkSummary(target=_target(here), days=here.days), picture(target=_target(here), days=here.days)
+    dataset, target = here.dataset, _target(here)
+    summary = NetworkSummary(target=target, days=here.days)
+    if dataset.is_one_total:
+        return summary, station_detail(dataset, target, here.days, dataset.busiest_first(target)[0])
+    if dataset.network:
+        return summary, NetworkDay(target=target, days=here.days)
+    is_one_figure_each = dataset.is_undated and not _has_hours(dataset)
+    return summary, (BusiestStations if is_one_figure_each else StationHeatmap)(target=target, days=here.days)
+
+
+def _peak(here: Occasion) -> Views:
+    return (PeakHour(target=_target(here), days=here.days),)
+
+
+def _busiest(here: Occasion) -> Views:
+    return (BusiestStations(target=_target(here), days=here.days),)
+
+
+def _typical_days(here: Occasion) -> Views:
+    return (TypicalDayTotals(target=_target(here)),)
 
 
 def _travel(here: Occasion) -> Views:
@@ -107,12 +144,12 @@ def _track_record(here: Occasion) -> Views:
 
 
 def _fault(here: Occasion) -> Views:
-    scenario = opening_scenario(here.dataset)
+    scenario = opening_scenario(here.dataset, here.days.first)
     return FaultSummary(scenario=scenario), FaultMap(scenario=scenario)
 
 
 def _remedy(here: Occasion) -> Views:
-    return (Remedies(scenario=opening_scenario(here.dataset)),)
+    return (Remedies(scenario=opening_scenario(here.dataset, here.days.first)),)
 
 
 def _of_month(view: type[View], **about: DayKind) -> Callable[[Occasion], Views]:
@@ -121,6 +158,13 @@ def _of_month(view: type[View], **about: DayKind) -> Callable[[Occasion], Views]
         return (view.model_validate({"target": _target(here), "month": month} | about),)
 
     return views
+
+
+def _month_by_line(kind: DayKind) -> Callable[[Occasion], Views]:
+    """Where the counts are by line already, no network is needed to add them up."""
+    return lambda here: _of_month(
+        monthly.MonthByLine if here.dataset.has_stations else monthly.MonthByStation, kind=kind
+    )(here)
 
 
 def _last_forecast(here: Occasion) -> Views:
@@ -133,6 +177,19 @@ def _last_forecast(here: Occasion) -> Views:
 
 def _target(here: Occasion) -> Target:
     return here.dataset.station_targets[0]
+
+
+def _has_hours(dataset: Dataset) -> bool:
+    return not dataset.timeline(dataset.station_targets[0]).is_daily
+
+
+def _has_several(dataset: Dataset) -> bool:
+    return not dataset.is_one_total
+
+
+def _may_simulate(dataset: Dataset) -> bool:
+    """Dated counts by the day may yet be imported finer, so their step stays, and says that."""
+    return not dataset.is_undated or any(not dataset.timeline(target).is_daily for target in dataset.targets)
 
 
 def _with_history(here: Occasion) -> Target:
@@ -150,22 +207,41 @@ def _horizon(here: Occasion, target: Target) -> int:
 # Saved stories hold these keys.
 BRIEFING = {
     "day": Topic("The network’s day", _day),
-    "travel": Topic("Where people travel", _travel),
-    "loads": Topic("The fullest sections", _loads),
-    "quality": Topic("What the gates missed", _quality),
-    "repair": Topic("How good a repair is", _repair),
-    "forecast": Topic("The forecast", _forecast),
-    "track-record": Topic("Its track record", _track_record),
-    "fault": Topic("If the busiest section fails", _fault),
-    "remedy": Topic("What a remedy saves", _remedy),
+    "travel": Topic("Where people travel", _travel, needs_stations=True),
+    "loads": Topic("The fullest sections", _loads, needs_stations=True),
+    "quality": Topic("What the gates missed", _quality, needs_dates=True),
+    "repair": Topic("How good a repair is", _repair, needs_dates=True),
+    "forecast": Topic("The forecast", _forecast, needs_dates=True),
+    "track-record": Topic("Its track record", _track_record, needs_dates=True),
+    "fault": Topic("If the busiest section fails", _fault, needs_stations=True, is_of_use=_may_simulate),
+    "remedy": Topic("What a remedy saves", _remedy, needs_stations=True, is_of_use=_may_simulate),
 }
 MONTHLY = {
-    "month": Topic("The month", _of_month(monthly.MonthInAll)),
-    "month-lines": Topic("Weekdays, by line", _of_month(monthly.MonthByLine)),
-    "month-lines-off": Topic("Weekends, by line", _of_month(monthly.MonthByLine, kind="days off")),
-    "month-stations": Topic("Weekdays, by station", _of_month(monthly.MonthByStation)),
-    "month-stations-off": Topic("Weekends, by station", _of_month(monthly.MonthByStation, kind="days off")),
-    "month-repaired": Topic("The share repaired", _of_month(monthly.MonthRepaired)),
-    "last-forecast": Topic("The last forecast", _last_forecast),
+    "month": Topic("The month", _of_month(monthly.MonthInAll), needs_dates=True),
+    "month-lines": Topic("Weekdays, by line", _month_by_line("workdays"), needs_dates=True, is_of_use=_has_several),
+    "month-lines-off": Topic("Weekends, by line", _month_by_line("days off"), needs_dates=True, is_of_use=_has_several),
+    "month-stations": Topic(
+        "Weekdays, by station", _of_month(monthly.MonthByStation), needs_dates=True, needs_stations=True
+    ),
+    "month-stations-off": Topic(
+        "Weekends, by station",
+        _of_month(monthly.MonthByStation, kind="days off"),
+        needs_dates=True,
+        needs_stations=True,
+    ),
+    "month-repaired": Topic("The share repaired", _of_month(monthly.MonthRepaired), needs_dates=True),
+    "last-forecast": Topic("The last forecast", _last_forecast, needs_dates=True),
 }
-TOPICS = BRIEFING | MONTHLY
+OTHERS = {
+    "peak": Topic("The peak hour", _peak, is_of_use=_has_hours),
+    "busiest": Topic(
+        "Where most riders are",
+        _busiest,
+        is_of_use=lambda dataset: _has_several(dataset) and (_has_hours(dataset) or bool(dataset.network)),
+    ),
+    "typical-days": Topic(
+        "One day against another", _typical_days, is_of_use=lambda dataset: len(dataset.calendar.typical) > 1
+    ),
+}
+TOPICS = BRIEFING | MONTHLY | OTHERS
+TYPICAL_BRIEFING = ["day", *OTHERS, "travel", "loads", "fault", "remedy"]

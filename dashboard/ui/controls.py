@@ -45,6 +45,9 @@ def target(options: Sequence[Target]) -> Target:
 
 
 def days() -> Days:
+    """A typical day is of one kind already."""
+    if session.current().dataset.is_undated:
+        return session.current().days
     kind = segments("Days", DAY_KINDS, key="days", help="Days off are weekends and public holidays.")
     return session.current().days.model_copy(update={"kind": kind})
 
@@ -62,6 +65,11 @@ def day_part(of: Target) -> DayPart:
 
 def other_period(usual: Days, dates: Times) -> Days:
     """One to compare with, among `dates`."""
+    if (dataset := session.current().dataset).is_undated:
+        options = {day.name: stand_in for stand_in, day in dataset.calendar.typical_among(dates).items()}
+        at = list(options.values()).index(usual.first)
+        name = st.selectbox("Compare with", list(options), at, key="beside", bind="query-params", width=300)
+        return Days.typical(dataset, options[name])
     limits = dates[0].item(), dates[-1].item()
     period = st.date_input(
         "Compare the period with",
@@ -76,15 +84,21 @@ def other_period(usual: Days, dates: Times) -> Days:
     return Days(first=period[0], last=period[-1], kind=usual.kind) if period else usual
 
 
-def station(of: Target, label: str = "Station") -> str:
-    """The busiest comes first."""
-    return choice(label, session.current().dataset.busiest_first(of), key="station", width=300)
+def station(of: Target, label: str | None = None) -> str:
+    """Or a line, for counts by line. The busiest comes first."""
+    dataset = session.current().dataset
+    if dataset.is_one_total:
+        return dataset.busiest_first(of)[0]
+    return choice(
+        label or dataset.manifest.counted_by.capitalize(), dataset.busiest_first(of), key="station", width=300
+    )
 
 
 def station_or_network(of: Target) -> str | None:
-    stations = session.current().dataset.busiest_first(of)
+    if (dataset := session.current().dataset).is_one_total:
+        return None
     look = {"placeholder": "All. Type a name, or click one below", "width": 300}
-    return choice("Station", stations, index=None, key="at", **look)
+    return choice(dataset.manifest.counted_by.capitalize(), dataset.busiest_first(of), index=None, key="at", **look)
 
 
 def station_picker(of: Target) -> Callable[[str], None]:

@@ -30,7 +30,7 @@ def damage_explained() -> Iterator[None]:
     try:
         yield
     except Damaged as error:
-        st.error(plain(str(error)), icon=":material/error:")
+        st.error(plain(error.in_page_terms), icon=":material/error:")
         if (name := st.session_state["dataset"]) != DEMO:
             ask_first("Delete this dataset", f"This deletes every version of {name}", lambda: session.delete(name))
 
@@ -38,6 +38,6 @@ def damage_explained() -> Iterator[None]:
 def explain_failed_click(error: Exception) -> bool:
     """For the server. A button's work is done before the page is drawn, and so outside `explained`."""
     if isinstance(error, FaregateError):
-        st.error(plain(str(error)), icon=":material/error:")
+        st.error(plain(error.in_page_terms), icon=":material/error:")
         st.button("Back to the page", icon=":material/arrow_back:")
     return isinstance(error, FaregateError)

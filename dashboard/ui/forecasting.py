@@ -31,7 +31,10 @@ def choose_place(target: Target) -> Place:
     if target == "sections":  # A rider crosses many, so their loads do not add up.
         return Place(series=controls.section())
     dataset = session.current().dataset
-    names = {"station": "Pair" if target == "od" else "Station", "line": "Line", "network": "Network"}
+    if dataset.is_one_total:
+        return Place(level="network")
+    series = "Pair" if target == "od" else dataset.manifest.counted_by.capitalize()
+    names = {"station": series, "line": "Line", "network": "Network"}
     level = st.selectbox(
         "For", levels_of(dataset), format_func=names.__getitem__, key="for", bind="query-params", width=110
     )

@@ -13,11 +13,13 @@ from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
 from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.explore.peaks import PeakHour
-from dashboard.views.explore.ridership import FaresByTicket, NetworkSummary, StationDetail, StationHeatmap, StationMap
-from dashboard.views.explore.stations import BusiestStations, StationProfile
+from dashboard.views.explore.ridership import FaresByTicket, NetworkSummary, StationHeatmap, StationMap
+from dashboard.views.explore.stations import BusiestStations, StationProfile, StationTrend, station_detail
+from dashboard.views.explore.typical_days import TypicalDayTotals
+from dashboard.views.view import View
 from engine.data import words
 from engine.data.manifest import Target
-from engine.explore.days import DayPart, Days
+from engine.explore.days import DayPart, Days, typical_day_beside
 from engine.explore.ridership import Ridership, clock_hours
 from engine.explore.unusual import calendar_years, day_by_day, in_year, notable
 from engine.od.traffic import traffic_of
@@ -38,6 +40,14 @@ class Tabs:
         if name in session.current().dataset.panel(self.target).names:
             st.session_state["at"] = None if name == self.station else name
 
+    def in_all(self) -> None:
+        """For counts of the whole network alone."""
+        dataset = session.current().dataset
+        show_or_stop(NetworkSummary(target=self.target, days=self.days), lead=True)
+        show(self._detail(self._leader()))
+        if not dataset.is_undated:
+            show(StationTrend(target=self.target, days=self.days, station=self._leader()))
+
     def busiest(self) -> None:
         dataset = session.current().dataset
         has_map, network = dataset.network, NetworkSummary(target=self.target, days=self.days)
@@ -53,11 +63,12 @@ class Tabs:
             label = f"Profile of {station}" + (", and where its riders go" if traffic_of(dataset).has_trips else "")
             session.lead_to("Stations", plain(label), station=station)
             show(BusiestStations(target=self.target, days=self.days, part=part))
-        detail = StationDetail(target=self.target, days=self.days, station=station)
+        detail = self._detail(station)
         if not has_map:
             with right:
                 show(detail)
-            st.info(NO_MAP, icon=":material/map:")
+            if dataset.has_stations:
+                st.info(NO_MAP, icon=":material/map:")
             return
         with left:
             show(NetworkDay(target=self.target, days=self.days))
@@ -70,14 +81,22 @@ class Tabs:
         with left:
             self._map_by_hour(station)
         with right:
-            show(StationDetail(target=self.target, days=self.days, station=station))
+            show(self._detail(station))
 
     def time_of_day(self) -> None:
-        if not session.current().dataset.timeline(self.target).is_daily:
-            show_or_stop(PeakHour(target=self.target, days=self.days, station=self.station), lead=True)
-        else:
-            show(StationDetail(target=self.target, days=self.days, station=self.station or self._leader()), lead=True)
+        show_or_stop(PeakHour(target=self.target, days=self.days, station=self.station), lead=True)
+        if not session.current().dataset.is_one_total:
+            show(StationHeatmap(target=self.target, days=self.days))
+
+    def day_by_day(self) -> None:
+        show(self._detail(self.station or self._leader()), lead=True)
         show(StationHeatmap(target=self.target, days=self.days))
+
+    def typical_days(self) -> None:
+        dataset = session.current().dataset
+        show_or_stop(TypicalDayTotals(target=self.target, station=self.station), lead=True)
+        if dataset.timeline(self.target).is_daily and not dataset.is_one_total:
+            show(StationHeatmap(target=self.target, days=self.days))
 
     def calendar(self) -> None:
         here = session.current()
@@ -94,11 +113,20 @@ class Tabs:
         show(unusual, with_table=True)
 
     def two_periods(self) -> None:
-        dates = session.current().dataset.whole_days
-        self._compare(self.days, controls.other_period(self.days.beside(dates), dates))
+        dataset = session.current().dataset
+        if dataset.is_undated:
+            dates = dataset.timeline(self.target).days
+            usual = typical_day_beside(dataset, self.days, dates)
+        else:
+            dates = dataset.whole_days
+            usual = self.days.beside(dates)
+        self._compare(self.days, controls.other_period(usual, dates))
 
     def tickets(self) -> None:
         show(FaresByTicket(target=self.target, days=self.days), lead=True, with_table=True)
+
+    def _detail(self, station: str) -> View:
+        return station_detail(session.current().dataset, self.target, self.days, station)
 
     def _leader(self, part: DayPart = "all day") -> str:
         return str(Ridership.of(session.current().dataset, self.target, self.days).per_part(part).index[0])
@@ -120,12 +148,14 @@ class Tabs:
         stations = StationChanges(target=self.target, days=days, other=other)
         with explained():
             render(stations)
-            is_daily = session.current().dataset.timeline(self.target).is_daily
-            left, right = (st.container(), st.container()) if is_daily else st.columns([11, 9], gap="medium")
+            dataset = session.current().dataset
+            is_stacked = dataset.timeline(self.target).is_daily or dataset.is_one_total
+            left, right = (st.container(), st.container()) if is_stacked else st.columns([11, 9], gap="medium")
             with left:
                 show(PeriodChange(target=self.target, days=days, other=other, station=self.station), lead=bool(other))
-            with right:
-                show(stations)
+            if not dataset.is_one_total:
+                with right:
+                    show(stations)
 
 
 def pick_day(day: str) -> None:

@@ -8,12 +8,16 @@ import streamlit as st
 
 from dashboard.story.occasion import Occasion, Render
 from dashboard.views.view import Rendered, View, basis
+from engine.data.dataset import Dataset
 from engine.data.errors import Damaged, FaregateError
+from engine.data.manifest import digest
 from engine.data.model import quiet
 from engine.explore.days import Days
 from engine.runs.runs import Run, delete_dataset
 from engine.runs.specs.every import AnySpec
 from engine.runs.workspace import DEMO, Version, Workspace
+
+TYPICAL_DAY = "typical-day"
 
 
 class Session(Occasion):
@@ -24,8 +28,15 @@ class Session(Occasion):
         return _result(run.key, run)
 
     def render(self, view: View) -> Rendered:
-        about = self.dataset.fingerprint, basis(self.dataset, target="od")
+        about = self.dataset.fingerprint, basis(self.dataset, target="od"), digest(self.dataset.chosen_names)
         return _render(type(view).__name__, view.model_dump_json(), about, view, super().render)
+
+    @property
+    def period_in_a_link(self) -> dict[str, list[str]]:
+        """The latest days move on, so a link names them."""
+        if self.dataset.is_undated:
+            return {TYPICAL_DAY: [self.dataset.calendar.name(self.days.first)]}
+        return {"period": [str(self.days.first), str(self.days.last)]}
 
     def file_name(self, name: str) -> str:
         """For a download, which may be passed on without the page's notice."""
@@ -66,7 +77,25 @@ def choose() -> Session:
             update={"tickets": tuple(sorted(set(tickets) - set(left_out))) if left_out else ()}
         )
     dataset = workspace.open(version)
+    days = _choose_typical_day(dataset) if dataset.is_undated else _choose_period(dataset)
+    st.session_state["session"] = Session(workspace, version, days)
+    return current()
 
+
+def _choose_typical_day(dataset: Dataset) -> Days:
+    options = {day.name: stand_in for stand_in, day in dataset.calendar.typical.items()}
+    name = st.selectbox(
+        "Typical day",
+        list(options),
+        list(options.values()).index(Days.latest(dataset).first),
+        key=TYPICAL_DAY,
+        bind="query-params",
+        help="These counts have no dates. The pages show one average day at a time.",
+    )
+    return Days.typical(dataset, options[name])
+
+
+def _choose_period(dataset: Dataset) -> Days:
     latest, whole = Days.latest(dataset), dataset.whole_days
     period = st.date_input(
         "Period",
@@ -78,9 +107,7 @@ def choose() -> Session:
         format="YYYY-MM-DD",
         quick_select_options=False,
     )
-    days = Days(first=period[0], last=period[-1]) if period else latest
-    st.session_state["session"] = Session(workspace, version, days)
-    return current()
+    return Days(first=period[0], last=period[-1]) if period else latest
 
 
 def lead_to(page: str, label: str, **choices: str) -> None:
@@ -104,12 +131,15 @@ def delete(name: str) -> None:
 def _go_to_latest_days() -> None:
     version = Version(name=st.session_state["dataset"], number=st.session_state["version"])
     with suppress(Damaged):  # The page says so.
-        latest = Days.latest(Workspace().open(version))
-        st.session_state["period"] = latest.first, latest.last
+        latest = Days.latest(dataset := Workspace().open(version))
+        if dataset.is_undated:
+            st.session_state[TYPICAL_DAY] = dataset.calendar.name(latest.first)
+        else:
+            st.session_state["period"] = latest.first, latest.last
 
 
 @st.cache_resource(max_entries=96, show_spinner=False)
-def _render(kind: str, spec: str, about: tuple[str, str], _view: View, _draw: Render) -> Rendered:
+def _render(kind: str, spec: str, about: tuple[str, ...], _view: View, _draw: Render) -> Rendered:
     return _draw(_view)
 
 

@@ -22,7 +22,7 @@ def _pin(view: View) -> None:
     from dashboard.story.story import DEFAULT, Pin
 
     here = session.current()
-    shelf, title = Shelf(here.workspace, here.version.name), st.session_state.get("pin-to")
+    shelf, title = Shelf.of(here), st.session_state.get("pin-to")
     title = title if title in shelf.stories() else DEFAULT
     story = shelf.edit(title, lambda story: story.adding(Pin.of(view, here)))
     st.toast(plain(f"Pinned as step {len(story.steps)} of “{title}”, on the Present page."), icon=":material/keep:")
@@ -32,7 +32,6 @@ def _pin(view: View) -> None:
 def _link() -> None:
     query = {key: st.query_params.get_all(key) for key in st.query_params}
     here = session.current()
-    # The latest days move on, so the link names them.
-    query |= {"dataset": [here.version.name], "period": [str(here.days.first), str(here.days.last)]}
+    query |= {"dataset": [here.version.name]} | here.period_in_a_link
     st.write("It reopens this page with every choice as it is now.")
     st.code(f"{st.context.url}?{urlencode(query, doseq=True)}", None, wrap_lines=True)

@@ -60,7 +60,8 @@ def trials_panel() -> None:
     elif picture == MODELS:
         show(views.RepairLeaderboard(runs=ready), with_table=True)
     elif picture == ERRORS:
-        for column, view in zip(st.columns(2, gap="medium"), (views.ErrorByTime, views.ErrorByStation), strict=True):
+        kinds = (views.ErrorByTime,) if here.dataset.is_one_total else (views.ErrorByTime, views.ErrorByStation)
+        for column, view in zip(st.columns(len(kinds), gap="medium"), kinds, strict=True):
             with column:
                 show(view(run=shown))
     else:
@@ -80,14 +81,21 @@ def _loss(target: Target) -> Scenario:
     }
     shapes = [shape for shape in views.LOSSES if lines or shape != "line"]
     shape = st.selectbox(
-        "Lose counts", shapes, format_func=views.LOSSES.__getitem__, key="loss", bind="query-params", width=220
+        "Lose counts",
+        shapes,
+        format_func=lambda shape: views.loss_in_words(shape, dataset),
+        key="loss",
+        bind="query-params",
+        width=220,
     )
     rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params", width=460)
     where, hours = [], Scenario().hours
     if shape == "line":
         where = lines[st.selectbox("Line", list(lines), key="line", bind="query-params", width=170)]
-    elif shape == "hours":
-        where = st.multiselect("At", stations, key="at", bind="query-params", placeholder="Every station", width=240)
+    elif shape == "hours" and not dataset.is_one_total:
+        where = st.multiselect(
+            "At", stations, key="at", bind="query-params", placeholder=f"Every {dataset.manifest.counted_by}", width=240
+        )
     if shape in ("line", "hours") and not dataset.timeline(target).is_daily:
         hours = st.number_input("Hours at a time", 1, 24, hours, key="run", bind="query-params", width=130)
     return Scenario(shape=shape, rate=rate / 100, stations=tuple(where), hours=hours)

@@ -38,9 +38,11 @@ class Tabs:
 
     def offered(self) -> dict[str, Callable[[], None] | None]:
         """None for those that have nothing to show."""
+        dataset = session.current().dataset
+        has_places = self.forecast.target != "sections" and not dataset.is_one_total
         return {
             "Past forecasts": self.against_counts,
-            "Map": self.map if self.forecast.target != "sections" else None,
+            "Map" if dataset.has_stations else "By line": self.map if has_places else None,
             "Capacity": self.capacity,
             "Errors": self.errors,
             "Worst days": self.worst_days,
@@ -102,8 +104,9 @@ class Tabs:
         for column, view in zip(st.columns(len(views), gap="medium") if views else [], views, strict=True):
             with column:
                 show(view)
-        stations = ErrorMap(run=self.backtest, selected=self._station)
-        show(stations, pick_station=controls.station_picker(self.backtest.target))
+        if not session.current().dataset.is_one_total:
+            stations = ErrorMap(run=self.backtest, selected=self._station)
+            show(stations, pick_station=controls.station_picker(self.backtest.target))
 
     def worst_days(self) -> None:
         show(WorstDays(run=self.backtest, level=self.place.level), with_table=True)

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from dashboard.views import charts
 from engine.data.dataset import Dataset
+from engine.data.short_names import ShortNames
 
 
 def station_bars(dataset: Dataset, values: pd.Series, unit: str) -> go.Figure:
@@ -16,7 +17,12 @@ def station_bars(dataset: Dataset, values: pd.Series, unit: str) -> go.Figure:
     stations, network = values.index, dataset.network
     colors = [(network and network.color_at(name)) or charts.MEASURED for name in stations]
     return ranking(
-        charts.labels(stations), values.to_numpy(), colors, unit, stations, **charts.picks("station", stations)
+        charts.labels(stations, dataset.short_name),
+        values.to_numpy(),
+        colors,
+        unit,
+        stations,
+        **charts.picks("station", stations),
     )
 
 
@@ -35,12 +41,12 @@ def ranking(
     return charts.figure([bars | style], height=max(31 * len(rows), 60) + 60, x=x, y=y)
 
 
-def modelled_bars(values: pd.Series, tips: list[str], unit: str) -> go.Figure:
+def modelled_bars(values: pd.Series, tips: list[str], unit: str, short_name: ShortNames | None = None) -> go.Figure:
     trace = {
         "type": "bar",
         "orientation": "h",
         "x": values.to_numpy(),
-        "y": charts.labels(values.index),
+        "y": charts.labels(values.index, short_name),
         "marker": {"color": charts.MODELLED},
         "hovertext": [charts.text(tip).replace("\n", "<br>") for tip in tips],
         "hoverinfo": "y+text",

@@ -1,6 +1,5 @@
 """One look for every chart. Colours are colour-blind safe, and read on light and dark alike."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
@@ -11,6 +10,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from engine.data import words
+from engine.data.short_names import ShortNames
+from engine.data.stand_ins import is_stand_in
 
 MEASURED = "#1593a0"
 MODELLED = "#e2711d"
@@ -18,8 +19,8 @@ REFERENCE = "#8a949b"
 FALL, RISE = "#2b83ba", MODELLED
 INK = "#17242b"
 BAND = "rgba(226, 113, 29, 0.2)"
-LABEL_LENGTH = 26
 MOST_TICKS = 100
+CLOCK_AXIS = {"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"}
 
 
 def text(name: str) -> str:
@@ -27,21 +28,15 @@ def text(name: str) -> str:
     return escape(name, quote=False).replace("%{", "%&#123;")
 
 
-def shorten(name: str) -> str:
-    return name if len(name) <= LABEL_LENGTH else name[: LABEL_LENGTH - 1].rstrip(" ,") + "…"
-
-
 def width_in_letters(name: str) -> int:
     """A Chinese character is as wide as two."""
     return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in name)
 
 
-def labels(names: Iterable[str]) -> list[str]:
-    """Short enough for an axis, unless that would make two the same."""
+def labels(names: Iterable[str], short_name: ShortNames | None = None) -> list[str]:
+    """Short enough for an axis, and no two the same. For stations, give their dataset's `short_name`."""
     names = list(names)
-    short = [shorten(name) for name in names]
-    uses = Counter(short)
-    return [text(label if uses[label] == 1 else name) for label, name in zip(short, names, strict=True)]
+    return [text(name) for name in map(short_name or ShortNames(names), names)]
 
 
 def figure(
@@ -103,7 +98,9 @@ def over_time(traces: Sequence[dict[str, Any]], unit: str, height: int = 340) ->
         {"dtickrange": [86_400_000, "M1"], "value": "%a %-d %b"},
         {"dtickrange": ["M1", None], "value": "%b %Y"},
     ]
-    x = {"type": "date", "tickformatstops": stops, "hoverformat": "%a %-d %b %Y, %H:%M"}
+    x: dict[str, Any] = {"type": "date", "tickformatstops": stops, "hoverformat": "%a %-d %b %Y, %H:%M"}
+    if any(is_stand_in(np.datetime64(time)) for trace in traces for time in trace["x"][:1]):
+        x = CLOCK_AXIS
     return figure(
         traces,
         height=height,
@@ -159,10 +156,10 @@ def _broken(times: pd.Series, values: pd.Series, interval: int) -> tuple[list[st
     return np.insert(stamps, skips, stamps[skips - 1]).tolist(), np.insert(values.to_numpy(float), skips, np.nan)
 
 
-def named_axis(names: Sequence[str], **settings: object) -> dict[str, object]:
+def named_axis(names: Sequence[str], short_name: ShortNames, **settings: object) -> dict[str, object]:
     """For traces that hold whole names, so that a hover shows them: only the ticks are shortened."""
     ticks = slice(None, None, -(-len(names) // MOST_TICKS))
     # Plotly's hover takes the text of a tick that is within 1/10,000 of the axis, so these sit just further off.
     places = np.arange(len(names)) + len(names) / 5000
-    shown = {"tickvals": places[ticks].tolist(), "ticktext": labels(names)[ticks]}
+    shown = {"tickvals": places[ticks].tolist(), "ticktext": labels(names, short_name)[ticks]}
     return station_axis(len(names), tickmode="array", **shown, **settings)

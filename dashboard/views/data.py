@@ -10,6 +10,7 @@ from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
+from engine.data.derivation import is_spread
 from engine.data.manifest import Reading, Target
 from engine.repair.checks import findings
 from engine.repair.coverage import absent_days, coverage
@@ -26,6 +27,8 @@ MOST_DAYS_DRAWN = 400
 
 
 class DataContents(View):
+    needs_dates = False
+
     def render(self, subject: Subject) -> Rendered:
         return contents(subject.dataset)
 
@@ -37,11 +40,11 @@ def contents(dataset: Dataset) -> Rendered:
     others = [
         OTHER_PARTS.get(part, part) for part in dataset.manifest.parts if part not in (*dataset.targets, "od_tickets")
     ]
-    headline = (
-        f"{words.plural(len(stations), 'station')} over {words.plural(len(days), 'day')}, "
-        f"{words.span(days[0], days[-1])}"
-    )
+    where = "The whole network" if dataset.is_one_total else words.plural(len(stations), dataset.manifest.counted_by)
+    headline = f"{where} over {dataset.calendar.day_count(days)}"
     caption = f"{basis(dataset)} A service day starts at {words.clock(dataset.manifest.day_start)}."
+    if dataset.is_undated:
+        caption = f"{basis(dataset)} The counts have no dates, and these totals add up the file's own values."
     if others:
         caption += f" Also here: {words.listing(others, 9)}."
     table = pd.DataFrame({"count": dataset.targets, "total": [dataset.total(target) for target in dataset.targets]})
@@ -55,6 +58,10 @@ def _total(dataset: Dataset, target: Target) -> Fact:
         if dataset.has(target)
         else "summed from OD"
     )
+    if dataset.has(target) and is_spread(dataset, target):
+        note = f"{how} by time band"
+    elif dataset.has(target) and dataset.is_undated:
+        note = "for whole days" if dataset.timeline(target).is_daily else note
     return Fact(f"{words.riders(target).capitalize()} in all", words.count(dataset.total(target)), note=note)
 
 
@@ -73,6 +80,8 @@ def ledger_table(reading: Reading) -> pd.DataFrame:
 class DataFindings(View):
     verdicts: tuple[Verdict, ...] = ()
 
+    needs_dates = False
+
     def render(self, subject: Subject) -> Rendered:
         found = findings(subject.dataset, self.verdicts)
         kinds = Counter(finding.kind for finding in found).most_common()
@@ -81,6 +90,8 @@ class DataFindings(View):
         )
         headline = f"Worth a look: {words.listing((words.plural(count, kind) for kind, count in kinds), 7)}"
         caption = f"{basis(subject.dataset)} Those that concern the most riders come first. No count has been changed."
+        if subject.dataset.is_undated:
+            caption += " With no dates to compare, only entries against exits are checked."
         return Rendered(headline if found else "Nothing looks wrong with the counts", table, None, caption)
 
 
@@ -88,37 +99,43 @@ class MissingCounts(View):
     target: Target
     verdicts: tuple[Verdict, ...] = ()
 
+    needs_dates = False
+
     def render(self, subject: Subject) -> Rendered:
         shares = 100 * coverage(subject.dataset, self.target, self.verdicts)
+        dataset, is_dated = subject.dataset, not subject.dataset.is_undated
+        name_of = "{:%Y-%m-%d}".format if is_dated else dataset.calendar.name
         # A day among years would be thinner than a pixel, so each week shows its worst.
-        is_weekly = len(shares.columns) > MOST_DAYS_DRAWN
+        is_weekly = is_dated and len(shares.columns) > MOST_DAYS_DRAWN
         drawn = shares.T.resample("7D").min().T if is_weekly else shares
-        dates = list(drawn.columns.strftime("%Y-%m-%d"))
+        dates = [charts.text(name_of(day)) for day in drawn.columns]
         colors = [[0, "#b2182b"], [0.96, "#ef8a62"], [1, "rgba(21, 147, 160, 0.25)"]]
         cells = heatmaps.heatmap(
             drawn.to_numpy(),
             dates,
-            charts.labels(shares.index),
+            charts.labels(shares.index, dataset.short_name),
             unit="% counted",
-            hover="%{y}, " + ("the week from " if is_weekly else "") + "%{x|%a %-d %b %Y}",
+            hover="%{y}, " + ("the week from " if is_weekly else "") + ("%{x|%a %-d %b %Y}" if is_dated else "%{x}"),
             colorscale=colors,
             zmax=100,
         )
         ticks = {"tickvals": dates} if len(dates) < 7 else {}  # Plotly would put several within a day.
+        axis = {"type": "date", "tickformat": "%-d %b %Y"} | ticks if is_dated else {"type": "category"}
         figure = charts.figure(
             [cells | ({"xgap": 1, "ygap": 1} if len(dates) < 120 and len(shares) < 110 else {})],
             height=heatmaps.height_for(len(shares)),
-            x={"type": "date", "side": "top", "tickformat": "%-d %b %Y", "showgrid": False} | ticks,
+            x={"side": "top", "showgrid": False} | axis,
             y=charts.station_axis(len(shares), autorange="reversed"),
             shapes=heatmaps.line_stripes(subject.dataset.network, shares.index),
         )
         caption = (
-            f"{basis(subject.dataset)} A faint cell is complete, and a strong one had a gate outage, repaired or not. "
-            "A blank is a closed station or an absent day."
+            f"{basis(dataset)} A faint cell is complete, and a strong one "
+            f"{'had a gate outage, repaired or not' if is_dated else 'has empty counts'}. "
+            f"A blank is {'' if dataset.is_one_total else 'a closed station or '}an absent day."
         )
         if is_weekly:
             caption += " Each cell is a week's worst day."
-        table = shares.rename(columns="{:%Y-%m-%d}".format).round(1).rename_axis("station").reset_index()
+        table = shares.rename(columns=name_of).round(1).rename_axis("station").reset_index()
         return Rendered(self._headline(subject.dataset, shares.to_numpy()), table, figure, caption)
 
     def _headline(self, dataset: Dataset, shares: Floats) -> str:
@@ -128,5 +145,6 @@ class MissingCounts(View):
             when = ("the longest run is " if len(absent) > 1 else "") + words.span(longest[0], longest[-1])
             clauses.append(f"for {words.plural(sum(map(len, absent)), 'whole day')} ({when})")
         if incomplete := int((shares < 100).sum()):
-            clauses.append(f"on {incomplete:,} of {words.plural(int(np.isfinite(shares).sum()), 'station-day')}")
+            cell = "day" if dataset.is_one_total else "station-day"
+            clauses.append(f"on {incomplete:,} of {words.plural(int(np.isfinite(shares).sum()), cell)}")
         return f"{riders.capitalize()} are missing {', and '.join(clauses)}" if clauses else f"No {riders} are missing"

@@ -100,7 +100,7 @@ class IncidentStations(IncidentView):
             "type": "bar",
             "orientation": "h",
             "x": shown["change"].to_numpy(),
-            "y": charts.labels(shown["station"]),
+            "y": charts.labels(shown["station"], subject.dataset.short_name),
             "marker": {"color": np.where(shown["change"] < 0, charts.MODELLED, charts.MEASURED).tolist()},
             "hovertemplate": "%{y}: %{x:+,.0f}<extra></extra>",
         }

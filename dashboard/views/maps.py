@@ -121,7 +121,7 @@ def names(dataset: Dataset, wanted: Sequence[str]) -> pdk.Layer:
     places, pixels_per_degree = dataset.geometry.stations, 512 * 2 ** _whole_network(dataset).zoom / 360
     rows: list[dict[str, Any]] = []
     for name in (name for name in wanted if name in places.index):
-        at, label = np.array(places[name].coords[0]), charts.shorten(name)
+        at, label = np.array(places[name].coords[0]), dataset.short_name(name)
         gaps = [(np.abs(at - row["at"]) * pixels_per_degree, len(label) + len(row["text"])) for row in rows]
         if all(dx > 3.6 * letters + 8 or dy > 24 for (dx, dy), letters in gaps):
             rows.append({"at": at.tolist(), "text": _plain(label)})

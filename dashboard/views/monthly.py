@@ -10,6 +10,7 @@ from dashboard.views import charts
 from dashboard.views.series import Place
 from dashboard.views.view import BY_FIRST_LINE, Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
 from engine.data.metrics import Scores
@@ -67,10 +68,15 @@ class _OfMonth(View):
                 table[f"Change of {DAY_NAMES[kind]} on {which}, %"] = change.round(1)
         return table
 
-    def bars(self, riders: pd.DataFrame, kind: DayKind) -> go.Figure:
+    def bars(self, dataset: Dataset, riders: pd.DataFrame, kind: DayKind) -> go.Figure:
         shown = riders[kind][:MOST_BARS]
         traces = [
-            {"type": "bar", "orientation": "h", "name": self.name_of(which), "y": charts.labels(shown.index)}
+            {
+                "type": "bar",
+                "orientation": "h",
+                "name": self.name_of(which),
+                "y": charts.labels(shown.index, dataset.short_name),
+            }
             | {"x": values.to_numpy().round(), "hovertemplate": "%{y}: %{x:,.0f}"}
             | {"marker": {"color": COLORS[which], "pattern": {"shape": PATTERNS[which], "fillmode": "overlay"}}}
             for which, values in shown.items()
@@ -127,7 +133,9 @@ class MonthByLine(_OfMonth):
         if len(top) > 1 and top.iloc[1]:
             headline += f", {words.more_by(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
         caption += f" {BY_FIRST_LINE}"
-        return Rendered(headline, self.table(lines, "Line"), self.bars(lines.loc[shown.index], self.kind), caption)
+        return Rendered(
+            headline, self.table(lines, "Line"), self.bars(subject.dataset, lines.loc[shown.index], self.kind), caption
+        )
 
 
 class MonthByStation(_OfMonth):
@@ -148,7 +156,7 @@ class MonthByStation(_OfMonth):
                 shown = shown.loc[moved.abs().sort_values(ascending=False).index]
         table = self.table(stations, "Station")
         table["Counts missing, at most, %"] = 100 * missing.max(axis=1)[stations.index].to_numpy().round(3)
-        return Rendered(headline, table, self.bars(stations.loc[shown.index], self.kind), caption)
+        return Rendered(headline, table, self.bars(subject.dataset, stations.loc[shown.index], self.kind), caption)
 
 
 class MonthRepaired(_OfMonth):
@@ -160,7 +168,8 @@ class MonthRepaired(_OfMonth):
             for name, state in (("Measured", State.OBSERVED), ("Repaired", State.REPAIRED), ("Missing", State.MISSING))
         ]
         caption = basis(subject.dataset, has_repairs=shares[State.REPAIRED] > 0)
-        caption += f" A count is one station's {self.riders} {words.per(ridership.panel.timeline.interval)}."
+        whose = "the" if subject.dataset.is_one_total else "one station's"
+        caption += f" A count is {whose} {self.riders} {words.per(ridership.panel.timeline.interval)}."
         if not table[["repaired", "missing"]].any(axis=None):
             headline = f"No count of {self.name_of()} is missing, and none was repaired"
             traces = [_daily_bars("Measured", table.set_index("date")["observed"], charts.MEASURED)]
@@ -189,8 +198,9 @@ class ForecastInHindsight(View):
             Fact("Forecast", words.count(round(forecast)), note=f"{words.more_by(forecast / actual - 1)} than counted"),
             Fact("Counted", words.count(actual), note=riders),
             Fact("Typical error of a day", errors[0], note="over the network"),
-            Fact("Of a station's day", errors[1], note="over all stations"),
         ]
+        if not subject.dataset.is_one_total:
+            facts.append(Fact("Of a station's day", errors[1], note="over all stations"))
         traces = [
             charts.line("Counted", days["date"], days["actual"], charts.MEASURED, DAY) | {"mode": "lines+markers"},
             charts.line("Forecast", days["date"], days["forecast"], charts.MODELLED, DAY, dash="dash"),
@@ -198,8 +208,9 @@ class ForecastInHindsight(View):
         headline = f"The last forecast was typically within {errors[0]} of a day's {riders}"
         caption = (
             f"{basis(subject.dataset, 'Modelled')} Model: {self.run.model}, given only what was known before "
-            f"{words.day(self.run.first, year=True)}. It leaves out missing counts, and stations that opened since."
+            f"{words.day(self.run.first, year=True)}. It leaves out missing counts"
         )
+        caption += "." if subject.dataset.is_one_total else ", and stations that opened since."
         figure = charts.over_time(traces, f"{riders.capitalize()} per day")
         return Rendered(headline, rows.round({"forecast": 1}), figure, caption, facts)
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
+from engine.data.short_names import ShortNames
 
 LABEL_SIZE = 13
 TAG_DISTANCES = [2, 16, 32, 52, 76, 104]
 
 
 def name_tags(
-    places: pd.Series, radii: pd.Series, wanted: Sequence[str], x: list[float], y: list[float]
+    places: pd.Series, radii: pd.Series, wanted: Sequence[str], x: list[float], y: list[float], short_name: ShortNames
 ) -> list[dict[str, Any]]:
     """Annotations for as many of the stations, in order, as fit within `x` and `y`. Each hides as little as it can."""
     turns, gaps = (each.ravel() for each in np.meshgrid(np.exp(2j * np.pi * np.arange(24) / 24), TAG_DISTANCES))
@@ -21,8 +22,8 @@ def name_tags(
     tags: list[dict[str, Any]] = []
     taken: list[tuple[complex, complex]] = []
     earlier_leaders = np.empty(0, complex)
-    for name, label in zip(wanted, charts.labels(wanted), strict=True):
-        half = complex(0.27 * LABEL_SIZE * charts.width_in_letters(charts.shorten(name)) + 5, LABEL_SIZE + 1)
+    for name, label in zip(wanted, charts.labels(wanted, short_name), strict=True):
+        half = complex(0.27 * LABEL_SIZE * charts.width_in_letters(short_name(name)) + 5, LABEL_SIZE + 1)
         reach = np.minimum(half.real / (np.abs(turns.real) + 1e-9), half.imag / (np.abs(turns.imag) + 1e-9))
         spots = places[name] + turns * (reach + radii[name] + gaps)
         leaders = np.linspace(places[name], spots, 12, axis=1)

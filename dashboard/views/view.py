@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import cast
+from typing import ClassVar, cast
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -58,6 +58,9 @@ class Rendered:
 
 class View(Record):
     """Stories store it under its class's name, so a released view keeps its name and its fields."""
+
+    needs_dates: ClassVar[bool] = True
+    """False for one that can tell of typical days too."""
 
     @abstractmethod
     def render(self, subject: Subject) -> Rendered: ...

@@ -1,15 +1,19 @@
-"""What kind of day each date is."""
+"""What kind of day each date is, and what it is called."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from enum import IntEnum
 
 import numpy as np
+import pandas as pd
 
+from engine.data import words
 from engine.data.arrays import Ints, Mask, Times
-from engine.data.timeline import weekdays
+from engine.data.timeline import minutes, weekdays
 from engine.data.undated import TypicalDay
 
 SUNDAY = 6
+Day = np.datetime64 | date
 
 
 class DayType(IntEnum):
@@ -22,7 +26,7 @@ class DayType(IntEnum):
 class Calendar:
     holidays: dict[np.datetime64, str] = field(default_factory=dict)
     """The name of each public holiday, by date."""
-    typical: dict[np.datetime64, TypicalDay] = field(default_factory=dict)
+    typical: dict[date, TypicalDay] = field(default_factory=dict)
     """For counts with no dates, the day that each date stands in for. Earlier periods come first."""
 
     def is_holiday(self, days: Times) -> Mask:
@@ -39,7 +43,70 @@ class Calendar:
     def is_workday(self, days: Times) -> Mask:
         return self.day_types(days) == DayType.WORKDAY
 
+    def typical_among(self, days: Times) -> dict[date, TypicalDay]:
+        """Those of `typical` that are among the days, in its order."""
+        wanted = set(days.tolist())
+        return {stand_in: day for stand_in, day in self.typical.items() if stand_in in wanted}
+
+    def latest_typical(self, days: Times, like: Day | None = None) -> date:
+        """The latest of those typical days that is of the same kind as `like`; else the latest weekday."""
+        model = self.typical.get(_as_date(like)) if like is not None else None
+
+        def fit(day: TypicalDay) -> tuple[bool, ...]:
+            is_alike = model is not None and day.weekdays == model.weekdays
+            return is_alike, day.is_workday, not day.is_day_off
+
+        latest_first = reversed(self.typical_among(days))
+        return max(latest_first, key=lambda stand_in: fit(self.typical[stand_in]))
+
+    def name(self, day: Day, *, year: bool = True) -> str:
+        """For a label: Tue 12 Aug 2025; or Weekday, 2017"""
+        typical = self.typical.get(_as_date(day))
+        return typical.name if typical else words.day(day, year=year)
+
+    def span(self, days: Times) -> str:
+        """For a sentence: Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
+        if not self.typical:
+            return words.span(days[0], days[-1])
+        typical = list(self.typical_among(days).values())
+        if len(typical) == 1:
+            return typical[0].in_words
+        periods = words.listing(dict.fromkeys(day.period for day in typical if day.period))
+        day_types = words.listing(dict.fromkeys(day.day_type for day in typical if day.day_type))
+        how_many = words.plural(len(typical), "typical day" if day_types else "period")
+        return f"{how_many} ({'; '.join(filter(None, [day_types, periods]))})"
+
+    def day_count(self, days: Times) -> str:
+        """`span`, which for dates begins with how many they are."""
+        return self.span(days) if self.typical else words.day_count(days)
+
+    def labelled(self, table: pd.DataFrame, *, is_daily: bool = False) -> pd.DataFrame:
+        """With no stand-in dates: `time` becomes `period, day_type, clock`, and any other time its clock time."""
+        if not self.typical:
+            return table
+        table = table.copy(deep=False)
+        for name in table.select_dtypes("datetime"):
+            codes, times = pd.factorize(table[name], use_na_sentinel=False)
+            labels = {"clock": [""] * len(times) if is_daily else list(times.strftime("%H:%M").fillna(""))}
+            if name == "time":
+                days = [self.typical[stand_in] for stand_in in self._stand_ins_of(times.to_numpy()).tolist()]
+                labels = {"period": [day.period for day in days], "day_type": [day.day_type for day in days]} | labels
+            at = table.columns.tolist().index(name)
+            del table[name]
+            for label, texts in reversed(labels.items()):
+                table.insert(at, label if name == "time" else name, pd.Categorical(texts).take(codes))
+        return table
+
+    def _stand_ins_of(self, times: Times) -> Times:
+        """Stand-ins are days apart, so each time belongs to the last one before it, or just after."""
+        stand_ins = np.sort(np.array(list(self.typical), "M8[D]"))
+        return stand_ins[np.searchsorted(stand_ins, times + minutes(12 * 60), side="right") - 1]
+
 
 def types_of(weekdays: Ints) -> Ints:
     """The `DayType` of each of a `Calendar`'s weekdays."""
     return np.maximum(weekdays - 4, DayType.WORKDAY)
+
+
+def _as_date(day: Day) -> date:
+    return pd.Timestamp(day).date()

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from copy import copy
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
@@ -17,12 +18,13 @@ from pyarrow.parquet import ParquetFile
 from engine.data.arrays import Times
 from engine.data.calendar import Calendar
 from engine.data.checksums import verified
-from engine.data.errors import BadFile, Damaged, MissingPart
+from engine.data.errors import BadFile, Damaged, MissingPart, NotEnoughData
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
 from engine.data.migrations import upgraded
 from engine.data.network import NO_LINE, Network
 from engine.data.od import OD, as_stored, with_states
 from engine.data.panel import STATE_NAMES, Panel, State
+from engine.data.short_names import ShortNames
 from engine.data.spreading import Spreading
 from engine.data.stand_ins import stand_ins
 from engine.data.timeline import Timeline
@@ -56,6 +58,8 @@ class Dataset:
         self.manifest = manifest
         self._load, self._od_file = load, od_file
         self._panels: dict[Target, Panel] = {}
+        self.chosen_names: Mapping[str, str] = {}
+        """The short names that the user gave, by station."""
 
     @classmethod
     def from_tables(
@@ -96,6 +100,13 @@ class Dataset:
         """The same tables, with other fields in the manifest."""
         return Dataset(self.manifest.model_copy(update=details), self._load, self._od_file)
 
+    def with_short_names(self, chosen: Mapping[str, str]) -> "Dataset":
+        """It shares all that this one has worked out, since no figure depends on them."""
+        named = copy(self)
+        named.chosen_names = chosen
+        vars(named).pop("short_name", None)
+        return named
+
     def with_counts(self, target: Target, table: pd.DataFrame, note: str) -> "Dataset":
         """With that target replaced by a table like its `export`."""
         names = self.od.stations if target == "od" else self.panel(target).names
@@ -127,7 +138,8 @@ class Dataset:
         content = {
             name: part.model_dump(mode="json", exclude_defaults=True) for name, part in self.manifest.parts.items()
         }
-        return digest([content, self.manifest.model_dump(include={"day_start", "timezone", "od_stamp"})])
+        meaning = {"day_start", "timezone", "od_stamp"} | (set() if self.has_stations else {"counted_by"})
+        return digest([content, self.manifest.model_dump(include=meaning)])
 
     def has(self, part: str) -> bool:
         return part in self.manifest.parts
@@ -136,6 +148,34 @@ class Dataset:
     def is_undated(self) -> bool:
         """Its counts are of typical days or whole periods."""
         return any(part.undated for part in self.manifest.parts.values())
+
+    def check_dated(self, what: str) -> None:
+        """`what` begins a sentence: A forecast."""
+        if self.is_undated:
+            raise NotEnoughData(
+                f"{what} needs counts with dates, and this dataset has typical days or totals over a period. "
+                "Import counts for each date, by the day or finer."
+            )
+
+    @property
+    def has_stations(self) -> bool:
+        """False for totals of whole lines, or of the whole network."""
+        return self.manifest.counted_by == "station"
+
+    @property
+    def is_one_total(self) -> bool:
+        """Its one series is the whole network, so there is nothing to rank or to choose from."""
+        return self.manifest.counted_by == "network"
+
+    def check_stations(self, what: str) -> None:
+        """`what` begins a sentence: The incident log."""
+        if not self.has_stations:
+            whole = "the whole network" if self.is_one_total else "whole lines"
+            raise NotEnoughData(f"{what} needs counts by station, and this dataset has totals for {whole}.")
+
+    def part_behind(self, target: str) -> Part:
+        """The one that holds a target's counts, or those that they are summed or modelled from."""
+        return next(self.manifest.parts[name] for name in (target, "od", "entries") if self.has(name))
 
     def table(self, part: str) -> pd.DataFrame:
         if not self.has(part):
@@ -207,7 +247,8 @@ class Dataset:
 
     @cached_property
     def network(self) -> Network | None:
-        return Network(self.table("network")) if self.has("network") else None
+        """None also where the counts name no stations to put on it."""
+        return Network(self.table("network")) if self.has("network") and self.has_stations else None
 
     @cached_property
     def geometry(self) -> "Geometry":
@@ -238,6 +279,17 @@ class Dataset:
         panels = [self.panel(target) for target in self.station_targets]
         whole = np.concatenate([panel.timeline.days[panel.whole_days] for panel in panels])
         return np.unique(whole) if len(whole) else panels[0].timeline.days
+
+    @cached_property
+    def stations(self) -> list[str]:
+        """Those of its station counts and of its network."""
+        counted = [name for target in self.station_targets for name in self.panel(target).names]
+        return list(dict.fromkeys([*counted, *(self.network.stations if self.network else ())]))
+
+    @cached_property
+    def short_name(self) -> ShortNames:
+        """Gives a station's name for a chart or a map."""
+        return ShortNames(self.stations, self.chosen_names)
 
     def line_of(self, station: str) -> str:
         return self.network.line_of(station) if self.network else NO_LINE

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ class Spreading:
 
     @classmethod
     def of(
-        cls, table: pd.DataFrame, undated: Undated, dates: Mapping[tuple[str, str], np.datetime64], interval: int
+        cls, table: pd.DataFrame, undated: Undated, dates: Mapping[tuple[str, str], date], interval: int
     ) -> "Spreading":
         """`dates` has the stand-in for each period and day type."""
         groups = table.groupby(["period", "day_type", "clock"], observed=True, sort=False)

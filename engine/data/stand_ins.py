@@ -4,32 +4,39 @@ They are never shown: a `Calendar` gives each its name.
 """
 
 from collections.abc import Iterable
+from datetime import date, timedelta
 
 import numpy as np
+import pandas as pd
 
 from engine.data.manifest import digest
 from engine.data.undated import TypicalDay
 
-FIRST_MONDAY = np.datetime64("3000-01-06")
+FIRST_MONDAY = date(3000, 1, 6)
 WEEKS = 360_000
 """To just short of the year 9999, where Python's dates end."""
 WEDNESDAY, SATURDAY, SUNDAY = 2, 5, 6
 
 
-def stand_ins(days: Iterable[TypicalDay]) -> dict[tuple[str, str], np.datetime64]:
+def stand_ins(days: Iterable[TypicalDay]) -> dict[tuple[str, str], date]:
     """A date for each period and day type, in a week of its own and on a weekday of its kind.
 
     It goes by the labels alone, so a pin or a cached run means the same day in every version and part of a dataset.
     """
-    dates: dict[tuple[str, str], np.datetime64] = {}
+    dates: dict[tuple[str, str], date] = {}
     taken: set[int] = set()
     for labels, day in sorted({day.labels: day for day in days}.items()):
         week = int(digest(labels), 16) % WEEKS
         while week in taken:
             week += 1
         taken.add(week)
-        dates[labels] = FIRST_MONDAY + np.timedelta64(7 * week + _weekday(day), "D")
+        dates[labels] = FIRST_MONDAY + timedelta(weeks=week, days=_weekday(day))
     return dates
+
+
+def is_stand_in(moment: np.datetime64 | date) -> bool:
+    """For code that has no calendar at hand, and must not show it as a date."""
+    return pd.Timestamp(moment).year >= FIRST_MONDAY.year
 
 
 def _weekday(day: TypicalDay) -> int:

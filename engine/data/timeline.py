@@ -47,6 +47,24 @@ class Timeline:
         slots, slot = np.unique((distinct - dates).astype(np.int64), return_inverse=True)
         return cls(days, slots, interval), (day * len(slots) + slot)[codes]
 
+    def later(self, cells: Ints, lags: Ints, day_start: int) -> Times:
+        """(lags, cells) the time that many intervals after each cell.
+
+        A typical day follows itself, so what runs past its end comes round to its start.
+        """
+        if not self.is_undated:
+            return np.add.outer(minutes(lags * self.interval), self.times[cells])
+        day, slot = np.divmod(cells, len(self.slots))
+        start = self.starts_at(day_start)
+        later = np.add.outer(lags * self.interval, self.slots[slot])
+        return self.days[day] + minutes(start + (later - start) % DAY)
+
+    def starts_at(self, day_start: int) -> int:
+        """The minute at which its days begin. A typical day's own clock times may reach beyond the service day."""
+        if not self.is_undated:
+            return day_start
+        return min(max(day_start, int(self.slots[-1]) + self.interval - DAY), int(self.slots[0]))
+
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.days), len(self.slots)

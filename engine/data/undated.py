@@ -36,6 +36,12 @@ class TypicalDay(Record):
         return ", ".join(filter(None, [self.day_type, self.period])) or "Typical day"
 
     @property
+    def in_words(self) -> str:
+        """For a sentence: the average day (Weekday, 2017)"""
+        kind = "the average day" if self.day_count else "the whole period"
+        return f"{kind} ({self.name})" if any(self.labels) else kind
+
+    @property
     def is_workday(self) -> bool:
         return bool(self.weekdays) and max(self.weekdays) <= FRIDAY
 

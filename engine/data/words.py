@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Times
+from engine.data.stand_ins import is_stand_in
 from engine.data.timeline import DAY
 
 GB = 10**9
@@ -65,6 +66,11 @@ def plural(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names in it alone."""
+    return text[:1].upper() + text[1:]
+
+
 def listing(items: Iterable[object], most: int = 4) -> str:
     """A, B and C; or A, B, C, D and 7 more."""
     names = [str(item) for item in items]
@@ -82,14 +88,19 @@ def clock(minute: int) -> str:
 
 
 def day(moment: np.datetime64 | date, *, year: bool = False) -> str:
-    """Tue 12 Aug"""
+    """Tue 12 Aug. A `Calendar` names typical days better."""
+    if is_stand_in(moment):
+        return "a typical day"
     stamp = pd.Timestamp(moment)
     return f"{stamp:%a} {stamp.day} {stamp:%b}" + (f" {stamp.year}" if year else "")
 
 
 def moment(time: np.datetime64 | date, interval: int) -> str:
     """Tue 12 Aug, 08:00"""
-    return day(time) if interval == DAY else f"{day(time)}, {pd.Timestamp(time):%H:%M}"
+    if interval == DAY:
+        return day(time)
+    at = f"{pd.Timestamp(time):%H:%M}"
+    return at if is_stand_in(time) else f"{day(time)}, {at}"
 
 
 def span(first: np.datetime64 | date, last: np.datetime64 | date) -> str:

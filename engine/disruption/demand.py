@@ -12,6 +12,7 @@ import pandas as pd
 from engine.data import words
 from engine.data.arrays import Floats, Ints, Times
 from engine.data.dataset import HOW_TO_ADD, Dataset
+from engine.data.derivation import check_one_day
 from engine.data.errors import BadRequest, MissingPart, NotEnoughData
 from engine.data.od import OD
 from engine.data.timeline import minutes
@@ -47,7 +48,8 @@ class Demand:
                 f"There are no trips on {words.day(date, year=True)}. Choose a day with data, from "
                 f'{words.span(days[0], days[-1])}, or a typical day (day = "typical").'
             )
-        return cls._mean_of(dataset, date, np.array([date], "M8[D]"))
+        check_one_day(dataset, "od", wanted := np.array([date], "M8[D]"))
+        return cls._mean_of(dataset, date, wanted)
 
     @classmethod
     def typical(cls, dataset: Dataset, date: dt.date) -> Self:
@@ -121,7 +123,7 @@ class Demand:
         skipped = max(lead - int(starts[0]) // slot, 0)
         even[skipped] += even[:skipped].sum(axis=0)
         is_workday = dataset.calendar.is_workday(np.array([date], "M8[D]"))[0]
-        day = ServiceDay(date, dataset.manifest.day_start, bool(is_workday))
+        day = ServiceDay(date, traffic.demand.timeline.starts_at(dataset.manifest.day_start), bool(is_workday))
         return cls(day, traffic.paths.stations, int(starts[0]) + (skipped - lead) * slot, slot, even[skipped:])
 
 
@@ -139,6 +141,8 @@ def usable_days(dataset: Dataset, *, whole: bool = True) -> Times:
 def latest_workday(dataset: Dataset) -> dt.date:
     """Or the latest day, if there is no workday."""
     days = usable_days(dataset)
+    if dataset.is_undated:
+        return dataset.calendar.latest_typical(days)
     return [*days, *days[dataset.calendar.is_workday(days)]][-1].item()
 
 

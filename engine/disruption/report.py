@@ -1,9 +1,12 @@
 """A scenario's outcome as plain values, for JSON."""
 
+from datetime import datetime
 from typing import Any
 
 import pandas as pd
 
+from engine.data.calendar import Calendar
+from engine.data.stand_ins import is_stand_in
 from engine.disruption import planning
 from engine.disruption.doubts import Range
 from engine.disruption.fleets import BusSearch
@@ -12,11 +15,14 @@ from engine.disruption.simulator import Simulator
 from engine.od.service import MEASURES
 
 
-def outcome_report(simulator: Simulator, scenario: Scenario) -> dict[str, Any]:
-    result, table = simulator.run(scenario), simulator.sections.table
+def outcome_report(simulator: Simulator, scenario: Scenario, calendar: Calendar) -> dict[str, Any]:
+    """A typical day has `period` and `day_type` in place of `date`, and its times are clock times."""
+    result, table, date = simulator.run(scenario), simulator.sections.table, simulator.demand.day.date
+    typical = calendar.typical.get(date)
     return _plain(
         result.outcome.model_dump()
-        | {"date": simulator.demand.day.date, "day": scenario.day}
+        | ({"period": typical.period, "day_type": typical.day_type} if typical else {"date": date})
+        | {"day": scenario.day}
         | {"trips": result.trips, "without_path": result.without_path}
         | {"riders": scenario.riders.model_dump(mode="json")}
         | {"assumed": [measure for measure in MEASURES if table[f"assumed_{measure}"].any()]}
@@ -50,4 +56,6 @@ def _plain(value: Any) -> Any:
         return None
     if isinstance(value, float):
         return round(value) if abs(value) >= 100 else round(float(value), 2) + 0.0
+    if isinstance(value, datetime) and is_stand_in(value):
+        return f"{value:%H:%M}"
     return value.isoformat() if hasattr(value, "isoformat") else value

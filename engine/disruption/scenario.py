@@ -184,6 +184,9 @@ class Scenario(Table):
     name: str | None = None
     date: dt.date | None = Field(None, ge=dt.date(1900, 1, 1), lt=dt.date(2200, 1, 1))
     """A service day. Without it, the latest whole workday."""
+    period: str | None = None
+    day_type: str | None = None
+    """These two name a typical day, for counts with no dates. Without them, the latest weekday."""
     day: DaySource = "measured"
     demand_scale: float = Field(1, gt=0, le=100)
     capacity_scale: float = Field(1, ge=0.01, le=100)

@@ -30,6 +30,7 @@ class Comparison:
         this = Ridership.of(dataset, target, days)
         timeline = this.panel.timeline
         if other is None:
+            dataset.check_dated("Comparing a day with its normal weekday")
             sides = this.trusted, this.usual
             both = np.isfinite(sides[0] + sides[1])
             has_peers = both.any(axis=(0, 2))
@@ -45,6 +46,7 @@ class Comparison:
             that = Ridership.of(dataset, target, other)
             if np.array_equal(this.dates, that.dates):
                 raise NotEnoughData("Choose another period to compare with.")
+            check_comparable(days, other)
             means, dates = [mean_of_known(each.trusted, axis=1) for each in (this, that)], (this.dates, that.dates)
         is_shared = np.isfinite(means).all(axis=0)
 
@@ -70,6 +72,14 @@ class Comparison:
         if table.empty:
             raise NotEnoughData(f"{station or 'The network'} lacks counts on one side. Choose other days.")
         return table
+
+
+def check_comparable(days: Days, other: Days) -> None:
+    """A total over an unknown number of days is no match for one day."""
+    if (days.kind == "periods") != (other.kind == "periods"):
+        raise NotEnoughData(
+            "One of these is a day, and the other a total of an unknown number of days. Choose another."
+        )
 
 
 def latest_weeks(dates: Times, until: date) -> tuple[Days, Days]:

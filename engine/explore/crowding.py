@@ -8,6 +8,7 @@ import pandas as pd
 
 from engine.data.arrays import Floats, Ints, Times, divide
 from engine.data.dataset import Dataset
+from engine.data.derivation import check_one_day
 from engine.data.errors import NotEnoughData
 from engine.data.timeline import DAY
 from engine.explore.days import Days
@@ -34,6 +35,8 @@ class Crowding:
         """Over the slots from minute `start` up to minute `end`."""
         traffic = traffic_of(dataset)
         loads, dates = traffic.loads, traffic.demand.timeline.days[days_with_trips(dataset, days)[1]]
+        if not loads.timeline.is_daily:
+            check_one_day(dataset, "od", dates)
         (riders, changing), slots = loads.average_day(dates), loads.timeline.slots_between(start, end)
         if not riders[:, slots].any():
             remedy = "Check that it names stations as the trips do" if traffic.without_path else "Choose other times"

@@ -8,10 +8,12 @@ import numpy as np
 from engine.data.arrays import Mask, Times, or_all
 from engine.data.calendar import Calendar
 from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest, NotEnoughData
 from engine.data.record import Record
 from engine.data.timeline import DAY
 
-DayKind = Literal["all", "workdays", "days off"]
+DayKind = Literal["all", "workdays", "days off", "periods"]
+"""The last is for undated totals over an unknown number of days, which cannot be given per day."""
 DayPart = Literal["all day", "morning", "afternoon", "evening"]
 PARTS: dict[DayPart, tuple[int, int]] = {
     "all day": (0, 2 * DAY),
@@ -29,17 +31,44 @@ class Days(Record):
 
     @classmethod
     def latest(cls, dataset: Dataset) -> "Days":
-        """The last week of the data; for daily counts, the last four."""
+        """The last week of the data; for daily counts, the last four; for typical days, the latest weekday."""
         days = dataset.whole_days
+        if dataset.is_undated:
+            return cls.typical(dataset, dataset.calendar.latest_typical(days))
         length = 28 if dataset.panel(dataset.station_targets[0]).timeline.is_daily else 7
         return cls(first=days[days > days[-1] - length][0].item(), last=days[-1].item())
+
+    @classmethod
+    def typical(cls, dataset: Dataset, stand_in: date) -> "Days":
+        """One typical day. They are never averaged, since each stands for its own number of days."""
+        return cls(
+            first=stand_in, last=stand_in, kind="all" if dataset.calendar.typical[stand_in].day_count else "periods"
+        )
+
+    def in_words(self, calendar: Calendar) -> str:
+        """Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
+        return calendar.span(np.array([self.first, self.last], "M8[D]"))
+
+    def of_kind(self, kind: DayKind, dataset: Dataset) -> "Days":
+        """Its workdays, or its days off. For a typical day, that is itself, or one of that kind in its period."""
+        typical = dataset.calendar.typical
+        if kind == "all" or self.first not in typical:
+            return self if typical else self.model_copy(update={"kind": kind})
+        alike = [
+            stand_in
+            for stand_in, day in typical.items()
+            if day.period == typical[self.first].period and day.is_day_off == (kind == "days off")
+        ]
+        if not alike:
+            raise NotEnoughData(f"The counts have no {kind} for this period.")
+        return self if self.first in alike else Days.typical(dataset, alike[0])
 
     def spans(self, dates: Times) -> Mask:
         return (dates >= np.datetime64(self.first)) & (dates <= np.datetime64(self.last))
 
     def among(self, dates: Times, calendar: Calendar) -> Mask:
         is_workday = calendar.is_workday(dates)
-        return self.spans(dates) & ((self.kind == "all") | (is_workday == (self.kind == "workdays")))
+        return self.spans(dates) & ((self.kind in ("all", "periods")) | (is_workday == (self.kind == "workdays")))
 
     def whole(self, dates: Times, is_whole: Mask, calendar: Calendar) -> Mask:
         """Fragments are left out, unless they are all that the data has."""
@@ -54,3 +83,35 @@ class Days(Record):
             if len(found := dates[(dates >= first + shift) & (dates <= last + shift)]):
                 return Days(first=found[0].item(), last=found[-1].item(), kind=self.kind)
         return self
+
+
+def check_labels(dataset: Dataset, period: str | None, day_type: str | None) -> None:
+    """That they are asked only of counts that have them."""
+    if not dataset.is_undated and (period is not None or day_type is not None):
+        raise BadRequest("A period and a day type name a typical day, but these counts have dates. Leave them out.")
+
+
+def typical_day_named(dataset: Dataset, period: str | None, day_type: str | None, among: Times) -> date:
+    """The stand-in for the one with those labels, in any case. Of several, the latest weekday."""
+    days = dataset.calendar.typical_among(among)
+    fitting = [
+        stand_in
+        for stand_in, day in days.items()
+        if all(
+            asked is None or asked.casefold() == label.casefold()
+            for asked, label in zip((period, day_type), day.labels, strict=True)
+        )
+    ]
+    if not fitting:
+        choices = "; ".join(f"period '{day.period}', day type '{day.day_type}'" for day in list(days.values())[-12:])
+        raise BadRequest(f"The counts have no such period and day type. Choose from: {choices}.")
+    return dataset.calendar.latest_typical(np.array(fitting, "M8[D]"))
+
+
+def typical_day_beside(dataset: Dataset, days: Days, among: Times) -> Days:
+    """One to compare with: the same day type in the period before, or else the next in the list."""
+    typical = dataset.calendar.typical_among(among)
+    order, own = list(typical), dataset.calendar.typical.get(days.first)
+    at = order.index(days.first) if days.first in order else 0
+    earlier = [day for day in reversed(order[:at]) if own and typical[day].day_type == own.day_type]
+    return Days.typical(dataset, [*earlier, *order[at + 1 :], *order][0])

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.data import words
 from engine.data.arrays import Ints, Times
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.errors import MissingPart
 from engine.data.timeline import DAY
 from engine.explore.crowding import Crowding
@@ -38,7 +39,9 @@ def od_as_omx(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) 
         # Readers of OMX expect texts of fixed length, and matrices in chunks with no compression but zlib's.
         file.attrs.update(OMX_VERSION=np.bytes_("0.2"), SHAPE=np.array([len(stations)] * 2, np.int32))
         about = _about(dataset, od.timeline.days[whole], "OD by a gravity model" if traffic.is_modelled else "")
-        file.attrs.update({name: np.bytes_(text) for name, text in (about | {"stamped_by": traffic.stamp}).items()})
+        file.attrs.update(
+            {name: np.bytes_(text.encode()) for name, text in (about | {"stamped_by": traffic.stamp}).items()}
+        )
         for name, matrix in matrices.items():
             file.create_dataset(
                 f"data/{name}", data=matrix[np.ix_(order, order)], compression="gzip", compression_opts=1
@@ -78,4 +81,9 @@ def _hour_names(slots: Ints) -> np.ndarray:
 
 def _about(dataset: Dataset, dates: Times, method: str) -> dict[str, str]:
     source = "simulated" if dataset.manifest.simulated else "measured"
-    return {"basis": f"modelled from {source} data: {method}" if method else source, "days": words.day_count(dates)}
+    about = {"basis": f"modelled from {source} data: {method}" if method else source}
+    if not dataset.is_undated:
+        return about | {"days": words.day_count(dates)}
+    (day,) = dataset.calendar.typical_among(dates).values()
+    note = derivation(dataset, "od", dates).strip()
+    return about | {"period": day.period, "day_type": day.day_type} | ({"note": note} if note else {})

@@ -10,7 +10,7 @@ from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.network import Network
 from engine.data.od import OD
-from engine.explore.days import Days
+from engine.explore.days import Days, typical_day_beside
 from engine.od.traffic import traffic_of
 
 
@@ -18,7 +18,9 @@ def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
     """Those days, or if they have no OD then the last week that has some; and which of the OD's days they are."""
     od = traffic_of(dataset).demand
     dates, usable = od.timeline.days, or_all(od.whole_days)
-    if not (days.spans(dates) & usable).any():
+    if dataset.is_undated and not days.spans(dates).any():
+        days = Days.typical(dataset, dataset.calendar.latest_typical(dates, like=days.first))
+    elif not (days.spans(dates) & usable).any():
         days = Days(first=(dates[usable][-1] - 6).item(), last=dates[usable][-1].item(), kind=days.kind)
     chosen = days.whole(dates, od.whole_days, dataset.calendar)
     if not chosen.any():
@@ -29,6 +31,8 @@ def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
 def period_beside(dataset: Dataset, days: Days) -> Days:
     """One to compare with, among the days that have trips."""
     od = traffic_of(dataset).demand
+    if dataset.is_undated:
+        return typical_day_beside(dataset, days_with_trips(dataset, days)[0], od.timeline.days)
     return days_with_trips(dataset, days)[0].beside(od.timeline.days[od.whole_days])
 
 
@@ -103,6 +107,15 @@ def pair_history(dataset: Dataset, origin: str, destination: str, dates: Times) 
     """`time, value, state` on those service days."""
     panel = traffic_of(dataset).demand.pair(origin, destination)
     return panel.to_frame(np.isin(panel.timeline.days, dates)[:, None])[["time", "value", "state"]]
+
+
+def pair_by_typical_day(dataset: Dataset, origin: str, destination: str) -> pd.Series:
+    """Its trips on each average day, by that day's name."""
+    panel = traffic_of(dataset).demand.pair(origin, destination)
+    totals = dict(zip(panel.timeline.days.tolist(), panel.daily_totals[0], strict=True))
+    return pd.Series(
+        {day.name: totals[date] for date, day in dataset.calendar.typical_among(panel.timeline.days).items()}
+    )
 
 
 def travel_times(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.Series:

@@ -79,6 +79,7 @@ class Normal:
         timeline, open_count = self.panel.timeline, is_open(self.panel).sum(axis=0)
         others = timeline.find_days(timeline.days[days, None] + 7 * WEEKS_APART)
         fits = (others >= 0) & among[others] & (open_count[others] == open_count[days, None])
+        fits &= not timeline.is_undated
         first = np.argsort(~fits, axis=1, kind="stable")[:, :COMPARABLE_DAYS]
         return np.take_along_axis(np.where(fits, others, -1), first, axis=1)
 

@@ -37,9 +37,10 @@ class Patterns:
     @classmethod
     def of(cls, dataset: Dataset, days: Days) -> "Patterns":
         """From the workdays and days off of that period, whichever kind of day it asks for."""
+        dataset.check_stations("Grouping")
 
         def on(kind: DayKind, target: Target) -> Ridership:
-            return Ridership.of(dataset, target, days.model_copy(update={"kind": kind}))
+            return Ridership.of(dataset, target, days.of_kind(kind, dataset))
 
         target, *others = [each for each in dataset.station_targets if each != "transfers"] or dataset.station_targets
         workday, days_off = on("workdays", target), pd.Series(dtype=float)

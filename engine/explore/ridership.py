@@ -27,6 +27,19 @@ def clock_hours(timeline: Timeline) -> list[int]:
     return np.unique(_hour_of_slot(timeline)).tolist()
 
 
+def by_typical_day(dataset: Dataset, target: Target) -> pd.DataFrame:
+    """Stations in line order by stand-in dates, in the calendar's order: riders on that average day."""
+    panel = dataset.panel(target)
+    table = Ridership(dataset, panel, panel.whole_days).by_day()
+    return table.rename(columns=lambda day: day.date())[list(dataset.calendar.typical_among(panel.timeline.days))]
+
+
+def riders_by_typical_day(dataset: Dataset, target: Target, station: str | None) -> pd.Series:
+    """A station's row of `by_typical_day`, or the network's sum."""
+    table = by_typical_day(dataset, target)
+    return (table.sum(min_count=1) if station is None else table.loc[station]).dropna()
+
+
 def _hour_of_slot(timeline: Timeline) -> Ints:
     return timeline.slots // 60 * 60 if 60 % timeline.interval == 0 else timeline.slots
 
@@ -44,7 +57,7 @@ class Ridership:
         panel = dataset.panel(target)
         chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
         if not chosen.any():
-            kind = "days" if days.kind == "all" else days.kind
+            kind = days.kind if days.kind in ("workdays", "days off") else "days"
             raise NotEnoughData(f"There are no {kind} with {words.riders(target)} in this period. Choose other days.")
         return cls(dataset, panel, chosen)
 

@@ -79,6 +79,8 @@ def levels_of(dataset: Dataset) -> list[Level]:
 def check_level(dataset: Dataset, level: str) -> None:
     if level not in LEVELS:
         raise BadRequest(f"Forecasts do not add up by '{level}'. Choose from {', '.join(LEVELS)}.")
+    if level == "line" and dataset.manifest.counted_by == "line":
+        raise BadRequest("These counts are by line already, so each forecast is a line's. Leave out `--by`.")
     if level not in levels_of(dataset):
         raise MissingPart("Totals by line need a network. Import a table with the columns line, seq and station.")
 

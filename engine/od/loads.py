@@ -13,7 +13,7 @@ from engine.data.manifest import Stamp
 from engine.data.od import OD
 from engine.data.panel import Panel, State, check_size
 from engine.data.threads import map_ahead
-from engine.data.timeline import Timeline, minutes
+from engine.data.timeline import Timeline
 from engine.od.gravity import Gravity
 from engine.od.paths import Paths
 from engine.od.sections import KEY
@@ -52,11 +52,12 @@ class Loads:
         interchanges, change = _interchanges(paths)
         spread = _Spread.of(paths, change, stamp, demand.timeline)
         cells = np.flatnonzero(demand.covered)
-        moments: Times = np.add.outer(minutes(spread.lags * interval), demand.timeline.times[cells])
+        moments = demand.timeline.later(cells, spread.lags, day_start)
         times, reached = np.unique(moments, return_inverse=True)
         riders = spread.add_up(demand.block, cells, reached, len(times)).round(DECIMALS)
         is_kept = riders.any(axis=0) | np.isin(times, demand.timeline.times[cells])
-        timeline, cell = Timeline.of(times[is_kept], interval=interval, day_start=day_start)
+        timeline, cell = Timeline.of(times[is_kept], interval=interval, day_start=demand.timeline.starts_at(day_start))
+        timeline = replace(timeline, is_undated=demand.timeline.is_undated)
         check_size(count, timeline)
 
         def on_timeline(sums: Floats) -> Floats:

@@ -43,6 +43,7 @@ class Traffic:
     def demand(self) -> Demand:
         dataset = self._dataset
         if self.is_modelled:
+            _check_same_days(dataset)
             return Gravity.fit(dataset.panel("entries"), dataset.panel("exits"), self.paths, dataset.calendar)
         if not dataset.has("od"):
             raise MissingPart(
@@ -129,12 +130,33 @@ class WithSections(Dataset):
             table = _every_trip(traffic.demand)
         else:
             return self._counts.export(target)
+        table = _labelled(self, table, traffic.demand.timeline.is_daily)
         return table.assign(state=pd.Series("modelled", table.index, "category")) if traffic.is_modelled else table
 
 
 def traffic_of(dataset: Dataset) -> Traffic:
     """A dataset from the workspace keeps its own, which has the user's edits to the service."""
     return (dataset if isinstance(dataset, WithSections) else WithSections(dataset)).traffic
+
+
+def _check_same_days(dataset: Dataset) -> None:
+    """Dated counts nearly always overlap, but two files' typical days do only if their labels agree."""
+    entries, exits = (dataset.timeline(target).days for target in ("entries", "exits"))
+    if dataset.is_undated and len(lacking := np.setdiff1d(entries, exits)):
+        raise MissingPart(
+            f"Modelling trips needs exits for {dataset.calendar.span(lacking)}, and the exits are for "
+            f"{dataset.calendar.span(exits)}. Import entries and exits with the same periods and day types."
+        )
+
+
+def _labelled(dataset: Dataset, table: pd.DataFrame, is_daily: bool) -> pd.DataFrame:
+    """Typical days go by their labels, and in their own order."""
+    if not dataset.is_undated:
+        return table
+    table = dataset.calendar.labelled(table, is_daily=is_daily)
+    order = pd.MultiIndex.from_tuples([day.labels for day in dataset.calendar.typical.values()])
+    rank = order.get_indexer(pd.MultiIndex.from_frame(table[["period", "day_type"]]))
+    return table.iloc[np.argsort(rank, kind="stable")].reset_index(drop=True)
 
 
 def _every_trip(gravity: Gravity) -> pd.DataFrame:

@@ -36,6 +36,8 @@ class Finding:
 def findings(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[Finding]:
     """Those that concern the most riders come first."""
     found = list(_imbalances(dataset))
+    if dataset.is_undated:  # The other checks go by what is usual on other dates.
+        return sorted(found, key=lambda finding: -finding.riders)
     for target in dataset.station_targets:
         panel = dataset.panel(target)
         found += [*_gaps(Gaps.of(dataset, target, verdicts), target), *_stuck(panel, target), *_spikes(dataset, target)]
@@ -110,11 +112,11 @@ def _imbalances(dataset: Dataset) -> Iterator[Finding]:
     entries, exits = entries.where(exits.notna()), exits.where(entries.notna())
     for date, entered, left in zip(entries.columns, entries.sum(), exits.sum(), strict=True):
         if abs(entered - left) > NETWORK_IMBALANCE * max(entered, left) + 100:
-            text = (
-                f"On {words.day(date, year=True)} the network has {words.count(entered)} entries but "
-                f"{words.count(left)} exits."
-            )
+            day = dataset.calendar.span(np.array([date], "M8[D]"))
+            text = f"On {day} the network has {words.count(entered)} entries but {words.count(left)} exits."
             yield Finding("imbalance", "", text, abs(entered - left))
+    if dataset.is_one_total:
+        return
     for name, entered, left in zip(entries.index, entries.sum(axis=1), exits.sum(axis=1), strict=True):
         if abs(entered - left) > STATION_IMBALANCE * max(entered, left) + 100:
             text = (

@@ -117,10 +117,11 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     # Many systems write no row where nobody tapped, so absent counts amid a real fall mean a closure.
     was_shut = is_deserted | (is_missing_rare & (gaps.sums(panel.missing) > 0))
     closure, fewer_came = Cause.CLOSURE, np.where(was_shut, Cause.CLOSURE, Cause.DIP)
-    with_others = "Other stations were deserted on the same days."
+    noun = dataset.manifest.counted_by
+    with_others = f"Other {noun}s were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
         (is_recorded & ~(related >= UNTOUCHED) & _in_the_log(gaps, dataset), fewer_came, "An incident is in the log."),
-        (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, "Several stations fell together."),
+        (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, f"Several {noun}s fell together."),
         (
             is_low & ~is_deserted & uneven_days(panel, gaps.expected)[day],
             fewer_came,
@@ -130,8 +131,8 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
         (is_holiday & is_dark_all_day, closure, "It was a public holiday."),
         (is_dark_all_day & (days >= DAYS_TO_MEND), closure, "It was deserted for a week or more."),
         (is_rarely_absent & (days >= DAYS_TO_REPORT), closure, "It has no counts for three weeks or more."),
-        ((share == 0) & is_network_wide & ~is_holiday, Cause.OUTAGE, "Most stations read zero at once."),
-        (looks_closed & (share < DESERTED / 2), closure, "It had only stray riders, as a closed station has."),
+        ((share == 0) & is_network_wide & ~is_holiday, Cause.OUTAGE, f"Most {noun}s read zero at once."),
+        (looks_closed & (share < DESERTED / 2), closure, f"It had only stray riders, as a closed {noun} has."),
         (is_dark_all_day & (closed_company > looks_closed), closure, with_others),
         (is_absent & _matches(gaps, looks_closed), closure, with_others),
         (is_rarely_absent & (days >= DAYS_TO_MEND) & (closed_company >= 2), closure, with_others),

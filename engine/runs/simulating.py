@@ -14,6 +14,7 @@ from engine.disruption.demand import Demand, latest_workday, usable_days
 from engine.disruption.scenario import DaySource, Scenario
 from engine.disruption.simulator import Simulator
 from engine.disruption.studies import at_the_peak
+from engine.explore.days import check_labels, typical_day_named
 from engine.forecast.totals import at_level
 from engine.od.traffic import traffic_of
 from engine.runs.specs.forecast import Forecast
@@ -35,10 +36,23 @@ def simulator_for(dataset: Dataset, scenario: Scenario, result: Callable[[Foreca
     return kept[0]
 
 
-def opening_scenario(dataset: Dataset) -> Scenario:
-    """One to start from: a fault at the peak of the latest workday."""
-    day = latest_workday(dataset)
-    return Scenario(date=day, fault=(at_the_peak(_on_record(dataset, day, "measured")),))
+def opening_scenario(dataset: Dataset, shown: date | None = None) -> Scenario:
+    """One to start from: a fault at the peak of the latest workday, or of the typical day that is `shown`."""
+    day = nearest_typical(dataset, shown) if dataset.is_undated else latest_workday(dataset)
+    return on_day(Scenario(fault=(at_the_peak(_on_record(dataset, day, "measured")),)), dataset, day)
+
+
+def nearest_typical(dataset: Dataset, shown: date | None) -> date:
+    """That typical day, or if it has no trips then the one most like it."""
+    days = usable_days(dataset)
+    return shown if shown and shown in days.tolist() else dataset.calendar.latest_typical(days, like=shown)
+
+
+def on_day(scenario: Scenario, dataset: Dataset, day: date) -> Scenario:
+    """A typical day goes by its labels, so that its stand-in date is in no link or file."""
+    if typical := dataset.calendar.typical.get(day):
+        return scenario.but(date=None, period=typical.period, day_type=typical.day_type)
+    return scenario.but(date=day, period=None, day_type=None)
 
 
 def check_scenario(dataset: Dataset, scenario: Scenario) -> None:
@@ -48,11 +62,17 @@ def check_scenario(dataset: Dataset, scenario: Scenario) -> None:
 
 
 def date_of(dataset: Dataset, scenario: Scenario) -> date:
+    check_labels(dataset, scenario.period, scenario.day_type)
+    if dataset.is_undated and scenario.day != "forecast":
+        if scenario.date:
+            raise BadRequest("These counts have no dates. Give `period` and `day_type` in place of `date`, or neither.")
+        return typical_day_named(dataset, scenario.period, scenario.day_type, usable_days(dataset))
     usual = days_to_forecast(dataset)[0] if scenario.day == "forecast" else latest_workday(dataset)
     return scenario.date or usual
 
 
 def days_to_forecast(dataset: Dataset) -> list[date]:
+    dataset.check_dated("A forecast")
     usable_days(dataset)  # Says what is lacking, if anything is.
     return dataset.od.timeline.extended(DAYS_AHEAD).days[-DAYS_AHEAD:].tolist()
 
@@ -73,7 +93,8 @@ def forecast_for(dataset: Dataset, scenario: Scenario) -> Forecast | None:
 
 @lru_cache(maxsize=3)
 def _on_record(dataset: Dataset, day: date, source: DaySource) -> Simulator:
-    return Simulator(traffic_of(dataset), (Demand.typical if source == "typical" else Demand.measured)(dataset, day))
+    is_mean = source == "typical" and not dataset.is_undated
+    return Simulator(traffic_of(dataset), (Demand.typical if is_mean else Demand.measured)(dataset, day))
 
 
 @lru_cache(maxsize=1)

@@ -83,7 +83,7 @@ def _work_on(run: Run) -> None:
         except Cancelled:
             pass
         except Exception as error:
-            run.fail(str(error) if isinstance(error, FaregateError) else f"It failed with {error!r}.")
+            run.fail(error.in_page_terms if isinstance(error, FaregateError) else f"It failed with {error!r}.")
             with suppress(OSError):  # The log is on the same disk, which may be full.
                 traceback.print_exc()
 

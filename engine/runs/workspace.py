@@ -21,6 +21,7 @@ from engine.data.errors import BadFile, BadRequest, FaregateError
 from engine.data.manifest import FORMAT, SAFE_NAME, Manifest
 from engine.data.record import Record
 from engine.data.scratch import sweep
+from engine.data.short_names import LONGEST, ShortName
 from engine.data.tickets import for_tickets
 from engine.od.service import AS_IMPORTED, Service
 from engine.od.traffic import WithSections
@@ -31,6 +32,7 @@ DEMO = "demo"
 MAX_NAME_LENGTH = 80
 DATASETS_KEPT_OPEN = 3
 SERVICE = "service"
+SHORT_NAMES = "short-names"
 
 
 class Version(Record):
@@ -84,9 +86,25 @@ class Workspace:
         return version
 
     def open(self, version: Version) -> Dataset:
-        """With section loads, under the service as the user has edited it."""
+        """With section loads, under the service as the user has edited it, and with the user's short names."""
         counts = _open(self.version_folder(version), () if version.name == DEMO else version.tickets)
-        return _with_sections(counts, self.documents(version.name, SERVICE, Service).all().get(SERVICE, AS_IMPORTED))
+        service = self.documents(version.name, SERVICE, Service).all().get(SERVICE, AS_IMPORTED)
+        chosen = tuple((station, short.text) for station, short in self._short_names(version.name).all().items())
+        return _with_short_names(_with_sections(counts, service), chosen)
+
+    def save_short_name(self, version: Version, station: str, text: str) -> None:
+        """For every version of that dataset. With no text, the station's name is cut automatically again."""
+        with self.lock(SHORT_NAMES):
+            dataset, shelf = self.open(version), self._short_names(version.name)
+            if not (text := tidy(text)):
+                shelf.delete(station)
+                return
+            if len(text) > LONGEST or not text.isprintable():
+                raise BadRequest(f"A short name has up to {LONGEST} printable characters. Choose another.")
+            for other in dataset.stations:
+                if other != station and text in (other, dataset.short_name(other)):
+                    raise BadRequest(f"'{text}' already stands for {other}. Choose another short name.")
+            shelf.save(station, ShortName(text=text))
 
     def save_service(self, name: str, service: Service) -> None:
         self.documents(name, SERVICE, Service).save(SERVICE, service)
@@ -161,6 +179,9 @@ class Workspace:
         with held:
             yield
 
+    def _short_names(self, name: str) -> Documents[ShortName]:
+        return self.documents(name, SHORT_NAMES, ShortName)
+
     def _check_format(self) -> None:
         marker = self.home / "workspace.json"
         try:
@@ -219,3 +240,8 @@ def _open(folder: Path, tickets: tuple[str, ...]) -> Dataset:
 
 
 _with_sections = lru_cache(maxsize=DATASETS_KEPT_OPEN)(WithSections)
+
+
+@lru_cache(maxsize=DATASETS_KEPT_OPEN)
+def _with_short_names(dataset: Dataset, chosen: tuple[tuple[str, str], ...]) -> Dataset:
+    return dataset.with_short_names(dict(chosen)) if chosen else dataset

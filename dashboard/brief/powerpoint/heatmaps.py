@@ -18,8 +18,8 @@ from dashboard.brief.powerpoint.canvas import (
     unmarked,
     write,
 )
-from dashboard.views.charts import shorten
 from engine.data import words
+from engine.data.short_names import cut
 
 LABEL_SIZE, ROW_LABELS, COLUMN_LABELS = 9, 24, 7
 PIXELS = 1400, 800
@@ -31,7 +31,7 @@ def draw_heatmap(shapes: Shapes, figure: Json, box: Box) -> Any:
     low = np.nanmin(values) if trace.get("zmin") is None else trace["zmin"]
     high = trace.get("zmax") or np.nanmax(values, initial=1)
     texts = np.array(trace.get("text", ""), object) if trace.get("texttemplate") == "%{text}" else np.empty((0, 0))
-    rows, columns = labels_of(layout["yaxis"], trace["y"]), labels_of(layout["xaxis"], trace["x"])
+    rows, columns = _labels(layout["yaxis"], trace["y"]), _labels(layout["xaxis"], trace["x"])
     if layout["yaxis"].get("autorange") != "reversed":
         values, rows, texts = values[::-1], rows[::-1], texts[::-1]
     cells = box.inset(left=140, right=80, bottom=38)
@@ -54,11 +54,11 @@ def draw_heatmap(shapes: Shapes, figure: Json, box: Box) -> Any:
                 INK if colors[row, column].mean() > 120 else "white",
             )
     for at in range(0, len(rows), -(-len(rows) // ROW_LABELS)):
-        label(shorten(rows[at]), box.left, cells.top + (at + 0.5) * height - 6, 135, "right")
+        label(rows[at], box.left, cells.top + (at + 0.5) * height - 6, 135, "right")
     named = [at for at, name in enumerate(columns) if name and layout["xaxis"].get("visible", True)]
     every, bottom = len(named) // COLUMN_LABELS + 1, cells.top + cells.height
     for at in named[every // 2 :: every]:
-        label(shorten(columns[at]), cells.left + (at + 0.5) * width - 45, bottom + 3, 90, "center")
+        label(columns[at], cells.left + (at + 0.5) * width - 45, bottom + 3, 90, "center")
     if names := [title_of(layout[axis]) for axis in ("yaxis", "xaxis") if title_of(layout[axis])]:
         label(" by ".join(names).capitalize(), cells.left, bottom + 27, cells.width, "center")
 
@@ -70,6 +70,15 @@ def draw_heatmap(shapes: Shapes, figure: Json, box: Box) -> Any:
         label(words.count(float(value)), key.left + 14, top, 56, "left")
     label(title_of(trace["colorbar"]), key.left, key.top + key.height + 4, 70, "left")
     return group
+
+
+def _labels(axis: Json, values: list[Any]) -> list[str]:
+    """An axis whose cells hold whole names has their short names as its ticks."""
+    labels = labels_of(axis, values)
+    if axis.get("tickmode") != "array":
+        return labels
+    ticks = {round(at): unmarked(text) for at, text in zip(axis["tickvals"], axis["ticktext"], strict=True)}
+    return [ticks.get(at) or cut(label, labels) for at, label in enumerate(labels)]
 
 
 def _colors(shares: np.ndarray, scale: list[tuple[float, str]]) -> np.ndarray:

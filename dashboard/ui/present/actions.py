@@ -46,11 +46,12 @@ def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
     def content(ending: str) -> bytes:
         return as_bytes(deck(title, items, here), ending)
 
+    dated = "" if here.dataset.is_undated else f"-{here.days.last}"
     for label, (ending, about) in FILES.items():
         st.download_button(
             label,
             partial(content, ending),
-            here.file_name(f"brief-{here.days.last}{ending}"),
+            here.file_name(f"brief{dated}{ending}"),
             help=about,
             on_click="ignore",
             icon=":material/download:",

@@ -51,7 +51,7 @@ class Editor:
         told = {step.topic for step in self.story.steps if isinstance(step, Told)}
         st.selectbox(
             "Add a step",
-            [topic for topic in TOPICS if topic not in told],
+            [topic for topic in TOPICS if topic not in told and self._shelf.suits(topic)],
             None,
             format_func=lambda topic: TOPICS[topic].title,
             key=(key := f"topic-{self._title}-{len(self.story.steps)}"),

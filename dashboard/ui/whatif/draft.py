@@ -1,6 +1,7 @@
 """The scenario that is being edited. It lives whole in the URL, so that a link brings back all of it."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,7 @@ from dashboard.ui.text import plain
 from engine.data.errors import FaregateError
 from engine.disruption.scenario import Scenario
 from engine.disruption.scenario_file import complaint
-from engine.runs.simulating import check_scenario, opening_scenario
+from engine.runs.simulating import check_scenario, nearest_typical, on_day, opening_scenario
 
 PARAMETER = "scenario"
 
@@ -23,6 +24,8 @@ class Draft:
     scenario: Scenario
     edition: int = 0
     """Part of every control's key. A new one makes the controls start again from the scenario."""
+    shown: date | None = None
+    """The typical day that the sidebar had last."""
 
     def key(self, name: str) -> str:
         return f"{name}-{self.about}-{self.edition}"
@@ -49,7 +52,7 @@ class Draft:
             check_scenario(session.current().dataset, scenario)
             self.scenario, self.edition = scenario, self.edition + 1
         except FaregateError as error:
-            refuse(str(error))
+            refuse(error.in_page_terms)
 
 
 def current() -> Draft:
@@ -57,14 +60,20 @@ def current() -> Draft:
     here, before = session.current(), st.session_state.get("draft")
     if before is None or before.about != (here.version.name, here.version.number):
         st.session_state["draft"] = draft = Draft(
-            (here.version.name, here.version.number), opening_scenario(here.dataset)
+            (here.version.name, here.version.number),
+            opening_scenario(here.dataset, here.days.first),
+            shown=here.days.first,
         )
         if before is None and PARAMETER in st.query_params:
             try:
                 draft.open(Scenario.model_validate_json(st.query_params[PARAMETER]))
             except ValidationError as error:
                 refuse(complaint(error) if error.errors()[0]["loc"] else "the link is cut short. Copy it again.")
-    return st.session_state["draft"]
+    draft = st.session_state["draft"]
+    if here.dataset.is_undated and draft.shown != here.days.first:
+        draft.shown = here.days.first
+        draft.open(on_day(draft.scenario, here.dataset, nearest_typical(here.dataset, draft.shown)))
+    return draft
 
 
 def refuse(reason: str) -> None:

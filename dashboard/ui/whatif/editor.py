@@ -131,8 +131,11 @@ class Editor:
         form, dataset = Form(self._draft, "day", self._draft.scenario), self._dataset
         sources = {"measured": "As measured", "typical": "Typical of its kind"}
         with st.container(horizontal=True):
-            form.choice("day", "Trips", sources | ({"forecast": "Forecast"} if dataset.has("od") else {}))
-            self._date(form)
+            if dataset.is_undated:
+                self._typical_day(form)
+            else:
+                form.choice("day", "Trips", sources | ({"forecast": "Forecast"} if dataset.has("od") else {}))
+                self._date(form)
             form.percent("demand_scale", "Demand, %")
         self._keep(**dict(form.record))
 
@@ -145,6 +148,12 @@ class Editor:
 
         crowd = Event(station=dataset.busiest_first("od")[0], riders=10_000, start=self._start())
         self._keep(event=rows(self._draft, "event", event, ("Add an event", crowd)))
+
+    def _typical_day(self, form: Form[Scenario]) -> None:
+        dataset = self._dataset
+        names = {stand_in: day.name for stand_in, day in dataset.calendar.typical_among(usable_days(dataset)).items()}
+        day = dataset.calendar.typical[form.select("typical", "Typical day", names, date_of(dataset, form.record))]
+        form.set("Typical day", period=day.period, day_type=day.day_type)
 
     def _date(self, form: Form[Scenario]) -> None:
         source, dataset = form.record.day, self._dataset

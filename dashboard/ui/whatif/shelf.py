@@ -63,4 +63,4 @@ def _open_file(draft: Draft, key: str) -> None:
         try:
             draft.open(read_scenario(file.getvalue(), file.name))
         except FaregateError as error:
-            refuse(str(error))
+            refuse(error.in_page_terms)

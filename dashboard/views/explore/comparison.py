@@ -6,9 +6,10 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.bars import ranking
 from dashboard.views.explore.ridership import RidershipView
-from dashboard.views.view import Rendered, Subject
+from dashboard.views.view import Rendered, Subject, basis
 from engine.data import words
-from engine.data.arrays import Times, divide
+from engine.data.arrays import divide
+from engine.data.derivation import derivation
 from engine.data.errors import NotEnoughData
 from engine.explore.comparison import Comparison
 from engine.explore.days import Days
@@ -25,12 +26,17 @@ class ComparisonView(RidershipView):
         """With a name for what it is compared with, and the figures' basis."""
         comparison = Comparison.of(subject.dataset, self.target, self.days, self.other)
         if self.other:
-            against = _span(comparison.compared_dates)
+            against = subject.dataset.calendar.span(comparison.compared_dates)
         elif len(comparison.dates) == 1:
             against = f"a normal {pd.Timestamp(comparison.dates[0]):%A}"
         else:
             against = "comparable days"
-        return comparison, against, self.ridership(subject)[1]
+        source, dataset = self.ridership(subject)[1], subject.dataset
+        if dataset.is_undated:
+            source = basis(dataset) + derivation(
+                dataset, self.target, np.append(comparison.dates, comparison.compared_dates)
+            )
+        return comparison, against, source
 
 
 class PeriodChange(ComparisonView):
@@ -41,24 +47,27 @@ class PeriodChange(ComparisonView):
         comparison, against, source = self.comparison(subject)
         table, timeline = comparison.by_time(self.station), subject.dataset.timeline(self.target)
         riders, compared, change = table.sum()
-        when = _span(comparison.dates)
+        calendar = subject.dataset.calendar
+        when = label = calendar.name(comparison.dates[0]) if calendar.typical else calendar.span(comparison.dates)
         if len(comparison.dates) == 1 and (holiday := subject.dataset.calendar.holidays.get(comparison.dates[0])):
             when += f" ({holiday})"
         headline = (f"{self.station}, " if self.station else "") + f"{when}: "
         headline += words.change(float(divide(change, compared)), f"on {against}", self.riders)
 
         dates = comparison.compared_dates
-        listed = words.listing(map(words.day, dates)) if len(dates) <= MOST_DATES else _span(dates)
-        caption = f"{source} {words.count(riders)} {self.riders} in a day against {words.count(compared)}, "
-        caption += f"the mean of {words.plural(len(dates), 'day')}: {listed}."
+        listed = words.listing(map(words.day, dates)) if len(dates) <= MOST_DATES else calendar.span(dates)
+        whole = "period" if self.days.kind == "periods" else "day"
+        caption = f"{source} {words.count(riders)} {self.riders} in a {whole} against {words.count(compared)}"
+        caption += "." if calendar.typical else f", the mean of {words.plural(len(dates), 'day')}: {listed}."
         figure = None
         if not timeline.is_daily:
             slot = int(table["change"].abs().idxmax())
             caption += f" The gap is widest at {words.clock_range(slot, slot + timeline.interval)}, "
             caption += f"with {words.more(table['change'][slot])}."
+            other = calendar.name(dates[0]) if calendar.typical else words.capitalised(against)
             lines = [
-                charts.day_line(against[0].upper() + against[1:], table["compared"], charts.REFERENCE, dash="dot"),
-                charts.day_line(_span(comparison.dates), table["riders"], charts.MEASURED),
+                charts.day_line(charts.text(other), table["compared"], charts.REFERENCE, dash="dot"),
+                charts.day_line(charts.text(label), table["riders"], charts.MEASURED),
             ]
             unit = f"{self.riders.capitalize()} {words.per(timeline.interval)}"
             figure = charts.over_day(lines, table.index, unit, 370)
@@ -77,7 +86,7 @@ class StationChanges(ComparisonView):
         table["change, %"] = 100 * divide(table["change"], table["compared"])
         top, unit = table[:MOST_BARS], f"{self.riders} per {self.day}"
         figure = ranking(
-            charts.labels(top.index),
+            charts.labels(top.index, subject.dataset.short_name),
             top["change"].to_numpy(),
             list(np.where(top["change"] > 0, charts.RISE, charts.FALL)),
             f"more {unit}",
@@ -92,7 +101,3 @@ class StationChanges(ComparisonView):
             caption += f" It leaves out {words.plural(len(left_out), 'station')} without counts on both sides."
         table = table.round(1).rename(columns={"riders": unit}).rename_axis("station").reset_index()
         return Rendered(headline if top["change"].any() else "No station differs", table, figure, caption)
-
-
-def _span(dates: Times) -> str:
-    return words.span(dates[0], dates[-1])

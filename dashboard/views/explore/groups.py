@@ -10,6 +10,7 @@ from dashboard.views import charts, drawing
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.errors import NotEnoughData
 from engine.explore.days import Days
 from engine.explore.patterns import COMMUTER_BELOW, ONE_WAY, Evidence, Patterns
@@ -33,9 +34,18 @@ OUTBOUND: dict[Evidence, str] = {
 class GroupsView(View):
     days: Days
 
+    needs_dates = False
+
     def patterns(self, subject: Subject) -> tuple[Patterns, str]:
         patterns = Patterns.of(subject.dataset, self.days)
-        return patterns, f"{basis(subject.dataset, 'Grouped')} {words.span(self.days.first, self.days.last)}."
+        dataset, dates = subject.dataset, patterns.workday.dates
+        period = words.capitalised(
+            dataset.calendar.span(dates) if dataset.is_undated else self.days.in_words(dataset.calendar)
+        )
+        return (
+            patterns,
+            f"{basis(dataset, 'Grouped')}{derivation(dataset, dataset.station_targets[0], dates)} {period}.",
+        )
 
 
 class StationGroups(GroupsView):
@@ -48,7 +58,7 @@ class StationGroups(GroupsView):
         figure = _on_a_map(dataset, table) if dataset.network else _scattered(patterns)
         listed = {
             "Group": table["group"].astype(str),
-            "Riders per workday": table["riders"].round(),
+            f"Riders per {_day(patterns)}": table["riders"].round(),
             "Peak riders outbound, %": (100 * table["outbound"]).round(),
             "Day off against workday, %": (100 * table["days_off"]).round(),
         }
@@ -74,7 +84,19 @@ class GroupDays(GroupsView):
         headline = f"{riders.capitalize()} peak at {words.listing(peaks[:2])}"
         figure = charts.over_day(lines, shares.columns, f"% of the day's {riders}, {words.per(interval)}", HEIGHT)
         table = shares.round(2).rename(columns=words.clock).T.rename(columns=str).rename_axis("time").reset_index()
-        return Rendered(headline, table, figure, f"{caption} Each group's average workday.")
+        return Rendered(headline, table, figure, f"{caption} Each group's average {_day(patterns)}.")
+
+
+def _day(patterns: Patterns) -> str:
+    """A typical day may stand for every day of the week."""
+    typical = patterns.workday.dataset.calendar.typical_among(patterns.workday.dates).values()
+    return (
+        "workday"
+        if all(day.is_workday for day in typical)
+        else "day"
+        if all(day.day_count for day in typical)
+        else "period"
+    )
 
 
 def _rule(patterns: Patterns) -> str:
@@ -121,6 +143,6 @@ def _scattered(patterns: Patterns) -> go.Figure:
         _markers(table, table["days_off" if is_daily else "outbound"] + 1j * table["riders"]),
         height=HEIGHT,
         x=charts.title(across) | {"tickformat": ".0%"},
-        y=charts.title("Riders per workday") | {"tickformat": ",", "rangemode": "tozero"},
+        y=charts.title(f"Riders per {_day(patterns)}") | {"tickformat": ",", "rangemode": "tozero"},
         showlegend=True,
     )

@@ -10,6 +10,7 @@ from dashboard.views.name_tags import name_tags
 from dashboard.views.view import Rendered, Subject, schematic_note
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.derivation import is_spread
 
 HEIGHT = 560
 MAP_SIZE = 460, 410
@@ -26,7 +27,7 @@ class NetworkDay(RidershipView):
         ridership, source = self.ridership(subject)
         timeline = ridership.panel.timeline
         riders = ridership.average_day.loc[:, ridership.busy_slots]
-        unit = f"{self.riders} {words.per(timeline.interval)}"
+        unit = self.unit_of(timeline)
         peak = int(riders.sum().argmax())
         at_peak = riders.iloc[:, peak].fillna(0)
         headline = f"{at_peak.idxmax()} leads, with {words.count(at_peak.max())} {unit}"
@@ -36,8 +37,9 @@ class NetworkDay(RidershipView):
             start = int(riders.columns[peak])
             headline = f"The network is busiest at {words.clock_range(start, start + timeline.interval)}"
             headline += f", with {words.count(at_peak.sum())} {self.riders}"
+            headline += " (estimated)" if is_spread(dataset, self.target) else ""
             riders = riders.rename(columns=words.clock)
-        caption = f"{source} The average {self.day}. A circle's area shows {unit}, up to "
+        caption = f"{source} {self.average_day(dataset)}. A circle's area shows {unit}, up to "
         caption += f"{words.count(riders.max().max())}, and the busiest stations are named."
         caption += schematic_note(dataset)
         assert dataset.network
@@ -76,7 +78,7 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
         height=HEIGHT,
         x=x,
         y=y,
-        annotations=name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y),
+        annotations=name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y, dataset.short_name),
         **(film.player(list(frames), first) if is_film else {}),
     )
     return film.Film(figure, frames if is_film else {})

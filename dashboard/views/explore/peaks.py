@@ -5,8 +5,9 @@ import pandas as pd
 
 from dashboard.views import charts
 from dashboard.views.explore.ridership import RidershipView
-from dashboard.views.view import Rendered, Subject
+from dashboard.views.view import Rendered, Subject, basis
 from engine.data import words
+from engine.data.derivation import derivation, is_spread
 from engine.data.errors import NotEnoughData
 from engine.explore.peaks import QUARTER, peak_hours, peak_in_words, peak_minutes, surge_minutes
 from engine.explore.ridership import Ridership
@@ -19,7 +20,10 @@ class PeakView(RidershipView):
         timeline = ridership.panel.timeline
         if timeline.is_daily:
             raise NotEnoughData("Daily counts show no peak hour. For that, import counts by the hour or finer.")
-        interval, caption = timeline.interval, f"{source} The average {self.day}. "
+        dataset = subject.dataset
+        if is_spread(dataset, self.target):
+            source = basis(dataset, "Estimated") + derivation(dataset, self.target, ridership.dates)
+        interval, caption = timeline.interval, f"{source} {self.average_day(dataset)}. "
         if interval < 60 == peak_minutes(interval):
             caption += "The peak hour is its busiest 60 minutes in a row. "
         if surge := surge_minutes(interval):
@@ -42,6 +46,7 @@ class PeakHour(PeakView):
         headline += f"{words.count(peak['riders'])} {self.riders}: {words.percent(peak['share'])} of the day"
         if surge_minutes(interval):
             headline += f", and a peak-hour factor of {peak['factor']:.2f}"
+        headline += " (estimated)" if is_spread(subject.dataset, self.target) else ""
         is_peak = (day.index >= peak["start"]) & (day.index < peak["start"] + peak_minutes(interval))
         times, unit = list(map(words.clock, day.index)), f"{self.riders.capitalize()} {words.per(interval)}"
         bars = [
@@ -72,5 +77,6 @@ class StationPeaks(PeakView):
         ).dropna(axis=1, how="all")
         station, hour, riders, *_ = table.iloc[0]
         headline = f"The heaviest peak hour is at {station}: {words.count(riders)} {self.riders} at {hour}"
+        headline += " (estimated)" if is_spread(subject.dataset, self.target) else ""
         caption += f" The network's own is {network}, which {np.sum(table['Peak hour'] == network)} of its "
         return Rendered(headline, table, None, f"{caption}{words.plural(len(table), 'station')} share.")

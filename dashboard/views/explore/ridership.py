@@ -8,21 +8,26 @@ import pandas as pd
 from dashboard.views import charts, heatmaps, maps
 from dashboard.views.view import Fact, Rendered, Subject, View, basis, schematic_note
 from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.derivation import band_at, derivation, is_spread
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import State
+from engine.data.timeline import Timeline
 from engine.explore.days import Days
 from engine.explore.peaks import peak_in_words
 from engine.explore.revenue import sales_per_day
-from engine.explore.ridership import Ridership
+from engine.explore.ridership import Ridership, by_typical_day
 
-DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off"}
+DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off", "periods": "period"}
 COMPARABLE = "Each is compared with the four nearest ordinary days of its weekday."
 
 
 class RidershipView(View):
     target: Target
     days: Days
+
+    needs_dates = False
 
     @property
     def riders(self) -> str:
@@ -35,13 +40,29 @@ class RidershipView(View):
     def ridership(self, subject: Subject) -> tuple[Ridership, str]:
         """The figures, and their basis."""
         ridership = Ridership.of(subject.dataset, self.target, self.days)
-        return ridership, basis(subject.dataset, has_repairs=ridership.share(State.REPAIRED) > 0)
+        source = basis(subject.dataset, has_repairs=ridership.share(State.REPAIRED) > 0)
+        return ridership, source + derivation(subject.dataset, self.target, ridership.dates)
+
+    def unit_of(self, timeline: Timeline) -> str:
+        """entries per hour"""
+        is_whole_period = self.days.kind == "periods" and timeline.is_daily
+        return f"{self.riders} {'per period' if is_whole_period else words.per(timeline.interval)}"
+
+    def average_day(self, dataset: Dataset) -> str:
+        """To begin a sentence: The average workday"""
+        if dataset.is_undated:
+            return words.capitalised(self.days.in_words(dataset.calendar))
+        return f"The average {self.day}"
+
+    def typical_day(self, dataset: Dataset) -> str:
+        """To end a caption that would not otherwise say which it is."""
+        return f" {self.average_day(dataset)}." if dataset.is_undated else ""
 
 
 class NetworkSummary(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
-        stations = ridership.per_day
+        dataset, stations = subject.dataset, ridership.per_day
         dates, change = ridership.dates, ridership.change()
         facts = [
             Fact(
@@ -49,16 +70,26 @@ class NetworkSummary(RidershipView):
                 words.count(ridership.network_per_day),
                 words.signed(change),
                 "on comparable days" if np.isfinite(change) else None,
-            ),
-            Fact("At the busiest station", words.count(stations.iloc[0]), note=charts.shorten(stations.index[0])),
+            )
         ]
+        if not dataset.is_one_total:
+            busiest = dataset.short_name(stations.index[0])
+            facts.append(
+                Fact(
+                    "At the busiest station" if dataset.has_stations else "On the busiest line",
+                    words.count(stations.iloc[0]),
+                    note=busiest,
+                )
+            )
         with suppress(NotEnoughData):
-            facts.append(peak_fact(ridership, self.riders))
+            facts.append(peak_fact(ridership, self.target))
         facts.append(
             Fact("Counts missing", words.percent(ridership.share(State.MISSING)), note="of intervals in service")
         )
         headline = f"{words.count(ridership.network_per_day)} {self.riders} per {self.day}{_against(change)}"
         table = pd.DataFrame({"station": stations.index, f"{self.riders} per {self.day}": stations.to_numpy().round(1)})
+        if dataset.is_undated:
+            return Rendered(headline, table, None, source + self.typical_day(dataset), facts)
         table["change on comparable days, %"] = np.round([100 * ridership.change(name) for name in stations.index], 1)
         period = f"{words.span(dates[0], dates[-1])}, {words.plural(len(dates), 'day')}."
         comparison = "There are no comparable days outside this period." if np.isnan(change) else COMPARABLE
@@ -91,7 +122,9 @@ class StationMap(RidershipView):
         headline = (
             f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if busiest.any() else f"No {self.riders} {when}"
         )
-        caption = f"{source} A circle's area shows {self.riders}, up to {words.count(largest)}."
+        caption = (
+            f"{source}{self.typical_day(dataset)} A circle's area shows {self.riders}, up to {words.count(largest)}."
+        )
         caption += schematic_note(dataset)
         assert dataset.network
         table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
@@ -102,13 +135,15 @@ class StationMap(RidershipView):
 class StationHeatmap(RidershipView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
-        timeline = ridership.panel.timeline
+        dataset, timeline = subject.dataset, ridership.panel.timeline
         if timeline.is_daily:
-            table = ridership.by_day().rename(columns=lambda date: words.day(date, year=True))
+            table = by_typical_day(dataset, self.target) if dataset.is_undated else ridership.by_day()
+            table = table.rename(columns=dataset.calendar.name)
+            source = basis(dataset) + derivation(dataset, self.target, timeline.days) if dataset.is_undated else source
         else:
             table = ridership.average_day.rename(columns=words.clock)
         station, time = np.unravel_index(table.fillna(0).to_numpy().argmax(), table.shape)
-        unit = f"{self.riders} {words.per(timeline.interval)}"
+        unit = self.unit_of(timeline)
         headline = (
             f"The peak is {words.count(table.iat[station, time])} {unit}: {table.index[station]}, {table.columns[time]}"
         )
@@ -116,8 +151,8 @@ class StationHeatmap(RidershipView):
             [
                 heatmaps.heatmap(
                     table.to_numpy(),
-                    table.columns,
-                    charts.labels(table.index),
+                    list(map(charts.text, table.columns)),
+                    charts.labels(table.index, dataset.short_name),
                     unit=unit.capitalize(),
                     hover="%{y}, %{x}",
                     **charts.picks("station", table.index),
@@ -128,7 +163,7 @@ class StationHeatmap(RidershipView):
             y=charts.station_axis(len(table), autorange="reversed"),
             shapes=heatmaps.line_stripes(subject.dataset.network, table.index),
         )
-        shown = "Each day" if timeline.is_daily else f"The average {self.day}"
+        shown = "Each day" if timeline.is_daily else self.average_day(dataset)
         order = "in line order" if subject.dataset.network else "by name"
         caption = f"{source} {shown}, with stations {order}. A blank cell is closed or missing."
         return Rendered(headline, table.round(1).rename_axis("station").reset_index(), figure, caption)
@@ -154,15 +189,18 @@ class StationDetail(RidershipView):
         per_day = words.count(ridership.per_day[self.station])
         headline = f"{self.station}: {per_day} {self.riders} per {self.day}{_against(ridership.change(self.station))}"
         figure = charts.over_time(traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT)
+        table = table.rename(columns={"usual": "comparable days"}).round({"value": 2, "comparable days": 1})
         return Rendered(
             headline,
-            table.rename(columns={"usual": "comparable days"}).round({"value": 2, "comparable days": 1}),
+            table.drop(columns="comparable days") if subject.dataset.is_undated else table,
             figure,
-            source,
+            source + self.typical_day(subject.dataset),
         )
 
 
 class FaresByTicket(RidershipView):
+    needs_dates = True
+
     def render(self, subject: Subject) -> Rendered:
         sales = sales_per_day(subject.dataset, self.target, self.days)
         headline = (
@@ -178,12 +216,20 @@ class FaresByTicket(RidershipView):
         )
 
 
-def peak_fact(ridership: Ridership, riders: str, station: str | None = None) -> Fact:
-    timeline = ridership.panel.timeline
+def peak_fact(ridership: Ridership, target: Target, station: str | None = None) -> Fact:
+    timeline, riders = ridership.panel.timeline, words.riders(target)
     if timeline.is_daily:
+        ridership.dataset.check_dated("The busiest day")
         totals = ridership.by_day().sum() if station is None else ridership.by_day().loc[station]
         return Fact("Busiest day", words.day(totals.idxmax()), note=f"{words.count(totals.max())} {riders}")
     peak = ridership.peak(station)
+    if is_spread(ridership.dataset, target):
+        rate = words.count(peak["riders"] * 60 / ridership.hour_length)
+        return Fact(
+            "Busiest band",
+            band_at(ridership.dataset, target, int(peak["start"])),
+            note=f"about {rate} {riders} per hour",
+        )
     label = "Peak hour" if ridership.hour_length == 60 else "Busiest time"
     return Fact(label, peak_in_words(peak["start"], timeline.interval), note=f"{words.count(peak['riders'])} {riders}")
 

@@ -9,16 +9,18 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.bars import station_bars
 from dashboard.views.explore.calendar import WEEKDAYS
-from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, peak_fact
-from dashboard.views.view import Fact, Rendered, Subject
+from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, StationDetail, peak_fact
+from dashboard.views.explore.typical_days import TypicalDayTotals
+from dashboard.views.view import Fact, Rendered, Subject, View
 from engine.data import words
 from engine.data.arrays import divide
+from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.data.timeline import DAY
 from engine.explore.comparison import Comparison, latest_weeks
-from engine.explore.days import PARTS, DayKind, DayPart
+from engine.explore.days import PARTS, DayKind, DayPart, Days
 from engine.explore.patterns import Patterns
 from engine.explore.ridership import Ridership
 from engine.explore.unusual import MARKED_MISSING, day_by_day, weekly_mean
@@ -33,6 +35,13 @@ GROUP_NOTES = {
     "Mixed": "no one use stands out",
     "Leisure": "busiest on days off or at midday",
 }
+
+
+def station_detail(dataset: Dataset, target: Target, days: Days, station: str) -> View:
+    """Its counts over those days; or over every typical day, where each of those has a single count."""
+    if dataset.is_undated and dataset.timeline(target).is_daily:
+        return TypicalDayTotals(target=target, station=station)
+    return StationDetail(target=target, days=days, station=station)
 
 
 class BusiestStations(RidershipView):
@@ -50,10 +59,16 @@ class BusiestStations(RidershipView):
             start, end = PARTS[self.part]
             edges = {"from": start, "until": end}
             hours = [f"{word} {words.clock(edge)}" for word, edge in edges.items() if 0 < edge < DAY]
-            when = f"in the {self.part}" if self.days.kind == "all" else f"on {self.day.replace(' ', '-')} {self.part}s"
+            when = (
+                f"in the {self.part}"
+                if self.days.kind in ("all", "periods")
+                else f"on {self.day.replace(' ', '-')} {self.part}s"
+            )
             headline = f"{top.index[0]} is busiest {when}, with {words.count(top.iloc[0])} {self.riders} "
             headline += " ".join(hours)
-        caption = f"{source} The top {len(top)} of {words.plural(len(riders), 'station')} "
+        caption = (
+            f"{source}{self.typical_day(subject.dataset)} The top {len(top)} of {words.plural(len(riders), 'station')} "
+        )
         caption += f"have {words.percent(top.sum() / riders.sum())} of them."
         return Rendered(headline, riders.round(1).rename(unit).rename_axis("station").reset_index(), figure, caption)
 
@@ -64,7 +79,7 @@ class StationView(RidershipView):
     def on(self, subject: Subject, kind: DayKind, target: Target) -> Ridership | None:
         """Of that kind of day in the period, if the station has any."""
         with suppress(NotEnoughData):
-            ridership = Ridership.of(subject.dataset, target, self.days.model_copy(update={"kind": kind}))
+            ridership = Ridership.of(subject.dataset, target, self.days.of_kind(kind, subject.dataset))
             if np.isfinite(ridership.per_day.get(self.station, np.nan)):
                 return ridership
         return None
@@ -88,13 +103,13 @@ class StationProfile(StationView):
             )
         ]
         with suppress(NotEnoughData):
-            facts.append(peak_fact(ridership, self.riders, self.station))
+            facts.append(peak_fact(ridership, self.target, self.station))
         with suppress(NotEnoughData):
             if group := Patterns.of(subject.dataset, self.days).table["group"].get(self.station):
                 facts.append(Fact("Group", group, note=GROUP_NOTES[group]))
         missing = ridership.share(State.MISSING, self.station)
         facts.append(Fact("Counts missing", words.percent(missing), note="of intervals in service"))
-        caption = f"{source} {words.span(ridership.dates[0], ridership.dates[-1])}. "
+        caption = f"{source} {words.capitalised(subject.dataset.calendar.span(ridership.dates))}. "
         caption += f"It has {words.percent(float(divide(riders, stations.sum())))} of the network's {self.riders}."
         table = pd.DataFrame(
             [("Rank", str(rank)), *((fact.label, fact.value) for fact in facts)], columns=["figure", "value"]
@@ -111,7 +126,14 @@ class StationDay(StationView):
         own = {kind: found for kind in kinds if (found := self.on(subject, kind, self.target))}
         if not own:
             raise NotEnoughData(f"{self.station} has no {self.riders} in this period. Choose other days.")
-        totals = [f"{words.count(found.per_day[self.station])} on a {DAY_WORDS[kind]}" for kind, found in own.items()]
+        if dataset.is_undated and timeline.is_daily:
+            return TypicalDayTotals(target=self.target, station=self.station).render(subject)
+        names = {
+            kind: dataset.calendar.name(found.dates[0]) if dataset.is_undated else DAY_WORDS[kind]
+            for kind, found in own.items()
+        }
+        on = "({})" if dataset.is_undated else "on a {}"
+        totals = [f"{words.count(found.per_day[self.station])} {on.format(names[kind])}" for kind, found in own.items()]
         headline = f"{self.riders.capitalize()} at {self.station}: {words.listing(totals)}"
         gates: list[Target] = [each for each in ("entries", "exits") if each in dataset.targets]
         targets = [
@@ -131,9 +153,9 @@ class StationDay(StationView):
                 )
             for kind, dash in {} if timeline.is_daily else kinds.items():
                 if found := self.on(subject, kind, target):
-                    label = f"{name}, {DAY_WORDS[kind]}"
+                    label = f"{name}, {names.get(kind, DAY_WORDS[kind])}"
                     table[label] = day = found.day_at(self.station)
-                    traces.append(charts.day_line(label, day, color, dash=dash, width=width))
+                    traces.append(charts.day_line(charts.text(label), day, color, dash=dash, width=width))
         frame, unit = pd.DataFrame(table), f"Riders {words.per(timeline.interval)}"
         if timeline.is_daily:
             figure = charts.figure(
@@ -141,22 +163,25 @@ class StationDay(StationView):
             )
         else:
             figure, frame = charts.over_day(traces, frame.index, unit, 400), frame.rename(words.clock)
-        caption = f"{source} The mean of the period's days."
+        caption = source if dataset.is_undated else f"{source} The mean of the period's days."
         return Rendered(headline, frame.round(1).rename_axis("when").reset_index(), figure, caption)
 
 
 class StationTrend(StationView):
+    needs_dates = True
+
     def render(self, subject: Subject) -> Rendered:
         dataset, (_, source) = subject.dataset, self.ridership(subject)
         days = day_by_day(dataset, self.target, self.station)
-        headline = f"Too few weeks to show a trend at {self.station}"
+        where = "" if dataset.is_one_total else f" at {self.station}"
+        headline = f"Too few weeks to show a trend{where}"
         caption = f"{source} Every whole day of the dataset."
         with suppress(NotEnoughData):
             recent, before = latest_weeks(dataset.whole_days, self.days.last)
             comparison = Comparison.of(dataset, self.target, recent, before)
             riders, compared, change = comparison.by_time(self.station).sum()
             weeks = (recent.last - recent.first).days // 7 + 1
-            headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'} at {self.station}: "
+            headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'}{where}: "
             headline += words.change(float(divide(change, compared)), "before", self.riders)
             caption += f" {words.span(comparison.dates[0], recent.last)} had {words.count(riders)} {self.riders} per "
             caption += f"day, and {words.span(before.first, before.last)} had {words.count(compared)}."

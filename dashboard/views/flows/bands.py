@@ -28,6 +28,7 @@ class Bands:
     def __init__(self, dataset: Dataset, tracks: pd.DataFrame, riders: Floats, shares: Floats) -> None:
         assert dataset.network
         self._network, self._places = dataset.network, in_pixels(dataset)
+        self._short_name = dataset.short_name
         is_placed = (tracks["from"].isin(self._places.index) & tracks["to"].isin(self._places.index)).to_numpy()
         self._tracks, self._riders, self._shares = tracks[is_placed], riders[is_placed], shares[is_placed]
         self._start, self._end = (self._places[self._tracks[end]].to_numpy() for end in ("from", "to"))
@@ -66,7 +67,7 @@ class Bands:
             x=x,
             y=y,
             annotations=name_tags(
-                self._places, reach.reindex(self._places.index, fill_value=0) + 2, self._named(), x, y
+                self._places, reach.reindex(self._places.index, fill_value=0) + 2, self._named(), x, y, self._short_name
             ),
             **(player(times, first) if frames else {}),
         )

@@ -1,5 +1,7 @@
 """What every view of flows is about, and how it says where its figures come from."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from dashboard.views import charts
@@ -8,6 +10,8 @@ from dashboard.views.view import Subject, View, basis
 from engine.data import words
 from engine.data.arrays import Times
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
+from engine.data.short_names import LONGEST
 from engine.data.timeline import DAY
 from engine.explore.crowding import Crowding
 from engine.explore.days import Days
@@ -22,6 +26,10 @@ class FlowsView(View):
     start: int = 0
     end: int = 2 * DAY
     """Minutes after the service date's midnight."""
+
+    needs_dates = False
+    is_by_time: ClassVar[bool] = False
+    """It shows trips at each time of day."""
 
     @property
     def day(self) -> str:
@@ -39,7 +47,7 @@ class FlowsView(View):
         if not (slots := traffic.demand.timeline.slots_between(self.start, self.end)).all():
             caption += f"; trips that {'end' if traffic.stamp == 'exit' else 'start'} at "
             caption += hours_of(traffic.demand.timeline.slots[slots], traffic.demand.timeline.interval)
-        return flows, caption + "."
+        return flows, f"{caption}.{derivation(dataset, 'od', flows.dates, by_band=self.is_by_time or not slots.all())}"
 
     def crowding(self, subject: Subject) -> tuple[Crowding, str]:
         dataset = subject.dataset
@@ -47,11 +55,11 @@ class FlowsView(View):
         caption = f"{_source(dataset, crowding.dates, 'Modelled')} {self._period(dataset, crowding.dates)}"
         if len(crowding.slots) < len(traffic_of(dataset).loads.timeline.slots):
             caption += f", at {hours_of(crowding.slots, crowding.interval)}"
-        return crowding, caption + "."
+        return crowding, f"{caption}.{derivation(dataset, 'od', crowding.dates)}"
 
     def _period(self, dataset: Dataset, dates: Times) -> str:
         is_other = days_with_trips(dataset, self.days)[0] != self.days
-        period = f"The mean of {words.day_count(dates)}"
+        period = words.capitalised(mean_of(dataset, dates))
         return period + (", since the chosen period has no OD" if is_other else "")
 
 
@@ -64,6 +72,11 @@ def _source(dataset: Dataset, dates: Times, made: str | None = None) -> str:
     return source + (" Some counts of trips are missing, and add nothing." if od.missing[cells].nnz > 0 else "")
 
 
+def mean_of(dataset: Dataset, dates: Times) -> str:
+    """the mean of 5 days, Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
+    return f"{'' if dataset.is_undated else 'the mean of '}{dataset.calendar.day_count(dates)}"
+
+
 def modelled(dataset: Dataset) -> str:
     """For a headline, which may be read without its caption."""
     return " (modelled)" if traffic_of(dataset).is_modelled else ""
@@ -73,7 +86,8 @@ def hours_of(slots: np.ndarray, interval: int) -> str:
     return words.clock_range(int(slots[0]), int(slots[-1]) + interval)
 
 
-def arrow(start: str, end: str) -> str:
+def arrow(dataset: Dataset, start: str, end: str) -> str:
     """A label for a pair or a section."""
-    gap = "<br>" if len(start + end) > charts.LABEL_LENGTH + 4 else " "
-    return f"{charts.text(charts.shorten(start))}{gap}→ {charts.text(charts.shorten(end))}"
+    start, end = dataset.short_name(start), dataset.short_name(end)
+    gap = "<br>" if len(start + end) > LONGEST + 4 else " "
+    return f"{charts.text(start)}{gap}→ {charts.text(end)}"

@@ -36,7 +36,7 @@ class DesireLines(FlowsView):
         ends = list(dict.fromkeys(top[["between", "and"]].to_numpy().ravel()))
         dots = drawing.stations(network, places[ends], (7, 7))
         x, y = drawing.around(places.to_numpy().real, 90), drawing.around(places.to_numpy().imag, 30)
-        names = name_tags(places[ends], pd.Series(8.0, ends), ends[:MOST_NAMES], x, y)
+        names = name_tags(places[ends], pd.Series(8.0, ends), ends[:MOST_NAMES], x, y, subject.dataset.short_name)
         figure = drawing.figure([*lines, *curves, dots], height=HEIGHT, x=x, y=y, annotations=names)
         share = words.percent(top[self.unit].sum() / flows.matrix.to_numpy().sum())
         headline = f"The {words.plural(len(top), 'busiest pair')} of stations have {share} of all trips"

@@ -80,7 +80,10 @@ class BusiestSections(FlowsView):
             + (f": up to {peak_in_words(row, crowding, self.day)}" if crowding.has_capacity else "")
             for _, row in top.iterrows()
         ]
-        names, lines = list(map(arrow, top["from"], top["to"])), top["lines"].str[0]
+        names, lines = (
+            [arrow(subject.dataset, *ends) for ends in zip(top["from"], top["to"], strict=True)],
+            top["lines"].str[0],
+        )
         figure = ranking(names, top["riders"].to_numpy(), lines.map(colors).tolist(), unit, tips)
         headline = f"The busiest sections carry up to {words.count(top['riders'].iloc[0])} {unit}"
         if len(tracks) < len(crowding.sections):
@@ -98,7 +101,13 @@ class Interchanges(FlowsView):
         main = crowding.changes.drop_duplicates("station").set_index("station").loc[totals.index]
         tips = [f"{name}: most from {start} to {end}" for name, start, end, _ in main.itertuples()]
         unit = f"changes per {self.day}"
-        figure = ranking(charts.labels(totals.index), totals.to_numpy(), [charts.MEASURED] * len(totals), unit, tips)
+        figure = ranking(
+            charts.labels(totals.index, subject.dataset.short_name),
+            totals.to_numpy(),
+            [charts.MEASURED] * len(totals),
+            unit,
+            tips,
+        )
         headline = f"The most change trains at {totals.index[0]}: {words.count(totals.iloc[0])} per {self.day}"
         return Rendered(headline, crowding.changes.round(1), figure, f"{caption} The table has every change of line.")
 
@@ -161,7 +170,11 @@ class LoadProfile(LineView):
                 }
             )
         stations = [*out["from"], out["to"].iloc[-1]]
-        x = named_axis(stations, tickangle=-45) | {"type": "linear", "zeroline": False, "range": [-0.2, len(out) + 0.2]}
+        x = named_axis(stations, subject.dataset.short_name, tickangle=-45) | {
+            "type": "linear",
+            "zeroline": False,
+            "range": [-0.2, len(out) + 0.2],
+        }
         y = charts.title(unit.capitalize()) | {"tickformat": ","}
         figure = charts.figure(traces, height=440, x=x, y=y, bargap=0.15, showlegend=True)
         both = crowding.by_section().loc[pd.concat(tables).index]
@@ -189,7 +202,9 @@ class TimeBySection(LineView):
             [heatmaps.heatmap(riders, times, names, unit="Riders per hour", hover="%{y}, %{x}", zmax=most or 1)],
             height=heatmaps.height_for(len(rows)) + 60,
             x={"type": "category", "side": "top", "nticks": 13, "tickangle": 0},
-            y=named_axis(list(rows["from"]), autorange="reversed", **charts.title("Leaving")),
+            y=named_axis(
+                list(rows["from"]), subject.dataset.short_name, autorange="reversed", **charts.title("Leaving")
+            ),
         )
         top = rows.loc[rows["peak_per_hour"].idxmax()]
         headline = f"{name[0].upper()}{name[1:]}, the peak is {peak_in_words(top, crowding, self.day)}"

@@ -9,11 +9,12 @@ import plotly.graph_objects as go
 from dashboard.views import charts, heatmaps
 from dashboard.views.bars import ranking
 from dashboard.views.charts import named_axis
-from dashboard.views.flows.common import FlowsView, arrow, modelled
+from dashboard.views.flows.common import FlowsView, arrow, mean_of, modelled
 from dashboard.views.view import BY_FIRST_LINE, Rendered, Subject
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.explore.comparison import check_comparable
 from engine.explore.days import Days
 from engine.explore.flows import Flows, comparable
 
@@ -49,8 +50,10 @@ class MatrixView(FlowsView):
         figure = charts.figure(
             [heatmaps.heatmap(matrix.to_numpy(), names, names, unit=unit, hover="%{y} to %{x}", **style)],
             height=int(np.clip(11 * len(stations) + 190, 420, 1150)),
-            x=named_axis(stations, tickangle=-90 if len(names) > 8 else 0, **charts.title("Destination")),
-            y=named_axis(stations, autorange="reversed", **charts.title("Origin")),
+            x=named_axis(
+                stations, dataset.short_name, tickangle=-90 if len(names) > 8 else 0, **charts.title("Destination")
+            ),
+            y=named_axis(stations, dataset.short_name, autorange="reversed", **charts.title("Origin")),
             shapes=heatmaps.line_stripes(network, stations, "xy"),
         )
         return figure, network.colors if network else {}
@@ -81,7 +84,7 @@ class TopPairs(FlowsView):
         colors = [(network and network.color_at(name)) or charts.MEASURED for name in top["origin"]]
         headline = f"The top {words.plural(len(top), 'pair')}, of {len(pairs):,}, "
         headline += f"have {words.percent(top['trips'].sum() / pairs['trips'].sum())} of the trips"
-        return Rendered(headline, top.round(2), _pair_bars(top, "trips", colors, self.unit), caption)
+        return Rendered(headline, top.round(2), _pair_bars(subject.dataset, top, "trips", colors, self.unit), caption)
 
 
 class ChangeView(MatrixView):
@@ -92,9 +95,10 @@ class ChangeView(MatrixView):
         other = Flows.of(dataset, self.other, self.start, self.end)
         if other.is_other_period or np.array_equal(flows.dates, other.dates):
             raise NotEnoughData("Choose another period with trips to compare with.")
-        against = words.day_count(other.dates)
+        check_comparable(self.days, self.other)
+        against = mean_of(dataset, other.dates)
         flows, other, left_out = comparable(dataset, flows, other, self.start, self.end)
-        caption += f" The comparison is with the mean of {against}"
+        caption += f" The comparison is with {against}"
         if left_out:
             caption += f", leaving out {words.plural(left_out, 'pair')} with missing counts"
         return self.rolled_up(dataset, flows), self.rolled_up(dataset, other), f"{caption}."
@@ -107,7 +111,7 @@ class ODChange(ChangeView):
         total, sizes = change.to_numpy().sum(), np.abs(change.to_numpy())
         headline = f"{words.more(total)} {self.unit}"
         headline += f" ({total / before:+.1%})" if before else ""
-        headline += f" than on {words.span(other.dates[0], other.dates[-1])}{modelled(subject.dataset)}"
+        headline += f" than on {subject.dataset.calendar.span(other.dates)}{modelled(subject.dataset)}"
         # A few pairs would take the whole scale.
         limit = float(np.quantile(sizes, 1 if self.by_line else 0.995) or sizes.max() or 1)
         style = {"colorscale": DIVERGING, "zmin": -limit, "zmax": limit}
@@ -126,10 +130,12 @@ class BiggestChanges(ChangeView):
             f"{origin} to {destination} changed most, from {words.count(compared)} to {words.count(trips)} {self.unit}"
         )
         colors = list(np.where(top["change"] > 0, charts.RISE, charts.FALL))
-        return Rendered(headline, top.round(2), _pair_bars(top, "change", colors, f"more {self.unit}"), caption)
+        return Rendered(
+            headline, top.round(2), _pair_bars(subject.dataset, top, "change", colors, f"more {self.unit}"), caption
+        )
 
 
-def _pair_bars(pairs: pd.DataFrame, column: str, colors: list[str], unit: str) -> go.Figure:
+def _pair_bars(dataset: Dataset, pairs: pd.DataFrame, column: str, colors: list[str], unit: str) -> go.Figure:
     ends = list(zip(pairs["origin"], pairs["destination"], strict=True))
-    names, tips = [arrow(*each) for each in ends], list(map(" to ".join, ends))
+    names, tips = [arrow(dataset, *each) for each in ends], list(map(" to ".join, ends))
     return ranking(names, pairs[column].to_numpy(), colors, unit, tips, **charts.picks("pair", ends))

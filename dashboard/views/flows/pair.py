@@ -2,14 +2,17 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from dashboard.views import charts
 from dashboard.views.flows.common import FlowsView, modelled
 from dashboard.views.view import Rendered, Subject, basis
 from engine.data import words
 from engine.data.arrays import Times
+from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
-from engine.explore.flows import days_with_trips, pair_history, travel_times
+from engine.data.timeline import DAY
+from engine.explore.flows import days_with_trips, pair_by_typical_day, pair_history, travel_times
 from engine.od.traffic import traffic_of
 
 
@@ -22,6 +25,8 @@ class PairView(FlowsView):
 
 
 class PairHistory(PairView):
+    is_by_time = True
+
     def render(self, subject: Subject) -> Rendered:
         dataset, (flows, caption) = subject.dataset, self.flows(subject)
         traffic, traces, tables = traffic_of(dataset), [], []
@@ -34,9 +39,23 @@ class PairHistory(PairView):
             tables.append(table.set_index("time")["value"].rename(name.lower()))
         there, back = (words.count(flows.matrix.at[ways[name]]) for name in ("There", "Back"))
         headline = f"{self.origin} to {self.destination}: {there} {self.unit}, and {back} back{modelled(dataset)}"
+        if dataset.is_undated and interval == DAY:
+            return Rendered(headline, *self._by_typical_day(dataset), f"{caption} The bars show every typical day.")
         figure = charts.over_time(traces, f"Trips {words.per(interval)}")
         figure.update_layout(legend_traceorder="reversed")
         return Rendered(headline, pd.concat(tables[::-1], axis=1).round(2).reset_index(), figure, caption)
+
+    def _by_typical_day(self, dataset: Dataset) -> tuple[pd.DataFrame, go.Figure]:
+        ways = {"There": (self.origin, self.destination), "Back": (self.destination, self.origin)}
+        table = pd.DataFrame({name: pair_by_typical_day(dataset, *ends) for name, ends in ways.items()}).round(2)
+        bars = [
+            {"type": "bar", "name": name, "x": charts.labels(table.index), "y": table[name].to_numpy()}
+            | {"marker": {"color": color}, "hovertemplate": "%{y:,.0f}"}
+            for name, color in zip(ways, (charts.MEASURED, charts.REFERENCE), strict=True)
+        ]
+        y = charts.title(self.unit.capitalize()) | {"tickformat": ","}
+        figure = charts.figure(bars, height=340, x={"type": "category"}, y=y, showlegend=True)
+        return table.rename(columns=str.lower).rename_axis("typical day").reset_index(), figure
 
 
 class PairPaths(PairView):

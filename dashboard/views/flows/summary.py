@@ -1,6 +1,5 @@
 """The answer that the page opens with."""
 
-from dashboard.views import charts
 from dashboard.views.flows.common import FlowsView, modelled
 from dashboard.views.flows.loads import capacity_hint, capacity_note, peak_in_words, places_in_words
 from dashboard.views.view import Fact, Rendered, Subject
@@ -37,7 +36,11 @@ class LoadsSummary(FlowsView):
         if len(changes):
             facts.append(Fact("Changes of train", words.count(changes.sum()), note=f"per {self.day}"))
             facts.append(
-                Fact("At the busiest interchange", words.count(changes.iloc[0]), note=charts.shorten(changes.index[0]))
+                Fact(
+                    "At the busiest interchange",
+                    words.count(changes.iloc[0]),
+                    note=dataset.short_name(changes.index[0]),
+                )
             )
         caption += f" Trips are put on their likely paths. {capacity_note(crowding)}"
         table = crowding.by_section().round(3)

@@ -11,6 +11,7 @@ from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.errors import NotEnoughData
 from engine.data.metrics import Scores
+from engine.data.short_names import ShortNames
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
 from engine.tdhfn.layers import OTHERS, through_the_layers, travel_times_from
 from engine.tdhfn.study import METHODS, NO_PATHS, Form, Study
@@ -125,11 +126,11 @@ class FlowErrors(_OfStudy):
             scores["minute"] = scores["minute"].map(words.clock)
         names = {"minute": "Interval", "rmse": "RMSE", "rmsn": "RMSN"}
         table = scores.round(3).rename(columns=lambda name: names.get(name, name.capitalize()))
-        return Rendered(headline, table, self._figure(study, scores), caption, facts)
+        return Rendered(headline, table, self._figure(study, scores, subject.dataset.short_name), caption, facts)
 
-    def _figure(self, study: Study, scores: pd.DataFrame) -> go.Figure:
+    def _figure(self, study: Study, scores: pd.DataFrame, short_name: ShortNames) -> go.Figure:
         if self.by == "pair":
-            names, count = charts.labels(study.stations), len(study.stations)
+            names, count = charts.labels(study.stations, short_name), len(study.stations)
             errors = scores.loc[scores["method"] == METHODS[1], "rmse"].to_numpy().reshape(count, count)
             trace = heatmaps.heatmap(errors, names, names, unit="Trips missed", hover="%{y} to %{x}")
             x, y = charts.station_axis(count), charts.station_axis(count, autorange="reversed")
@@ -139,7 +140,7 @@ class FlowErrors(_OfStudy):
         traces = [
             {"type": "scatter", "mode": "lines" if self.by == "interval" else "markers", "name": method, "line": style}
             | {"marker": {"color": style["color"], "symbol": symbol}, "hovertemplate": "%{y:.2f}"}
-            | {"x": charts.labels(rows.iloc[:, 1]), "y": rows["rmse"].to_numpy()}
+            | {"x": charts.labels(rows.iloc[:, 1], short_name), "y": rows["rmse"].to_numpy()}
             for method, style, symbol in zip(METHODS, STYLES, ("circle-open", "circle", "x", "cross"), strict=True)
             for rows in [scores[scores["method"] == method]]
         ]

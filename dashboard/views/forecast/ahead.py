@@ -63,7 +63,7 @@ class ForecastChart(View):
             caption += " Transfers never pass the forecast of a station's exits."
         if self.place.level == "line":
             caption += f" {BY_FIRST_LINE}"
-        if self.place.level != "station" and past["value"].isna().any():
+        if self.place.level != "station" and not dataset.is_one_total and past["value"].isna().any():
             caption += " The count has a gap wherever a station's is missing."
         figure = charts.over_time(traces, f"{riders.capitalize()} {words.per(interval)}")
         return Rendered(headline, ahead, figure, caption)

@@ -41,6 +41,7 @@ class Review(View):
         ahead = step_in_words(self.run.horizon, self.timeline(subject))
         if self.run.horizon > 1:
             ahead = f"up to {ahead}"
+        level = "network" if subject.dataset.is_one_total else level
         series = {"station": f"every {words.series(self.run.target)}", "line": "every line"}
         return (
             f"{basis(subject.dataset, 'Modelled', target=self.run.target)} Over {series.get(level, 'the network')} "
@@ -90,8 +91,9 @@ def by_station(
     """A map of values that come largest first, or bars where there is no network; and how to read it."""
     if not dataset.network:
         shown = values.head(MOST_BARS)
-        figure = modelled_bars(shown, [tips[station] for station in shown.index], unit)
-        return figure, f"The top {len(shown)} stations. Import a network to see them all on a map."
+        figure = modelled_bars(shown, [tips[station] for station in shown.index], unit, dataset.short_name)
+        remedy = " Import a network to see them all on a map." if dataset.has_stations else ""
+        return figure, f"The top {len(shown)} stations.{remedy}"
     layers = [
         maps.stations(dataset, values, pd.Series(tips), largest=largest, selected=selected),
         maps.names(dataset, [*filter(None, [selected]), *values.index[:7]]),

@@ -11,7 +11,7 @@ from engine.data import words
 from engine.forecast.experiment import RATES, REPAIRED, TEST_SHARE, TYPICAL, UNREPAIRED
 from engine.runs.specs.experiment import Experiment
 
-LOSSES = {"random": "Single hours lost at random", "station-day": "Whole station-days lost"}
+LOSSES = {"random": "Single hours lost at random", "station-day": "Whole days lost, here and there"}
 LINES = {
     REPAIRED: {"color": charts.MODELLED},
     UNREPAIRED: {"color": charts.MEASURED, "dash": "dash"},

@@ -11,6 +11,7 @@ from dashboard.views import charts, heatmaps
 from dashboard.views.series import Series, counts_of, name_of, rows_of
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.metrics import Scores
@@ -33,6 +34,11 @@ LOSSES: dict[Shape, str] = {
 }
 MOST_BARS = 15
 SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "cross"]
+
+
+def loss_in_words(shape: Shape, dataset: Dataset) -> str:
+    """`LOSSES`, for whatever the dataset counts."""
+    return LOSSES[shape].replace("station-", "" if dataset.is_one_total else f"{dataset.manifest.counted_by}-")
 
 
 class RepairLeaderboard(View):
@@ -60,7 +66,7 @@ class BestRepair(RepairLeaderboard):
         table, scenario = super().render(subject).table, self.runs[0].scenario
         model, error = table.iloc[0, :2]
         headline = (
-            f"With {scenario.rate:.0%} of counts lost {LOSSES[scenario.shape]}, "
+            f"With {scenario.rate:.0%} of counts lost {loss_in_words(scenario.shape, subject.dataset)}, "
             f"the {model} model typically gets within {words.percent(error / 100)} of the truth"
         )
         caption = f"{basis(subject.dataset, 'Repaired')} Known counts are hidden on purpose, repaired, and compared."
@@ -86,13 +92,19 @@ class HiddenCounts(View):
         part = 0 if days.sum() > 2 else -1  # The day; or the time, where the days would repeat.
         colors = [[0, "rgba(21, 147, 160, 0.15)"], [1, charts.MODELLED]]
         cells = heatmaps.heatmap(
-            shares.to_numpy(), times, charts.labels(shares.index), unit="% lost", hover="%{y}, %{x}", colorscale=colors
+            shares.to_numpy(),
+            times,
+            charts.labels(shares.index, dataset.short_name),
+            unit="% lost",
+            hover="%{y}, %{x}",
+            colorscale=colors,
         )
         figure = charts.figure(
             [cells | {"zmax": 100, "showscale": False}],
             height=340,
             x={"type": "category", "tickvals": ticks, "ticktext": [tick.split(", ")[part] for tick in ticks]},
-            y={"type": "category", "autorange": "reversed", "showticklabels": False} | charts.title("Stations"),
+            y={"type": "category", "autorange": "reversed", "showticklabels": False}
+            | charts.title("" if dataset.is_one_total else f"{dataset.manifest.counted_by.capitalize()}s"),
             shapes=heatmaps.line_stripes(dataset.network, shares.index),
         )
         table = shares.round().set_axis(times, axis=1).rename_axis("station").reset_index()
@@ -175,7 +187,8 @@ class ErrorByRate(View):
         best, error = errors.iloc[-1].idxmin(), words.percent(errors.iloc[-1].min())
         headline = f"Even with {errors.index[-1]:.0%} lost, the {best} model is within {error}"
         table = (100 * errors).round(1).add_suffix(", typical error %").reset_index()
-        caption = f"{basis(subject.dataset, 'Repaired')} Counts are lost {LOSSES[self.runs[0].scenario.shape]}."
+        loss = loss_in_words(self.runs[0].scenario.shape, subject.dataset)
+        caption = f"{basis(subject.dataset, 'Repaired')} Counts are lost {loss}."
         return Rendered(headline, table, charts.figure(traces, height=380, x=x, y=y, hovermode="x unified"), caption)
 
 
@@ -185,7 +198,7 @@ def _error_bars(errors: pd.Series, by: str, subject: Subject, run: RepairTrial, 
     shown = errors if upright else errors[:MOST_BARS]
     names, values = "xy" if upright else "yx"
     bars: dict[str, Any] = {"type": "bar", "orientation": "v" if upright else "h", "marker": {"color": charts.MODELLED}}
-    bars |= {names: charts.labels(shown.index), values: shown.to_numpy()}
+    bars |= {names: charts.labels(shown.index, subject.dataset.short_name), values: shown.to_numpy()}
     bars["hovertemplate"] = f"%{{{names}}}: %{{{values}:.1%}}<extra></extra>"
     axes = {
         names: {"type": "category", "nticks": 8, "tickangle": 0}

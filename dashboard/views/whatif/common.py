@@ -13,6 +13,7 @@ from dashboard.views.view import Subject, View
 from engine.data import words
 from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.timeline import minutes
 from engine.disruption.result import Result
 from engine.disruption.scenario import CLOSED, Fault, Scenario
@@ -44,6 +45,8 @@ FIGURE_NAMES = {
 class ScenarioView(View):
     scenario: Scenario
 
+    needs_dates = False
+
     def needs(self, dataset: Dataset) -> list[AnySpec]:
         forecast = forecast_for(dataset, self.scenario)
         return [*([forecast] if forecast else []), *super().needs(dataset)]
@@ -55,11 +58,14 @@ class ScenarioView(View):
         return result_of(subject, self.scenario)
 
     def source(self, subject: Subject) -> str:
-        """A caption's first sentence."""
-        dataset, day = subject.dataset, words.day(self.simulator(subject).demand.day.date, year=True)
+        """How a caption begins."""
+        dataset, dates = subject.dataset, np.array([self.simulator(subject).demand.day.date], "M8[D]")
+        day = dataset.calendar.span(dates)
         trips = "made-up trips" if dataset.manifest.simulated else "measured trips"
         if traffic_of(dataset).is_modelled:
             trips = "trips modelled from entries and exits"
+        if dataset.is_undated:
+            return f"Simulated on the {trips} of {day}.{derivation(dataset, 'od', dates)}"
         return {
             "measured": f"Simulated on the {trips} of {day}.",
             "typical": f"Simulated on the mean {trips} of days like {day}.",
@@ -124,6 +130,7 @@ def level_line(value: float, name: str) -> dict[str, Any]:
 
 
 def through_the_day(traces: list[dict[str, Any]], unit: str, height: int, **layout: Any) -> go.Figure:
-    x = {"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"}
     y = charts.title(unit) | {"rangemode": "tozero", "tickformat": ","} | layout.pop("y", {})
-    return charts.figure(traces, height=height, x=x, y=y, hovermode="x unified", **{"showlegend": True} | layout)
+    return charts.figure(
+        traces, height=height, x=charts.CLOCK_AXIS, y=y, hovermode="x unified", **{"showlegend": True} | layout
+    )

@@ -5,12 +5,11 @@ from itertools import cycle
 import numpy as np
 import pandas as pd
 
-from dashboard.views import charts
 from dashboard.views.view import Rendered, Subject, View
 from dashboard.views.whatif import common
-from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.network import PALETTE
+from engine.data.short_names import ShortNames
 from engine.disruption import studies
 from engine.disruption.scenario import Scenario
 from engine.runs.simulating import forecast_for
@@ -20,6 +19,8 @@ from engine.runs.specs.every import AnySpec
 class ScenariosCompared(View):
     scenarios: dict[str, Scenario]
 
+    needs_dates = False
+
     def needs(self, dataset: Dataset) -> list[AnySpec]:
         return [spec for scenario in self.scenarios.values() if (spec := forecast_for(dataset, scenario))]
 
@@ -28,12 +29,14 @@ class ScenariosCompared(View):
         rows = np.concatenate([common.shown_minutes(result) for result in results.values()])
         rows = np.arange(rows.min(), rows.max() + 1)
         times = common.at_ends(next(iter(results.values())), rows)  # Days differ, and share one clock.
+        short_name = ShortNames(results)
         traces = [
-            common.curve(charts.shorten(name), times, result.held_up[rows].clip(0), color, width=3)
+            common.curve(short_name(name), times, result.held_up[rows].clip(0), color, width=3)
             for (name, result), color in zip(results.items(), cycle([common.STRANDED, *PALETTE]))
         ]
         table = pd.DataFrame(
-            {"scenario": name, "day": words.day(result.faulted.clock.date)} | studies.figures_of(result)
+            {"scenario": name, "day": subject.dataset.calendar.name(result.faulted.clock.date, year=False)}
+            | studies.figures_of(result)
             for name, result in results.items()
         )
         lost = table.set_index("scenario")["delay_passenger_min"]

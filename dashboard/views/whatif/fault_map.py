@@ -35,7 +35,7 @@ class FaultMap(ScenarioView):
         waiting = pd.DataFrame(result.stranded[rows].T, result.faulted.stations, times).loc[plan.places.index]
         queued = [name for name in result.stations["station"] if name in waiting.index]
         sizes, named = (self._pixels(simulator) * np.sqrt(waiting)).round(1), plan.labelled(queued[:4])
-        counts, names = waiting.to_numpy().round().astype(np.int32), charts.labels(named)
+        counts, names = waiting.to_numpy().round().astype(np.int32), charts.labels(named, dataset.short_name)
         of_queued, of_named = (waiting.index.get_indexer(some) for some in (queued[::-1], named))
 
         def frame(at: int) -> list[dict[str, Any]]:

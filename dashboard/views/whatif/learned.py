@@ -8,6 +8,7 @@ from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from dashboard.views.whatif.common import ScenarioView, about
 from engine.data import words
+from engine.data.dataset import Dataset
 from engine.incidents.log import Incident
 from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer import predictions
@@ -27,6 +28,8 @@ class LearnedView(ScenarioView):
     score: float | None = None
     """An expert's grade of the fault, for a network that learned from those."""
 
+    needs_dates = True
+
     def beside_simulator(self, subject: Subject) -> pd.DataFrame:
         study, flows = transfer_in(subject.result(self.run)), self.run.flows(subject.dataset)
         return predictions.of_scenario(study, flows, self.simulator(subject), self.scenario, self.score)
@@ -38,7 +41,7 @@ class LearnedFlows(LearnedView):
 
     def render(self, subject: Subject) -> Rendered:
         table = self.beside_simulator(subject)
-        headline, figure = _along_the_line(table, self.hour, "Simulator", "the simulator")
+        headline, figure = _along_the_line(subject.dataset, table, self.hour, "Simulator", "the simulator")
         caption = f"{_origin(transfer_in(subject.result(self.run)), subject)} It and the simulator take the first "
         caption += "fault alone, with the usual service and assumptions."
         return Rendered(headline, _readable(table, "Simulator"), figure, caption)
@@ -103,7 +106,7 @@ class LearnedIncident(View):
     def render(self, subject: Subject) -> Rendered:
         study = transfer_in(subject.result(self.run))
         table = predictions.of_incident(study, self.run.flows(subject.dataset), self.incident)
-        headline, figure = _along_the_line(table, None, "From the trips", "the trips")
+        headline, figure = _along_the_line(subject.dataset, table, None, "From the trips", "the trips")
         caption = _origin(study, subject)
         if study.source != "simulated":
             is_unseen = self.incident.start >= study.tests["start"].min()
@@ -121,7 +124,9 @@ def _origin(study: Study, subject: Subject) -> str:
     return f"{basis(subject.dataset, 'Modelled')} {learned}"
 
 
-def _along_the_line(table: pd.DataFrame, hour: int | None, name: str, in_words: str) -> tuple[str, go.Figure]:
+def _along_the_line(
+    dataset: Dataset, table: pd.DataFrame, hour: int | None, name: str, in_words: str
+) -> tuple[str, go.Figure]:
     """A headline and a chart, for the line and direction that the fault changes most."""
     table = table[table["hour"] == hour] if hour in table["hour"].to_numpy() else table
     moved = abs(table["actual"] - table["usual"]).fillna(0) + 1e-6 * table["usual"]
@@ -138,12 +143,12 @@ def _along_the_line(table: pd.DataFrame, hour: int | None, name: str, in_words: 
         | {"line": {"color": color, "dash": dash}, "marker": {"symbol": symbol}, "hovertemplate": "%{x:,.0f}"}
         for label, column, color, dash, symbol in series
     ]
-    towards = charts.text(charts.shorten(shown["to"].iloc[-1]))
+    towards = charts.text(dataset.short_name(shown["to"].iloc[-1]))
     x = charts.title(f"Riders leaving each station towards {towards}, {_hour(worst['hour'])}")
     x |= {"tickformat": ",", "rangemode": "tozero", "showgrid": True}
     y = {
         "tickvals": rows,
-        "ticktext": charts.labels(shown["from"]),
+        "ticktext": charts.labels(shown["from"], dataset.short_name),
         "range": [len(rows) - 0.5, -0.5],
         "zeroline": False,
     }

@@ -81,7 +81,7 @@ class QueueCurve(ScenarioView):
         headline = f"Queues go on for {words.duration(int(np.ptp(queued)) + 2)}" if len(queued) else "No queue forms"
         for name in result.stations["station"][:1]:
             curves[name] = result.stranded[rows, result.faulted.stations.get_loc(name)]
-            traces.append(common.curve(charts.shorten(name), times, curves[name], charts.MEASURED))
+            traces.append(common.curve(subject.dataset.short_name(name), times, curves[name], charts.MEASURED))
         if unaided is not result:
             curves["With no remedy"] = unaided.held_up[rows].clip(0)
             traces.append(common.curve("No remedy", times, curves["With no remedy"], charts.REFERENCE, dash="dot"))
@@ -134,8 +134,8 @@ class StrandedByStation(ScenarioView):
         figure = charts.figure(
             [cells],
             height=max(20 * len(names) + 50, 300),
-            x={"type": "date", "tickformat": "%H:%M", "hoverformat": "%H:%M"},
-            y=named_axis(names, autorange="reversed"),
+            x=charts.CLOCK_AXIS,
+            y=named_axis(names, subject.dataset.short_name, autorange="reversed"),
             shapes=heatmaps.line_stripes(subject.dataset.network, names),
         )
         headline = f"Riders wait at {words.plural(len(worst), 'station')}, for {hours(worst['waiting_min'].sum())}"

@@ -21,7 +21,7 @@ class Plan:
     """A click on a track or a station sends its `customdata`: the two ends, or the one name."""
 
     def __init__(self, dataset: Dataset, sections: Sections) -> None:
-        places = in_pixels(dataset)
+        places, self._short_name = in_pixels(dataset), dataset.short_name
         east, north = places.to_numpy().real.max(), places.to_numpy().imag.max()
         self.places, self._sections = places / max(east / WIDTH, north / (HEIGHT - 140), 1e-9), sections
         self._start, self._end = (self.places.reindex(sections.table[end]).to_numpy() for end in ("from", "to"))
@@ -58,7 +58,7 @@ class Plan:
         kept: list[str] = []
         for name in (name for name in dict.fromkeys([*names, *ends]) if name in self.places.index):
             gaps = self.places[kept].to_numpy() - self.places[name]
-            letters = np.array([len(charts.shorten(name)) + len(charts.shorten(other)) for other in kept])
+            letters = np.array([len(self._short_name(name)) + len(self._short_name(other)) for other in kept])
             if ((abs(gaps.real) > 3.4 * letters + 12) | (abs(gaps.imag) > 44)).all():
                 kept.append(name)
         return kept[:MOST_LABELS]
@@ -74,7 +74,7 @@ class Plan:
             "textfont": {"size": 13, "weight": 600, "shadow": "auto"},
         }
         unseen = {"marker": {"color": "rgba(0, 0, 0, 0)", "line": {"width": 0}, "size": 8}, "hoverinfo": "skip"}
-        return points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names)}
+        return points(self.places[names].to_numpy()) | look | unseen | {"text": charts.labels(names, self._short_name)}
 
     def figure(self, traces: list[dict[str, Any]], **layout: Any) -> go.Figure:
         places = self.places.to_numpy()

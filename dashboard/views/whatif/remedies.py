@@ -108,7 +108,10 @@ class WeakestSections(RankingView):
         table, colors = subject.result(Ranking.like(self.scenario)), self.simulator(subject).sections.network.colors
         top = table[:MOST_BARS]
         places = top["from"] + " – " + top["to"]
-        names = [" – ".join(charts.labels(ends)) for ends in zip(top["from"], top["to"], strict=True)]
+        names = [
+            " – ".join(charts.labels(ends, subject.dataset.short_name))
+            for ends in zip(top["from"], top["to"], strict=True)
+        ]
         lost = top["delay_passenger_min"].to_numpy() / 60
         bars = [colors.get(lines, charts.REFERENCE) for lines in top["lines"]]
         figure = ranking(names, lost, bars, "passenger-hours lost", places + ", " + top["lines"])

@@ -28,7 +28,7 @@ def recent_pairs(dataset: Dataset, test_days: int = 0) -> Panel:
         raise TooLarge(
             f"With {len(od.stations) ** 2:,} pairs in {slot_count} intervals a day, only "
             f"{words.plural(fitting, 'day')} can be held pair by pair, and {LEAST_DAYS} are needed to learn from. "
-            f"Import the OD with a longer --interval. For a forecast, you can also {remedy}."
+            f"Import the OD with a longer `--interval`. For a forecast, you can also {remedy}."
         )
     first = max(day_count - fitting, 0)
     cells = {part: getattr(od, part)[first * slot_count :] for part in ("trips", "missing", "repaired")}

@@ -64,7 +64,7 @@ class SumJob:
         if pairs.timeline.interval > panel.timeline.interval:
             raise BadRequest(
                 f"This model adds up OD, which is counted {words.per(pairs.timeline.interval)}, and the {target} are "
-                f"counted {words.per(panel.timeline.interval)}. Import them at one --interval, or forecast the OD."
+                f"counted {words.per(panel.timeline.interval)}. Import them at one `--interval`, or forecast the OD."
             )
         if pairs.timeline.days[-1] < last:
             raise NotEnoughData(

@@ -63,6 +63,7 @@ class Spec(Record):
 
     def _readable(self, dataset: Dataset) -> Dataset:
         """The work is handed only the parts that its key covers."""
+        dataset.check_dated("Training a model")
         return dataset.only([self.target, RELATED[self.target], "holidays", *self.also_reads, *self.make_model().needs])
 
     @abstractmethod

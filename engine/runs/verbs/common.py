@@ -6,8 +6,9 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
+from engine.data.advice import Advice
 from engine.data.dataset import TARGETS, Dataset
-from engine.data.errors import BadRequest, FaregateWarning
+from engine.data.errors import BadRequest
 from engine.data.model import Progress
 from engine.data.output import with_plain_text
 from engine.ingest.importer import read_files
@@ -38,6 +39,12 @@ def open_data(data: Data) -> Dataset:
     return workspace.open(version)
 
 
+def open_dated(data: Data, what: str) -> Dataset:
+    """For a verb that typical days cannot serve. `what` begins the sentence that says so."""
+    (dataset := open_data(data)).check_dated(what)
+    return dataset
+
+
 def run(data: Data, dataset: Dataset, spec: AnySpec, progress: Progress) -> pd.DataFrame:
     """A DataFrame leaves nothing on disk."""
     if isinstance(data, pd.DataFrame):
@@ -47,4 +54,4 @@ def run(data: Data, dataset: Dataset, spec: AnySpec, progress: Progress) -> pd.D
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, FaregateWarning, stacklevel=3)
+    warnings.warn(Advice(message), stacklevel=3)

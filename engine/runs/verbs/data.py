@@ -6,10 +6,11 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.errors import BadFile
 from engine.data.manifest import Manifest, Target
 from engine.data.output import check_folder, replacing, with_plain_text
-from engine.explore.days import Days
+from engine.explore.days import Days, check_labels, typical_day_named
 from engine.explore.exchange import loads_as_geojson, od_as_omx
 from engine.od.traffic import traffic_of
 from engine.runs.importing import import_data as import_data
@@ -31,22 +32,34 @@ def describe(data: Data) -> Manifest:
 
 
 def export(data: Data, target: Target = "entries") -> pd.DataFrame:
-    """Columns `time`, the series' own, `value` and `state`."""
+    """Columns `time`, the series' own, `value` and `state`.
+
+    Typical days and period totals have `period, day_type, clock` in place of `time`, and the file's own values.
+    """
     check_target(target)
     table = (dataset := open_data(data)).export(target)
     _warn_of_flows(dataset, target)
     return with_plain_text(table)
 
 
-def export_flows(data: Data, target: Target, out: Path) -> None:
-    """All the days of `od` to a file that ends in .omx, or of `sections` to one that ends in .geojson."""
+def export_flows(data: Data, target: Target, out: Path, period: str | None = None, day_type: str | None = None) -> None:
+    """All the days of `od` to a file that ends in .omx, or of `sections` to one that ends in .geojson.
+
+    Such a file holds one typical day: the one with that `period` and `day_type`, or else the latest weekday.
+    """
     check_target(target)
     suited, as_bytes = EXCHANGES[out.suffix.lower()]
     if target != suited:
         raise BadFile(str(out), f"that format holds {suited}, not {target}. Use .csv, .parquet or .xlsx.")
     check_folder(out)
     dates = traffic_of(dataset := open_data(data)).demand.timeline.days
-    content = as_bytes(dataset, Days(first=dates[0].item(), last=dates[-1].item()))
+    check_labels(dataset, period, day_type)
+    days = Days(first=dates[0].item(), last=dates[-1].item())
+    if dataset.is_undated:
+        days = Days.typical(dataset, typical_day_named(dataset, period, day_type, dates))
+        if len(dates) > 1 and period is None and day_type is None:
+            warn(f"The file holds {days.in_words(dataset.calendar)}. Choose another with `--period` and `--day-type`.")
+    content = as_bytes(dataset, days)
     with replacing(out) as file:
         file.write(content)
     _warn_of_flows(dataset, target)
@@ -73,6 +86,9 @@ def _warn_of_flows(dataset: Dataset, target: Target) -> None:
     traffic = traffic_of(dataset)
     if target in ("od", "sections") and traffic.is_modelled:
         warn("This dataset has no OD, so its trips are modelled from entries and exits by a gravity model.")
+    is_derived = target == "sections" or (target == "od" and traffic.is_modelled)
+    if is_derived and (note := derivation(dataset, "od", traffic.demand.timeline.days)):
+        warn(note.strip())
     if target == "sections" and traffic.without_path:
         reason = "the network does not join their stations"
         if off := [name for name in traffic.paths.stations if name not in traffic.paths.sections.network.first_line]:

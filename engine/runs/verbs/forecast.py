@@ -9,7 +9,7 @@ from engine.forecast.horizons import horizon_named
 from engine.forecast.totals import Level, as_published, check_level
 from engine.runs.runs import source_of
 from engine.runs.specs.forecast import Backtest, Forecast
-from engine.runs.verbs.common import Data, Settings, check_target, open_data, run
+from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run
 from engine.runs.workspace import Workspace
 
 
@@ -31,7 +31,7 @@ def backtest(
     kind of input's `influence`. `horizon` and `by` are as for `forecast`.
     """
     check_target(target)
-    check_level(dataset := open_data(data), by)
+    check_level(dataset := open_dated(data, "A forecast"), by)
     request = {"test_days": test_days, "horizon": horizon_named(horizon, dataset, target)}
     spec = Backtest.create(target=target, model=model, settings=settings or {}, seed=seed, **request)
     return as_published(run(data, dataset, spec, progress), by)
@@ -56,7 +56,7 @@ def forecast(
     the model that was trained on it forecasts from `data`, without retraining.
     """
     check_target(target)
-    check_level(dataset := open_data(data), by)
+    check_level(dataset := open_dated(data, "A forecast"), by)
     request = {
         "horizon": horizon_named(horizon, dataset, target),
         "trained_on": Workspace().find(trained_on) if trained_on else None,

@@ -11,7 +11,7 @@ from engine.data.output import with_plain_text
 from engine.forecast.pairs.outliers import outlier_table
 from engine.od.traffic import traffic_of
 from engine.runs.specs.tdhfn import FlowNetwork, study_in
-from engine.runs.verbs.common import Data, Settings, open_data, run, warn
+from engine.runs.verbs.common import Data, Settings, open_dated, run, warn
 from engine.runs.workspace import Version, Workspace
 from engine.tdhfn.study import FORMS, NO_PATHS, Form, Study
 
@@ -50,7 +50,7 @@ def tdhfn(
     if use_paths and not isinstance(data, str):
         raise BadRequest("Path shares are kept with a stored dataset. Import the table first, and give its name.")
     spec = FlowNetwork.create(test_days=test_days, settings=settings or {}, seed=seed)
-    study = study_in(run(data, open_data(data), spec, progress))
+    study = study_in(run(data, open_dated(data, "TDHFN"), spec, progress))
     if use_paths and isinstance(data, str):
         use_shares(workspace := Workspace(), workspace.find(data), study.learned_shares())
     result = with_plain_text(TABLES[table](study, form))
@@ -66,7 +66,7 @@ def outliers(data: Data, target: Literal["od"] = "od") -> pd.DataFrame:
     """
     if target != "od":
         raise BadRequest(f"Outliers are flagged in od only. For suspect {target}, see gaps.")
-    return with_plain_text(outlier_table(open_data(data)))
+    return with_plain_text(outlier_table(open_dated(data, "Finding outliers")))
 
 
 def use_shares(workspace: Workspace, version: Version, learned: str) -> None:

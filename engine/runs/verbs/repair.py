@@ -13,7 +13,7 @@ from engine.od.traffic import traffic_of
 from engine.repair.gaps import Gaps, Verdict
 from engine.runs.repairing import store_repaired, verdicts_on
 from engine.runs.specs.repair import Repair
-from engine.runs.verbs.common import Data, Settings, check_target, open_data, run, warn
+from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run, warn
 from engine.runs.workspace import Workspace, check_name
 
 
@@ -21,7 +21,7 @@ def gaps(data: Data, target: Target = "entries") -> pd.DataFrame:
     """Columns `station, start, end, shows, recorded, expected, cause, reason` and `confirmed`, largest gap first."""
     check_target(target)
     target = "od" if target == "sections" else target  # Loads lack what OD lacks.
-    return Gaps.of(open_data(data), target, _verdicts(data, target)).table
+    return Gaps.of(open_dated(data, "Finding gaps"), target, _verdicts(data, target)).table
 
 
 def repair(
@@ -41,12 +41,12 @@ def repair(
     """
     check_target(target)
     if target == "sections":
-        traffic_of(dataset := open_data(data)).check_lines()
+        traffic_of(dataset := open_dated(data, "Repair")).check_lines()
         request: dict[str, Any] = {"accept_gaps": accept_gaps, "save_as": save_as, "settings": settings, "seed": seed}
         return repaired_loads(dataset, repair(data, "od", model=model, progress=progress, **request))
     if save_as is not None and check_name(save_as) and isinstance(data, pd.DataFrame):
         raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
-    dataset, verdicts = open_data(data), _verdicts(data, target)
+    dataset, verdicts = open_dated(data, "Repair"), _verdicts(data, target)
     spec = Repair.create(
         target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps, verdicts=verdicts
     )
@@ -55,7 +55,7 @@ def repair(
     if not accept_gaps and (suspects := int(found.is_suspect.sum())):
         warn(
             f"Kept the counts of {words.plural(suspects, 'suspected outage')}, such as zeros at rush hour. "
-            "`faregate gaps` lists them, and --accept-gaps repairs them too."
+            "`faregate gaps` lists them, and `--accept-gaps` repairs them too."
         )
     if closures := int((found.table["cause"] == "closure").sum()):
         warn(f"Left {words.plural(closures, 'closure')} unfilled. `faregate gaps` says why each is one.")

@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.errors import BadFile, BadRequest
 from engine.data.model import Progress, quiet
 from engine.disruption import fleets, planning, report, studies
@@ -51,14 +54,14 @@ def scenario(
     try:
         check_scenario(dataset, asked)
         simulator = simulator_for(dataset, asked, lambda forecast: run(data, dataset, forecast, progress))
-        answer = report.outcome_report(simulator, asked)
+        answer = report.outcome_report(simulator, asked, dataset.calendar)
         answer |= {"modelled_od": traffic_of(dataset).is_modelled, "simulated_data": dataset.manifest.simulated}
         if with_range:
             answer["range"] = report.range_report(Range.of(simulator, asked))
         if levels:
             answer["levels"] = report.rows(studies.by_level(simulator, asked))
         if stranded:
-            answer["stranded"] = report.rows(simulator.run(asked).stranded_table())
+            answer["stranded"] = report.rows(dataset.calendar.labelled(simulator.run(asked).stranded_table()))
         if rank:
             answer["ranking"] = report.rows(run(data, dataset, Ranking.like(asked), progress))
         if queue_limit is not None:
@@ -68,15 +71,17 @@ def scenario(
         if lstm:
             answer["lstm"] = _learned(data, dataset, simulator, asked, progress)
     except BadRequest as error:
-        raise BadFile(str(file), str(error)) from None
+        raise BadFile(str(file), error.in_command_terms) from None
     if load_factor is not None:
         answer["headways"] = report.rows(planning.headways_for(simulator, asked, load_factor))
+    if note := derivation(dataset, "od", np.array([simulator.demand.day.date], "M8[D]")):
+        warn(note.strip())
     if simulator.demand.has_gaps:
         warn(
             "Some of the day's trips are missing from the data, and count as none. Repair them, or choose another day."
         )
     if simulator.run(asked).is_out_of_hours:
-        starts = words.clock(dataset.manifest.day_start)
+        starts = words.clock(simulator.demand.day.starts)
         warn(f"Nobody rides while the fault lasts. A time before {starts} is at the end of the service day.")
     if answer["without_path"]:
         warn(f"Left out {words.count(answer['without_path'])} trips between stations that the network does not join.")
@@ -86,6 +91,7 @@ def scenario(
 
 
 def _learned(data: str, dataset: Dataset, simulator: Simulator, asked: Scenario, progress: Progress) -> dict[str, Any]:
+    dataset.check_dated("The LSTM")
     studies.first_fault(asked)
     spec = Transfer(edits=log_edits(data))
     if spec.sources(dataset)[0] == "scores":  # A scenario has a level, which is not an expert's score.

@@ -8,7 +8,7 @@ from engine.data.output import with_plain_text
 from engine.incidents.log import Edits
 from engine.runs.incidents import edits_of
 from engine.runs.specs.transfer import Transfer, transfer_in
-from engine.runs.verbs.common import Data, Settings, open_data, run
+from engine.runs.verbs.common import Data, Settings, open_dated, run
 from engine.runs.workspace import Workspace
 from engine.transfer.study import Grouping
 
@@ -25,7 +25,7 @@ def transfer(
     """
     if table not in TABLES:
         raise BadRequest(f"The LSTM has no table called '{table}'. Choose from {', '.join(TABLES)}.")
-    dataset = open_data(data)
+    dataset = open_dated(data, "The LSTM")
     spec = Transfer.create(edits=log_edits(data), settings=settings or {}, seed=seed)
     study = transfer_in(run(data, dataset, spec, progress))
     return with_plain_text(study.errors(TABLES[table]).assign(learned_from=study.source, faults=study.taught))

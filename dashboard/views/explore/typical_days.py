@@ -1,0 +1,45 @@
+"""Typical days side by side."""
+
+import pandas as pd
+
+from dashboard.views import charts
+from dashboard.views.bars import ranking
+from dashboard.views.view import Rendered, Subject, View, basis
+from engine.data import words
+from engine.data.derivation import derivation
+from engine.data.errors import NotEnoughData
+from engine.data.manifest import Target
+from engine.explore.ridership import riders_by_typical_day
+
+MOST_BARS = 24
+
+
+class TypicalDayTotals(View):
+    target: Target
+    station: str | None = None
+    """Or None for the whole network."""
+
+    needs_dates = False
+
+    def render(self, subject: Subject) -> Rendered:
+        dataset, riders = subject.dataset, words.riders(self.target)
+        if not dataset.is_undated:
+            raise NotEnoughData("These counts have dates, and no typical days to set side by side.")
+        totals = riders_by_typical_day(dataset, self.target, self.station)
+        if totals.empty:
+            raise NotEnoughData(f"{self.station or 'The network'} has no {riders}. Choose another station.")
+        days = [dataset.calendar.typical[stand_in] for stand_in in totals.index]
+        values = pd.Series(totals.to_numpy(), [day.name for day in days])
+        unit = f"{riders} per day" if all(day.day_count for day in days) else riders
+        shown = values[-MOST_BARS:]
+        figure = ranking(
+            charts.labels(shown.index), shown.to_numpy(), [charts.MEASURED] * len(shown), unit, shown.index
+        )
+        headline = f"{self.station or 'The network'} has {words.count(values.max())} {unit} ({values.idxmax()})"
+        if values.min() < values.max():
+            headline += f" at most, and {words.count(values.min())} ({values.idxmin()}) at least"
+        caption = basis(dataset) + derivation(dataset, self.target, dataset.timeline(self.target).days, by_band=False)
+        if len(shown) < len(values):
+            caption += f" These are the latest {len(shown)}; the table has them all."
+        table = pd.DataFrame([day.labels for day in days], columns=["period", "day_type"])
+        return Rendered(headline, table.assign(**{unit: values.to_numpy().round(1)}), figure, caption)

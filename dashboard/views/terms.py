@@ -1,0 +1,41 @@
+"""Puts a rendered view in its dataset's own terms: typical days have no dates, and totals are not stations."""
+
+import re
+from dataclasses import replace
+from functools import partial
+
+from dashboard.views.view import Rendered
+from engine.data.dataset import Dataset
+
+STATION = r"\bstation(?=s?\b)|(?:^|(?<=\. ))Station(?=s?\b)"
+
+
+def in_own_terms(rendered: Rendered, dataset: Dataset) -> Rendered:
+    """Views are written for dated counts at stations, and this is applied to them all."""
+    rendered = replace(rendered, table=dataset.calendar.labelled(rendered.table))
+    return rendered if dataset.has_stations else _without_stations(rendered, dataset)
+
+
+def reworded(text: str, dataset: Dataset) -> str:
+    """With "line" or "network" for "station", if that is what the dataset counts. Its own names stay as they are."""
+    if dataset.has_stations:
+        return text
+    noun = dataset.manifest.counted_by
+    names = "|".join(map(re.escape, sorted(dataset.stations, key=len, reverse=True)))
+
+    def word(match: re.Match[str]) -> str:
+        return match["name"] or (noun.capitalize() if match[0].istitle() else noun)
+
+    return re.sub(rf"(?P<name>(?<!\w)(?:{names})(?!\w))|{STATION}", word, text)
+
+
+def _without_stations(rendered: Rendered, dataset: Dataset) -> Rendered:
+    own = partial(reworded, dataset=dataset)
+    return replace(
+        rendered,
+        headline=own(rendered.headline),
+        table=rendered.table.rename(columns=lambda name: own(name) if isinstance(name, str) else name),
+        caption=own(rendered.caption),
+        facts=[replace(fact, label=own(fact.label), note=fact.note and own(fact.note)) for fact in rendered.facts],
+        hint=own(rendered.hint),
+    )

@@ -1,0 +1,82 @@
+"""Station names that fit on an axis or a map, and still tell the stations apart."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import takewhile
+
+from engine.data.record import Record
+
+LONGEST = 26
+"""Characters. A short name is longer only where nothing shorter would tell its station apart."""
+SHORTEST_HEAD = 10
+CUT = "…"
+QUALIFIER = re.compile(r"\s*([(\uff08\[][^(\uff08\[]*[)\uff09\]])$")
+"""As in 23 St (102)."""
+SECOND_NAME = re.compile(r"(?:, |\uff0c| [-–—/] )([^,\uff0c]{1,16})$")
+"""As in Nadaprabhu Kempegowda Station, Majestic."""
+
+
+class ShortName(Record):
+    """The one that a user gave a station. It is stored under the station's name."""
+
+    text: str
+
+
+class ShortNames:
+    """Call it with a name. No two names get the same answer."""
+
+    def __init__(self, stations: Iterable[str] = (), chosen: Mapping[str, str] | None = None) -> None:
+        stations = list(dict.fromkeys(stations))
+        self.chosen = {name: text for name, text in (chosen or {}).items() if name in stations}
+        """The user's own, by station."""
+        proposed = {name: self.chosen.get(name) or cut(name, stations) for name in stations}
+        uses = Counter([*proposed.values(), *(name for name, short in proposed.items() if short != name)])
+        self._names = {name: short if uses[short] == 1 else name for name, short in proposed.items()}
+
+    def __call__(self, name: str) -> str:
+        if name not in self._names:
+            short = cut(name, list(self._names))
+            self._names[name] = name if short in list(self._names.values()) else short
+        return self._names[name]
+
+
+def cut(name: str, others: Iterable[str] = ()) -> str:
+    """Its beginning, with its qualifier or second name, and with the words in which it differs from `others`."""
+    if len(name) <= LONGEST:
+        return name
+    head, tail = _parts(name)
+    kept = _beginning(head, LONGEST - len(tail))
+    alike = [_parts(other) for other in others if other != name and other.startswith(kept)]
+    if shared := [_shared_length(head, other) for other, its_tail in alike if its_tail == tail]:
+        differs_from = head.rfind(" ", 0, max(shared) + 1) + 1 or max(shared)
+        head, difference = head[:differs_from].rstrip(), head[differs_from:]
+        tail = f" {_marked(difference, _beginning(difference, LONGEST - SHORTEST_HEAD))}{tail}"
+        kept = _beginning(head, LONGEST - len(tail))
+    return name if kept == head and CUT not in tail else min(_marked(head, kept) + tail, name, key=len)
+
+
+def _parts(name: str) -> tuple[str, str]:
+    """What may be cut, and what stays, with a space before it."""
+    tail = ""
+    for pattern in (QUALIFIER, SECOND_NAME):
+        if (match := pattern.search(name)) and match.start():
+            name, tail = name[: match.start()], f" {match[1]}{tail}"
+    return name, tail
+
+
+def _beginning(text: str, room: int) -> str:
+    """What fits beside the mark of a cut: whole words, unless that would waste most of the room."""
+    room = max(room, SHORTEST_HEAD)
+    if len(text) <= room:
+        return text
+    end = text.rfind(" ", 0, room)
+    return text[: end if end >= room / 3 else room - 1].rstrip(" ,.-–/&")
+
+
+def _shared_length(one: str, other: str) -> int:
+    return len(list(takewhile(lambda letters: letters[0] == letters[1], zip(one, other, strict=False))))
+
+
+def _marked(text: str, kept: str) -> str:
+    return text if kept == text else kept + CUT

@@ -1,0 +1,44 @@
+"""Counts for the whole network, or for whole lines."""
+
+import re
+
+import pytest
+
+import faregate
+from engine.data.manifest import WHOLE_NETWORK
+from engine.forecast.horizons import usual_horizons
+from tests.dashboard.walking import in_the_files, walk
+from tests.helpers import commuters, read
+
+NAMES = {"network": {"A": WHOLE_NETWORK}, "line": {"A": "Red", "B": "Old station branch"}}
+ALLOWED = re.compile(
+    r"Old station branch|The Stations page needs counts by station|^station=|station from “station”"
+    r"|Learns how stations|The station.{1,5}s typical day"
+)
+"""A line's own name, a refusal, a link's key, the file's own column, and what a model does on any data."""
+
+
+def store(workspace, counted_by):
+    names = NAMES[counted_by]
+    counts = commuters(stations=len(names), noise=False).replace({"station": names}).drop(columns="exits")
+    counts.loc[100, "entries"] = None
+    return workspace.open(workspace.store("totals", read(counts).amended(counted_by=counted_by)))
+
+
+@pytest.mark.parametrize("counted_by", NAMES)
+def test_no_page_or_brief_speaks_of_stations(counted_by, workspace, monkeypatch):
+    store(workspace, counted_by)
+    texts, told = walk(monkeypatch, ["Overview", "Stations", "Data", "Repair", "Forecast"], dataset="totals")
+    for place, found in (texts | {"Files": in_the_files(told)}).items():
+        assert [text for text in found if "station" in ALLOWED.sub("", text).lower()] == [], place
+    busiest = [text for text in texts["Overview"] if " is busiest" in text]
+    assert [text.partition(",")[0] for text in busiest] == ["Old station branch is busiest"] * (counted_by == "line")
+
+
+def test_the_whole_network_forecasts_and_repairs_like_any_series(workspace):
+    dataset = store(workspace, "network")
+    for horizon in usual_horizons(dataset, "entries"):
+        first = faregate.forecast("totals", horizon=horizon, model="profile").iloc[0]
+        assert (first["station"], first["forecast"]) == (WHOLE_NETWORK, pytest.approx(70, rel=0.02))
+    repaired = faregate.repair("totals", model="profile").query("state == 'repaired'")
+    assert repaired["value"].tolist() == pytest.approx([45], rel=0.05)  # A Sunday at 10:00.
