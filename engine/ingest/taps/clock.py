@@ -34,7 +34,7 @@ class Clock:
         if not what_it_holds(table.sample[roles["entry_time"]]) & Holds.CLOCK:
             return pd.DataFrame({end: self._times(table, rows, roles[end]) for end in ENDS})
         if "date" not in roles:
-            raise table.error("its times have no date. Add a date column, or name it with --map date=COLUMN.")
+            raise table.error("its times have no date. Add a date column, or name it with `--map date=COLUMN`.")
         ends = pd.DataFrame({end: self._times(table, rows, roles["date"], roles[end]) for end in ENDS})
         ends.loc[ends["exit_time"] < ends["entry_time"], "exit_time"] += pd.Timedelta(days=1)
         return ends

@@ -1,122 +1,108 @@
 """Recognises a table of taps, or of trips with both their taps, and what its columns are."""
 
-from engine.data.errors import Ambiguous
-from engine.ingest.cells.terms import containing
-from engine.ingest.columns.actions import known_action, names_direction
-from engine.ingest.columns.common_roles import RIDERSHIP_ROLES
-from engine.ingest.columns.roles import WHEN, Holds, Role, propose, require, what_it_holds
-from engine.ingest.columns.vocabulary import FROM, TO
-from engine.ingest.formats.table import Table, texts_in
+from contextlib import suppress
+from weakref import WeakKeyDictionary
+
+import pandas as pd
+
+from engine.data.errors import Ambiguous, BadFile
+from engine.ingest.columns.roles import Holds, correction_of, roles_given, what_it_holds
+from engine.ingest.formats.table import SAMPLE_ROWS, Table
 from engine.ingest.options import ImportOptions
+from engine.ingest.taps import tides
+from engine.ingest.taps.features import Features
+from engine.ingest.taps.places import possible_ends
+from engine.ingest.taps.proposal import Proposal
+from engine.ingest.taps.questions import which_column
+from engine.ingest.taps.recognition import holds_taps
+from engine.ingest.taps.timing import Timing, find_timing, rough_times
+from engine.ingest.taps.vocabulary import TAP_ROLES, TRIP_TIMES, named, named_action
 
-TIME_WORDS = "time|timestamp|datetime|dt|at|date|时间"
+__all__ = ["TAP_ROLES", "tap_roles"]
 
-
-def _time_at(side: str) -> Role:
-    return Role(
-        [rf"({side}) ?({TIME_WORDS})|({TIME_WORDS}) ({side})", containing(side)],
-        Holds.MOMENT | Holds.CLOCK | Holds.SERIAL,
-    )
-
-
-TRIP_TIMES = {"entry_time": _time_at(f"{FROM}|depart(ure)?"), "exit_time": _time_at(f"{TO}|arriv(e|al)")}
-TAP_ROLES = {
-    "card": RIDERSHIP_ROLES["card"],
-    **TRIP_TIMES,
-    **{role: RIDERSHIP_ROLES[role] for role in ("time", "date", "origin", "destination", "hour", "station")},
-    "ticket": Role(
-        [
-            r"tickets?|product",
-            containing("(ticket|card|fare|pay|payment|passenger|media) ?(type|class|category|product)|票种"),
-        ]
-    ),
-    "fare": Role(["fare|price|amount", containing("fare|price|amount|money|paid|revenue|金额")], Holds.NUMBER),
-    "action": Role([*RIDERSHIP_ROLES["action"].names, "status|type|state|flag|tap|kind"]),
-}
-ACTION_OF_TARGET = {"entries": "entry", "exits": "exit"}
+MOST_COLUMNS = 200
+EVIDENCE_ROWS = 100_000
+"""In a large metro's file, the first few thousand taps are all entries, and no card has come back yet."""
+ONLY_OF_TAPS = {"card", "riders", "exit_fare", *TRIP_TIMES}
+_evidence: WeakKeyDictionary[Table, pd.DataFrame] = WeakKeyDictionary()
 
 
 def tap_roles(table: Table, options: ImportOptions) -> dict[str, str] | None:
-    """None if the table holds counts."""
-    roles = propose(table, {role: TAP_ROLES[role] for role in ("card", *TRIP_TIMES)}, options)
-    is_trips = set(TRIP_TIMES) <= set(roles)
-    rest = [column for column in table.columns if column not in roles.values()]
-    counted = {name: RIDERSHIP_ROLES[name] for name in ("entries", "exits", "count")}
-    if "card" not in roles and any(_may_count(table, {name: role}, options, rest) for name, role in counted.items()):
+    """Role to column, or None if the table does not hold taps. It asks where two readings remain."""
+    kind, given = correction_of(table, options).kind, roles_given(table, options)
+    said = {role: column for column, role in given.items() if role in TAP_ROLES}
+    is_tides = tides.is_fare_transactions(table)
+    is_sure = kind == "taps" or is_tides or bool(said.keys() & ONLY_OF_TAPS)
+    is_other = set(given.values()) - {*TAP_ROLES, "ignore"} or len(table.columns) > MOST_COLUMNS
+    if kind not in (None, "taps") or (is_other and not is_sure):
         return None
-    left_out = ("time", "hour", "station", "action") if is_trips else (*TRIP_TIMES, "origin", "destination")
-    roles = propose(table, {name: role for name, role in TAP_ROLES.items() if name not in left_out}, options)
-    if "time" in roles and what_it_holds(table.sample[roles["time"]]) & Holds.CLOCK:
-        roles["hour"] = roles.pop("time")
-    _propose_from_values(table, roles, options, is_trips=is_trips)
-    if is_trips:
-        if not {"card", "origin", "destination"} & set(roles):
-            return None
-        require(table, roles, "origin", "destination")
-        return roles
-    if "card" not in roles and not ("action" in roles and _has_exact_times(table, roles)):
+    absent = {role for role, columns in options.columns.items() if not any(columns)}
+    if is_tides:
+        standard = tides.tides_roles(table).items()
+        kept = {role: column for role, column in standard if role not in absent and column not in given}
+        return _checked(table, kept | said)
+    free = [column for column in table.columns if column not in given]
+    if (timing := _timing(table, said, free)) is None:
+        return _checked(table, said) if is_sure or _has_only_cards(table) else None
+    features = Features(table.sample[[*said.values(), *free]], rough_times(table, table.sample, timing.roles))
+    if not is_sure and not holds_taps(features, timing, options):
         return None
-    require(
-        table, roles, *([] if "date" in roles and ("hour" in roles or _is_serial(table, roles["date"])) else ["time"])
-    )
-    if _named_action(table) != "bus":
-        require(table, roles, "station")
-    _check_no_hidden_action(table, roles, options)
-    return {role: column for role, column in roles.items() if "time" not in roles or role not in ("date", "hour")}
+    if not free and table.signature in options.corrections:  # Remembered, with the answers to every question.
+        return _checked(table, said)
+    if timing.rivals:
+        raise which_column(table, "time", [timing.roles.get("time") or timing.roles["hour"], *timing.rivals], said)
+    proposal = Proposal(table, timing, said, free, absent, options)
+    if len(table.sample) >= SAMPLE_ROWS - 1 and proposal.needs_evidence():
+        rows = _first_rows(table)
+        features = Features(rows, rough_times(table, rows, timing.roles))
+    return _checked(table, proposal.settle(features))
 
 
-def sole_action(table: Table) -> str:
-    """What every row is, in a table with no action column."""
-    return _named_action(table) or "entry"
+def _timing(table: Table, said: dict[str, str], free: list[str]) -> Timing | None:
+    """With no two stations beside them, a start and an end are not a trip's: one may be the time of upload."""
+    timing = find_timing(table, said, free, may_be_trips=not said.keys() & {"time", "hour", "station"})
+    if timing is None or "entry_time" not in timing.roles or said.keys() & {*TRIP_TIMES, "origin", "destination"}:
+        return timing
+    others = [column for column in free if column not in timing.columns]
+    features = Features(table.sample, rough_times(table, table.sample, timing.roles))
+    has_named_ends = named(others, "origin") or named(others, "destination") or len(named(others, "station")) > 1
+    if (has_named_ends and named([timing.roles["exit_time"]], "exit_time")) or possible_ends(features, others):
+        return timing
+    return find_timing(table, said, free, may_be_trips=False)
 
 
-def _named_action(table: Table) -> str | None:
-    if any(known_action(caption, ImportOptions()) == "bus" for caption in table.captions):
-        return "bus"
-    return ACTION_OF_TARGET.get(next(filter(None, map(names_direction, table.captions)), ""))
+def _has_only_cards(table: Table) -> bool:
+    """With cards and nothing to count, it is taps that lack a time. Read as counts, a message might quote a card."""
+    features = Features(table.sample, pd.Series(pd.Timestamp(0), table.sample.index))
+    cards = [card for card in named(table.columns, "card") if features.of(card).filled]
+    cards = [card for card in cards if features.of(card).are_identifiers and not features.of(card).are_numbers]
+    return bool(cards) and not any(features.of(column).are_numbers for column in table.columns)
 
 
-def _may_count(table: Table, role: dict[str, Role], options: ImportOptions, columns: list[str]) -> bool:
-    try:
-        return bool(propose(table, role, options, [column for column in columns if "station" not in column.lower()]))
-    except Ambiguous:
-        return True
+def _first_rows(table: Table) -> pd.DataFrame:
+    if table not in _evidence:
+        _evidence[table] = table.sample
+        with suppress(BadFile):  # The fault may be in a column that is not used. If not, reading will report it.
+            _evidence[table] = next(table.chunks(table.columns)).head(EVIDENCE_ROWS)
+    return _evidence[table]
 
 
-def _is_serial(table: Table, column: str) -> bool:
-    return bool(what_it_holds(table.sample[column]) & Holds.SERIAL)
-
-
-def _has_exact_times(table: Table, roles: dict[str, str]) -> bool:
-    """Counts are stamped at round minutes."""
-    column = roles.get("time") or roles.get("hour")
-    return bool(column) and texts_in(table.sample[column]).str.contains(r"\d:\d[1-46-9]").mean() > 0.3
-
-
-def _propose_from_values(table: Table, roles: dict[str, str], options: ImportOptions, *, is_trips: bool) -> None:
-    if table.signature in options.corrections or is_trips:
-        return
-    for column in (column for column in table.columns if column not in roles.values()):
-        codes = texts_in(table.sample[column])
-        if len(codes) <= 20 and {"entry", "exit"} <= {known_action(code, options) for code in codes}:
-            roles["action"] = column
-        elif what_it_holds(table.sample[column]) & WHEN == Holds.MOMENT:
-            roles.setdefault("time", column)
-
-
-def _check_no_hidden_action(table: Table, roles: dict[str, str], options: ImportOptions) -> None:
-    """Taking exits for entries would double the riders, so a column that might tell them apart is asked about."""
-    if (
-        "action" in roles
-        or "action" in options.columns
-        or table.signature in options.corrections
-        or _named_action(table)
-    ):
-        return
-    spare = [column for column in table.columns if column not in roles.values()]
-    if suspects := [column for column in spare if 1 < len(texts_in(table.sample[column])) <= 6]:
-        problem = (
-            f"no column is named for entry and exit, but '{suspects[0]}' could be that one. Name it with "
-            "--map action=COLUMN, or say that every tap is an entry with --map action="
-        )
-        raise Ambiguous(table.name, problem, option="columns", choices=suspects)
+def _checked(table: Table, roles: dict[str, str]) -> dict[str, str]:
+    """Asks for any role that reading cannot do without, and drops those that it would not use."""
+    roles = dict(roles)
+    if roles.keys() >= set(TRIP_TIMES):
+        needed, unused = ["origin", "destination"], ["time", "hour", "station", "action", "mode", "exit_fare"]
+    else:
+        if "time" in roles and what_it_holds(table.sample[roles["time"]]) & Holds.CLOCK:
+            roles["hour"] = roles.pop("time")
+        if "hour" in roles and "date" not in roles and "time" not in roles:
+            problem = "its times have no date. Add a date column, or name it with `--map date=COLUMN`."
+            raise Ambiguous(table.name, problem, option="columns")
+        is_serial = "date" in roles and what_it_holds(table.sample[roles["date"]]) & (Holds.SERIAL | Holds.MOMENT)
+        needed = [] if "hour" in roles or is_serial else ["time"]
+        needed += [] if named_action(table) == "bus" else ["station"]
+        unused = [*TRIP_TIMES, "origin", "destination", *(["date", "hour"] if "time" in roles else [])]
+    for role in needed:
+        if role not in roles:
+            raise which_column(table, role, [], roles)
+    return {role: roles[role] for role in TAP_ROLES if role in roles and role not in unused}

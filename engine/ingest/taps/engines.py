@@ -27,36 +27,42 @@ TAPS_AT_ONCE = 1_000_000
 # Left to itself, DuckDB downloads an extension whenever a query names one of its functions.
 DUCKDB_SETTINGS = {"memory_limit": "2GB", "allocator_flush_threshold": "8MB", "autoinstall_known_extensions": "false"}
 HASHED = pa.schema({"card": pa.int64(), "tap": pa.int64(), "fare": pa.int32(), "line": pa.int64()})
-AMOUNTS = {"taps": "CAST(sum(taps) AS BIGINT)", "fare": "CAST(sum(fare) AS BIGINT)", "line": "min(line)"}
+RIDERS = pa.field("riders", pa.int32())
+AMOUNTS = {name: f"CAST(sum({name}) AS BIGINT)" for name in ("taps", "riders", "fare")} | {"line": "min(line)"}
 
 
 @contextmanager
-def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions) -> Iterator[Tally]:
+def tap_engine(batches: Iterator[pa.RecordBatch], options: ImportOptions, *, has_riders: bool) -> Iterator[Tally]:
     """Reads all the batches. Cards go no further than here: from now on each is a hash with a throwaway salt."""
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         database = stack.enter_context(duckdb.connect(config={"temp_directory": str(scratch), **DUCKDB_SETTINGS}))
         database.execute("SET enable_progress_bar = false")
-        hashed = _hashed(batches, database)
+        schema = HASHED.append(RIDERS) if has_riders else HASHED
+        hashed = _hashed(batches, schema, database)
         if options.engine == "spark":
-            yield _on_spark(stack.enter_context(_spark(options.master)), hashed, scratch)
+            yield _on_spark(stack.enter_context(_spark(options.master)), hashed, schema, scratch)
         else:
-            yield _on_duckdb(database, hashed, scratch)
+            yield _on_duckdb(database, hashed, schema, scratch)
 
 
-def _hashed(batches: Iterator[pa.RecordBatch], database: duckdb.DuckDBPyConnection) -> Iterator[pa.RecordBatch]:
+def _hashed(
+    batches: Iterator[pa.RecordBatch], schema: pa.Schema, database: duckdb.DuckDBPyConnection
+) -> Iterator[pa.RecordBatch]:
     card = f"CAST(hash(card, apart, {secrets.randbits(62)}) >> 1 AS BIGINT)"
     for batch in batches:
         cards = database.from_arrow(pa.table(batch.select(["card", "apart"]))).select(card).to_arrow_table()
-        yield pa.record_batch([cards.column(0).combine_chunks(), batch["tap"], batch["fare"], batch["line"]], HASHED)
+        yield pa.record_batch([cards.column(0).combine_chunks(), *batch.select(schema.names[1:]).columns], schema)
 
 
-def _on_duckdb(database: duckdb.DuckDBPyConnection, batches: Iterator[pa.RecordBatch], scratch: Path) -> Tally:
+def _on_duckdb(
+    database: duckdb.DuckDBPyConnection, batches: Iterator[pa.RecordBatch], schema: pa.Schema, scratch: Path
+) -> Tally:
     """Cards are dealt into shards on disk and paired a few shards at a time: faster than one sort that spills."""
     paths = [scratch / f"{shard}.arrow" for shard in range(SHARD_COUNT)]
     with ExitStack() as stack:
         writers = [
-            stack.enter_context(pa.ipc.new_stream(stack.enter_context(pa.OSFile(str(path), "wb")), HASHED))
+            stack.enter_context(pa.ipc.new_stream(stack.enter_context(pa.OSFile(str(path), "wb")), schema))
             for path in paths
         ]
         total = 0
@@ -90,11 +96,11 @@ def _on_duckdb(database: duckdb.DuckDBPyConnection, batches: Iterator[pa.RecordB
     return tally
 
 
-def _on_spark(spark: Any, batches: Iterator[pa.RecordBatch], scratch: Path) -> Tally:
+def _on_spark(spark: Any, batches: Iterator[pa.RecordBatch], schema: pa.Schema, scratch: Path) -> Tally:
     import sqlglot
 
     path = scratch / "taps.parquet"
-    with pq.ParquetWriter(path, HASHED) as writer:
+    with pq.ParquetWriter(path, schema) as writer:
         for batch in batches:
             writer.write(batch)
     spark.read.parquet(f"file:{path.as_posix()}").createOrReplaceTempView("taps")
@@ -116,7 +122,7 @@ def _spark(master: str) -> Iterator[Any]:
         from pyspark.errors import PySparkException
         from pyspark.sql import SparkSession
     except ImportError:
-        raise BadRequest("--engine spark needs the spark extra: run `uv run --extra spark faregate ...`.") from None
+        raise BadRequest("`--engine spark` needs the spark extra: run `uv run --extra spark faregate ...`.") from None
     settings: Mapping[str, str] = {
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",

@@ -16,7 +16,7 @@ FARE_UNITS = 1000
 
 def read_fares(ledger: Ledger, rows: pd.DataFrame, decimal: str | None) -> Ints:
     """A fare that cannot be read does not stop its tap from being counted."""
-    if not (column := ledger.columns.get("fare")):
+    if not (column := ledger.columns.get("fare") or ledger.columns.get("exit_fare")):
         return np.zeros(len(rows), np.int32)
     mark = decimal or likeliest_decimal_mark(map(_amount, texts_in(ledger.table.sample[column])))
     fares = convert(rows[column], lambda fare: 0 if is_blank(fare) else parse_number(_amount(fare), mark), "float64", 0)

@@ -21,12 +21,14 @@ DOUBLE_TAP_SECONDS = 60
 
 CELLS = """
     SELECT CAST(line >> 40 AS SMALLINT) AS source, outcome, action, slot, station, ticket,
-        count(*) AS taps, CAST(sum(fare) AS BIGINT) AS fare, min(line) AS line
+        count(*) AS taps, $rider_count AS riders, CAST(sum(fare) AS BIGINT) AS fare, min(line) AS line
     FROM paired GROUP BY ALL"""
-TRIPS = "SELECT slot, station, destination, ticket, count(*) AS taps FROM paired WHERE outcome = $TRIP GROUP BY ALL"
-TRAVEL_TIMES = (
-    "SELECT day, station, destination, minutes, count(*) AS taps FROM paired WHERE outcome = $TRIP GROUP BY ALL"
-)
+TRIPS = """
+    SELECT slot, station, destination, ticket, $rider_count AS riders
+    FROM paired WHERE outcome = $TRIP GROUP BY ALL"""
+TRAVEL_TIMES = """
+    SELECT day, station, destination, minutes, $rider_count AS riders
+    FROM paired WHERE outcome = $TRIP GROUP BY ALL"""
 
 
 class Outcome(IntEnum):
@@ -39,19 +41,20 @@ class Outcome(IntEnum):
     DUPLICATE = auto()
     NO_STATION = auto()
     STRAY_DATE = auto()
+    UNDONE = auto()
 
 
 @dataclass(frozen=True)
 class Tallies:
-    """Stations and tickets are the stager's codes. `time` is an interval's start, and `taps` a count."""
+    """Stations and tickets are the stager's codes. `time` is an interval's start, and `taps` counts rows."""
 
     interval: int
     cells: pd.DataFrame
-    """`source, outcome, action, time, station, ticket, taps, fare`, and the first `line`."""
+    """`source, outcome, action, time, station, ticket, taps, riders, fare`, and the first `line`."""
     od: pd.DataFrame
-    """`time, station, destination, ticket, taps`"""
+    """`time, station, destination, ticket, riders`"""
     travel_times: pd.DataFrame
-    """`time` (the service date), `station, destination, minutes, taps`"""
+    """`time` (the service date), `station, destination, minutes, riders`"""
     is_inferred: bool
 
 
@@ -64,10 +67,13 @@ def pair_taps(stager: Stager, options: ImportOptions, progress: Progress) -> Tal
         "interval_seconds": interval * 60,
         "interval_origin": day_start if interval == DAY else 0,
         "day_start_seconds": day_start,
+        # Taps of one rider each carry no column for it, which would slow every sort.
+        "riders": ", riders" if stager.has_riders else "",
+        "rider_count": "CAST(sum(riders) AS BIGINT)" if stager.has_riders else "count(*)",
     }
 
-    def sql(text: str) -> str:
-        return Template(text).substitute(constants)
+    def sql(text: str, **parts: str) -> str:
+        return Template(text).substitute(constants, **parts)
 
     def batches() -> Iterator[pa.RecordBatch]:
         read = 0
@@ -77,10 +83,11 @@ def pair_taps(stager: Stager, options: ImportOptions, progress: Progress) -> Tal
             yield batch
         progress(Update(0.6, f"Pairing {read:,} taps"))
 
-    with tap_engine(batches(), options) as tally:
+    with tap_engine(batches(), options, has_riders=stager.has_riders) as tally:
         is_inferred = not stager.has_exits
         queries = [CELLS, _read("chaining") if is_inferred else TRIPS, TRAVEL_TIMES]
-        cells, od, travel_times = tally(sql(_read("pairing")), [sql(query) for query in queries])
+        taps = f"({sql(_read('voiding'))})" if stager.has_transactions else "taps"
+        cells, od, travel_times = tally(sql(_read("pairing"), taps=taps), [sql(query) for query in queries])
     for table, column, minutes in ((cells, "slot", interval), (od, "slot", interval), (travel_times, "day", DAY)):
         table["time"] = (table.pop(column).to_numpy("int64") * minutes * 60).astype("M8[s]")
     return Tallies(interval, cells, od, travel_times, is_inferred and len(od) > 0)

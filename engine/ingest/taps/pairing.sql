@@ -1,19 +1,19 @@
 -- One row for each tap, with what became of it. DuckDB runs this as it is, and Spark after translation.
 --
--- `taps` has card, tap, fare and line. Sorting is most of the work, so one integer, `tap`, holds
+-- `taps` has card, tap, fare, line and perhaps riders. Sorting is most of the work, so one integer, `tap`, holds
 -- all that a neighbour needs. From the top: second, action (3 bits), station (12; 0 is unknown), ticket (9).
 WITH neighbours AS (
     SELECT
-        card, tap, fare, line,
+        card, tap, fare, line $riders,
         lag(tap, 2) OVER card_history AS two_before,
         lag(tap) OVER card_history AS before,
         lead(tap) OVER card_history AS after
-    FROM taps
-    WINDOW card_history AS (PARTITION BY card ORDER BY tap)
+    FROM $taps
+    WINDOW card_history AS (PARTITION BY card ORDER BY tap $riders)
 ),
 unpacked AS (
     SELECT
-        card, fare, line, two_before, before,
+        card, fare, line $riders, two_before, before,
         tap >> 24 AS second,
         (tap >> 21) & 7 AS action,
         (tap >> 9) & 4095 AS station,
@@ -38,7 +38,7 @@ judged AS (
 ),
 linked AS (
     SELECT
-        card, line, action, station, ticket, fare,
+        card, line, action, station, ticket, fare $riders,
         -- Of repeated taps the last is kept, since it sees what came next; but it takes the time of the first.
         second - CASE
             WHEN since_first <= patience THEN since_first + CASE WHEN since_earlier <= patience THEN since_earlier ELSE 0 END
@@ -47,6 +47,7 @@ linked AS (
         CASE WHEN left_at_once THEN second ELSE second + wait END AS next_second,
         CASE WHEN left_at_once THEN station ELSE next_station END AS destination,
         CASE
+            WHEN action = $VOIDED THEN $UNDONE
             WHEN to_repeat <= patience THEN $DUPLICATE
             WHEN action = $BUS THEN $BOARDING
             WHEN station = 0 THEN $NO_STATION
@@ -60,7 +61,7 @@ linked AS (
     FROM judged
 )
 SELECT
-    card, line, fare, first_second,
+    card, line, fare $riders, first_second,
     CAST(outcome AS TINYINT) AS outcome,
     CAST(action AS TINYINT) AS action,
     CAST(station AS SMALLINT) AS station,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.manifest import LedgerLine
+from engine.data.manifest import ColumnUse, LedgerLine
 from engine.data.model import Progress
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
@@ -36,6 +36,7 @@ USES = {
 REASONS = {
     Outcome.DUPLICATE: "duplicate",
     Outcome.NO_STATION: "{} with no station",
+    Outcome.UNDONE: "undone by a void",
     Outcome.STRAY_DATE: "dated far from the other taps",
 }
 
@@ -46,7 +47,7 @@ def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions
     tallies = pair_taps(stager, options, progress)
     if not tallies.cells["outcome"].isin(set(USES) - {Outcome.BOARDING}).any():
         raise tables[0][0].error(
-            "no row has a readable time, a station and an entry or exit. Check the columns with --map."
+            "no row has a readable time, a station and an entry or exit. Check the columns with `--map ROLE=COLUMN`."
         )
     tallies = _without_strays(tallies, tables[0][0])
     _write_ledgers(stager.ledgers, tallies)
@@ -66,13 +67,13 @@ def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions
             records = _with_zeros(cells, target, clock, tallies.interval, options.day_start)
             findings.counts.append(Counts(target, records, tallies.interval, ledger, is_from_taps=True))
     if len(od):
-        od = od.assign(ticket=tickets.take(od["ticket"]), value=od["taps"].astype(float))
+        od = od.assign(ticket=tickets.take(od["ticket"]), value=od["riders"].astype(float))
         records = _summed(od, ["time", "origin", "destination"], ["value"]).assign(state=np.uint8(State.OBSERVED))
         records.index = np.zeros(len(records), int)
         findings.counts.append(Counts("od", records, tallies.interval, ledger, is_from_taps=True))
     if len(travel):
         findings.tables["travel_times"] = _summed(
-            travel.rename(columns={"taps": "trips"}), ["time", "origin", "destination", "minutes"], ["trips"]
+            travel.rename(columns={"riders": "trips"}), ["time", "origin", "destination", "minutes"], ["trips"]
         )
     if len(tickets) > 1 or cells["revenue"].any():
         sales = _summed(cells, ["time", "station", "ticket"], ["entries", "exits", "transfers", "revenue"])
@@ -113,15 +114,29 @@ def _write_ledgers(ledgers: list[Ledger], tallies: Tallies) -> None:
             ledger.add(REASONS[outcome].format(Action(action).name.lower()), rows, examples)
     for ledger in ledgers:
         ledger.holds = f"{'trips' if 'entry_time' in ledger.columns else 'taps'}, counted {words.per(tallies.interval)}"
+        if column := ledger.columns.get("riders"):
+            ledger.notes.append(f"Each row counts as many riders as column '{column}' says, and a blank as one.")
+        if column := ledger.columns.get("exit_fare"):
+            ledger.notes.append(
+                f"A tap with 0 in column '{column}' is taken as an entry, and any other as an exit. "
+                "The exit of a free ride therefore counts as an entry."
+            )
+        if "card" not in ledger.columns and "entry_time" not in ledger.columns:
+            ledger.notes.append("No column is a card, so no trips are made. If one is, use `--map card=COLUMN`.")
+        roles = {column: role for role, column in ledger.columns.items()}
+        ledger.column_uses = [
+            ColumnUse(column=name, role=roles.get(name), why="" if name in roles else "no role in taps")
+            for name in ledger.table.columns
+        ]
 
 
 def _by_target(cells: pd.DataFrame) -> pd.DataFrame:
     """`time, station, ticket`, a column for each target, and `revenue`."""
     cells = cells[cells["outcome"].isin(set(USES) - {Outcome.BOARDING})]
     return cells[["time", "station", "ticket"]].assign(
-        entries=cells["taps"] * (cells["action"] == Action.ENTRY),
-        exits=cells["taps"] * (cells["action"] == Action.EXIT),
-        transfers=cells["taps"] * (cells["outcome"] == Outcome.TRANSFER),
+        entries=cells["riders"] * (cells["action"] == Action.ENTRY),
+        exits=cells["riders"] * (cells["action"] == Action.EXIT),
+        transfers=cells["riders"] * (cells["outcome"] == Outcome.TRANSFER),
         revenue=cells["fare"],
     )
 
@@ -159,13 +174,13 @@ def _with_zeros(cells: pd.DataFrame, target: str, clock: str, interval: int, day
 
 
 def _summary(cells: pd.DataFrame, od: pd.DataFrame, tallies: Tallies, options: ImportOptions) -> str:
-    trips, entries = int(od["taps"].sum()), int(cells["entries"].sum())
+    trips, entries = int(od["riders"].sum()), int(cells["entries"].sum())
     if tallies.is_inferred:
         return (
             f"There are no exit taps, so destinations are inferred from where each card next enters: for {trips:,} "
             f"of {entries:,} entries ({words.percent(trips / entries)}). The rest are not in the OD."
         )
-    same = int(od["taps"][od["origin"] == od["destination"]].sum())
+    same = int(od["riders"][od["origin"] == od["destination"]].sum())
     return (
         f"The taps make {words.plural(trips, 'trip')}, {same:,} of them back to the same station, and "
         f"{words.plural(int(cells['transfers'].sum()), 'bus transfer')} within "

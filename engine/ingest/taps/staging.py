@@ -13,21 +13,23 @@ import pyarrow.compute as pc
 
 from engine.data.arrays import Ints, Mask
 from engine.data.errors import TooLarge
+from engine.ingest.cells.numbers import NO_VALUE
 from engine.ingest.cells.stations import MAX_STATIONS
 from engine.ingest.formats.table import NO_ROWS, Table, texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.taps import tides
 from engine.ingest.taps.actions import Action, ActionCodes
 from engine.ingest.taps.clock import Clock
-from engine.ingest.taps.columns import sole_action
 from engine.ingest.taps.fares import read_fares
+from engine.ingest.taps.riders import UNREADABLE, read_riders
 
 MAX_TICKETS = 500
 LINES_PER_TABLE = 2**40
 NO_LINE = -1
 SCHEMA = pa.schema(
     {"card": pa.large_string(), "apart": pa.int64(), "tap": pa.int64(), "fare": pa.int32(), "line": pa.int64()}
-)
+).append(pa.field("riders", pa.int32()))
 """Taps belong together if their `card` and `apart` are both the same. `pairing.sql` explains `tap`."""
 
 
@@ -46,7 +48,7 @@ class Codebook:
         if len(self.codes) > self.limit + 1:
             raise TooLarge(
                 f"{table.name}: column '{column.name}' has more than {self.limit:,} {self.what}s. Name the right "
-                f"column with --map {self.what}=COLUMN."
+                f"column with `--map {self.what}=COLUMN`."
             )
         known = np.array([self.codes.get(name, 0) for name in column.cat.categories], np.int16)
         return known[column.cat.codes] if rows is None else known[column.cat.codes] * rows
@@ -62,13 +64,11 @@ class Stager:
         self.ledgers = [Ledger(table, roles, rows_read=0) for table, roles in tables]
         self.stations, self.tickets = Codebook(MAX_STATIONS, "station"), Codebook(MAX_TICKETS, "ticket")
         self._actions, self._clock = ActionCodes(options), Clock(self.ledgers, options)
-
-    @property
-    def has_exits(self) -> bool:
-        """Once all the batches have been read."""
-        sole = [sole_action(ledger.table) for ledger in self.ledgers if "action" not in ledger.columns]
-        has_trips = any("exit_time" in ledger.columns for ledger in self.ledgers)
-        return has_trips or "exit" in sole or "exit" in self._actions
+        self.has_riders = any("riders" in roles for _, roles in tables)
+        self.has_exits = False
+        """Known once all the batches have been read, as is the next."""
+        self.has_transactions = False
+        """Whether the stream holds voids, or other rows that are not travel."""
 
     def batches(self) -> Iterator[pa.RecordBatch]:
         for number, ledger in enumerate(self.ledgers):
@@ -86,23 +86,34 @@ class Stager:
         times = self._clock.of_taps(ledger, rows)
         rows, times = _readable(ledger, rows, times, times.isna())
         actions = self._actions.read(ledger, rows)
-        if not actions.all():
-            rows, times, actions = rows[actions > 0], times[actions > 0], actions[actions > 0]
+        riders, has_nobody = _riders(ledger, rows, actions < Action.NOT_TRAVEL)
+        actions = np.where(has_nobody, np.int8(Action.NOT_TRAVEL), actions)
+        is_travel = actions < Action.NOT_TRAVEL
+        is_tides = tides.is_fare_transactions(table)
+        if is_tides:  # A void undoes whatever came before it, so that has to be there.
+            self.has_transactions |= not is_travel.all()
+        elif not is_travel.all():
+            rows, times, actions, riders = (part[is_travel] for part in (rows, times, actions, riders))
+        self.has_exits |= bool((actions == Action.EXIT).any())
         lines = number * LINES_PER_TABLE + rows.index.to_numpy()
-        at_gate = actions != Action.BUS  # A bus tap's "station" is its route.
-        stations = (
-            self.stations.encode(table, rows[roles["station"]], at_gate)
-            if "station" in roles
-            else np.zeros(len(rows), np.int16)
-        )
+        stations: Ints = np.zeros(len(rows), np.int16)
+        if "station" in roles:
+            at_gate = (actions != Action.BUS) & (actions != Action.NOT_TRAVEL)  # A bus tap's "station" is its route.
+            if is_tides:
+                at_gate &= ~rows[roles["station"]].isin(tides.MISSING).to_numpy()
+            stations = self.stations.encode(table, rows[roles["station"]], at_gate)
         (tickets, fares), (cards, apart) = self._tariff(ledger, rows), _cards(rows, roles, lines)
-        yield pa.record_batch([cards, apart, _packed(times, actions, stations, tickets), fares, lines], SCHEMA)
+        yield pa.record_batch([cards, apart, _packed(times, actions, stations, tickets), fares, lines, riders], SCHEMA)
 
     def _trip_taps(self, ledger: Ledger, rows: pd.DataFrame, number: int) -> Iterator[pa.RecordBatch]:
         """A row's two taps share a card of their own, so no other row can come between them."""
         roles, table = ledger.columns, ledger.table
         ends = self._clock.of_trips(ledger, rows)
         rows, ends = _readable(ledger, rows, ends, ends.isna().all(axis=1))
+        riders, has_nobody = _riders(ledger, rows, np.ones(len(rows), bool))
+        if has_nobody.any():
+            rows, ends, riders = (part[~has_nobody] for part in (rows, ends, riders))
+        self.has_exits = True
         lines, (tickets, fares) = number * LINES_PER_TABLE + rows.index.to_numpy(), self._tariff(ledger, rows)
         origin, destination = (self.stations.encode(table, rows[roles[end]]) for end in ("origin", "destination"))
         cards, apart = _cards(rows, roles, lines)
@@ -117,6 +128,7 @@ class Stager:
                 _packed(times, np.int8(action), stations, tickets),
                 fares * is_main,
                 np.where(is_main, lines, NO_LINE),
+                riders,
             ]
             return pa.record_batch(columns, SCHEMA).filter(times.notna().to_numpy())
 
@@ -136,7 +148,20 @@ def _cards(rows: pd.DataFrame, roles: dict[str, str], lines: Ints) -> tuple[pa.A
     """A tap with no card is kept apart from all others: it is counted, and never paired."""
     texts = rows[roles["card"]].astype("str") if "card" in roles else pd.Series("", rows.index, "str")
     cards = pc.ascii_trim_whitespace(pa.table({"card": texts})["card"].combine_chunks())
-    return cards, lines * (pc.binary_length(cards).to_numpy() == 0)
+    is_blank = pc.binary_length(cards).to_numpy() <= max(map(len, NO_VALUE))
+    if is_blank.any():
+        is_blank[is_blank] = pc.is_in(pc.utf8_lower(cards.filter(is_blank)), pa.array(NO_VALUE, cards.type))
+    return cards, lines * is_blank
+
+
+def _riders(ledger: Ledger, rows: pd.DataFrame, is_travel: Mask) -> tuple[Ints, Mask]:
+    """Each row's riders, and which of the rows that are travel have none to count."""
+    if not (column := ledger.columns.get("riders")):
+        return np.ones(len(rows), np.int32), np.zeros(len(rows), bool)
+    riders = read_riders(rows[column])
+    ledger.record(rows.index[is_travel & (riders == UNREADABLE)], "unreadable: number of riders")
+    ledger.record(rows.index[is_travel & (riders == 0)], "no riders")
+    return riders, is_travel & (riders <= 0)
 
 
 def _packed(times: pd.Series, actions: Ints | np.int8, stations: Ints, tickets: Ints) -> Ints:

@@ -142,7 +142,7 @@ def test_a_gate_clock_at_1970_is_set_aside(read_text):
 
 def test_action_codes_are_asked_about_never_guessed(read_text):
     text = CASE.read_text().replace("entry", "1").replace("exit", "0")
-    with pytest.raises(Ambiguous, match=r"'0' and '1'.*--value entry="):
+    with pytest.raises(Ambiguous, match="'0' and '1'"):
         read_text(text)
     assert cells(read_text(text, values={"entry": ["1"], "exit": ["0"]}), "od") == cells(read(CASE), "od")
     with pytest.raises(Ambiguous, match="'x9' could be that one"):
@@ -154,7 +154,7 @@ def test_a_later_file_settles_the_order_of_day_and_month(save):
         save(f"time,card,station,action\n{day}/03/2026 08:00:01,c,A,entry\n", f"{day}.csv") for day in ("02", "13")
     )
     assert [str(day) for day in read(first, second).panel("entries").timeline.days] == ["2026-03-02", "2026-03-13"]
-    with pytest.raises(Ambiguous, match="--date-order"):
+    with pytest.raises(Ambiguous, match="date_order"):
         read(first)
 
 

@@ -1,0 +1,60 @@
+"""Finds what tells an entry from an exit, and a metro's tap from a bus's."""
+
+import numpy as np
+
+from engine.ingest.columns.actions import known_action
+from engine.ingest.options import ImportOptions
+from engine.ingest.taps.features import FEWEST_PAIRS, MOST_KINDS, Features
+from engine.ingest.taps.vocabulary import mode_of, named
+
+MOST_CODES = 20
+
+
+def worded_actions(features: Features, columns: list[str], options: ImportOptions) -> list[str]:
+    """The columns that say entry and exit, in words or in the user's codes. Those named for it come first."""
+    by_name, found = named(columns, "action"), []
+    for column in dict.fromkeys([*by_name, *columns]):
+        values = features.of(column)
+        if not 0 < values.distinct <= MOST_CODES:
+            continue
+        # Any setting can be on or off.
+        texts = [text for text in values.rows.index if column in by_name or text.casefold() not in ("on", "off")]
+        meanings = {known_action(text, options) for text in texts}
+        says_one = meanings in ({"entry"}, {"exit"}) and len(texts) == values.distinct and values.are_words
+        if {"entry", "exit"} <= meanings or says_one:
+            found.append(column)
+    return found
+
+
+def possible_actions(features: Features, columns: list[str]) -> list[str]:
+    """The columns with as few values as an action has."""
+    return [column for column in columns if 1 < features.of(column).distinct <= MOST_KINDS]
+
+
+def mode_column(features: Features, columns: list[str], options: ImportOptions) -> str | None:
+    """The column that names buses, taxis or ferries among a few modes."""
+    few = [column for column in columns if features.of(column).distinct <= 2 * MOST_KINDS]
+    few = [column for column in few if not features.of(column).are_numbers]
+    return next((one for one in few if any(mode_of(text, options) for text in features.of(one).rows.index)), None)
+
+
+def charges_at_exit(features: Features, card: str, column: str) -> bool:
+    """Whether a card's day begins with a tap that costs nothing, and free and paid taps then take turns."""
+    values = features.of(column)
+    if not values.are_numbers or (values.distinct <= 2 and values.share(r"\d\d?") > 0.5):  # Or they are codes.
+        return False
+    is_free = features.rows[column].str.fullmatch(r"-?0+([.,]0+)?").to_numpy(bool)
+    first, second = features.pairs(card)
+    opens = ~np.isin(first, second)
+    if opens.sum() < FEWEST_PAIRS or not pairs_up(features, card):
+        return False
+    starts_free = (is_free[first] & ~is_free[second])[opens].mean() > 0.8
+    return bool(starts_free and (is_free[first] != is_free[second]).mean() > 0.8)
+
+
+def pairs_up(features: Features, card: str) -> bool:
+    """Whether most taps are a short ride from another of their card, as entries and exits are."""
+    first, second = features.pairs(card)
+    is_ride = features.times.to_numpy()[second] - features.times.to_numpy()[first] < np.timedelta64(90, "m")
+    paired = len(np.union1d(first[is_ride], second[is_ride]))
+    return len(first) >= FEWEST_PAIRS and paired > 0.5 * features.of(card).filled

@@ -1,0 +1,35 @@
+"""What is asked where two readings of a table of taps remain. No question quotes a cell: it might be a card."""
+
+from collections.abc import Sequence
+
+from engine.data import words
+from engine.data.errors import Ambiguous, Answer
+from engine.ingest.columns.roles import MOST_ANSWERS
+from engine.ingest.formats.table import Table
+from engine.ingest.ledger import Ledger
+
+MEANINGS = {
+    "action": "says whether a tap is an entry or an exit",
+    "card": "identifies the card",
+    "riders": "gives the number of riders in a tap",
+    "station": "holds the station",
+    "origin": "holds the station of entry",
+    "destination": "holds the station of exit",
+    "time": "holds the time of the tap",
+}
+IF_NONE = {"action": "Every tap is an entry", "card": "There are no cards", "riders": "Each tap is one rider"}
+
+
+def which_column(table: Table, role: str, candidates: Sequence[str], found: dict[str, str]) -> Ambiguous:
+    """For a role that some of these columns may have. `found` are the roles that are settled."""
+    problem = f"it holds taps, and no column's name or values show for sure which {MEANINGS[role]}"
+    answers = [Answer(f"It is '{name}'", ("--map", f"{role}={name}")) for name in candidates[:MOST_ANSWERS]]
+    if candidates:
+        problem += f", but {words.listing(map(repr, candidates), MOST_ANSWERS)} could be that one."
+    else:
+        problem += f". If one does, name it with `--map {role}=COLUMN`."
+    if role in IF_NONE:
+        answers.append(Answer(IF_NONE[role], ("--map", f"{role}=")))
+    question = Ambiguous(table.name, problem, option="columns", choices=candidates, answers=answers)
+    question.reading = Ledger(table, dict(found), rows_read=0, holds="taps").reading()
+    return question
