@@ -7,7 +7,8 @@ import pandas as pd
 
 from engine.data.manifest import Reading
 from engine.ingest.assembly.names import renamed
-from engine.ingest.counts.records import Counts, sum_cells
+from engine.ingest.counts.records import Counts
+from engine.ingest.counts.summing import sum_parts
 from engine.ingest.ledger import Ledger
 from engine.ingest.networks.directory import as_directory
 from engine.ingest.rows import has_repeats
@@ -46,14 +47,18 @@ class Findings:
         self.replaces_network = "network" in self.tables
         self.tables = {part: table for part, table in self.tables.items() if part not in ("network", "timetable")}
 
-    def rename(self, labels: Mapping[str, str]) -> None:
-        """Gives stations other labels. The counts of stations that come to share one are summed."""
+    def rename(self, labels: Mapping[str, str], *, are_platforms: bool = False) -> None:
+        """Gives stations other labels. The counts of stations that come to share one are summed.
+
+        A sum of platforms is no whole count if one is blank. Under two names of a station, one often is.
+        """
         if not (labels := {old: new for old, new in labels.items() if old != new}):
             return
         for counts in self.counts:
+            platforms = counts.records[counts.series]
             counts.records = renamed(counts.records, labels)
             if has_repeats(counts.records.drop(columns=["value", "state"])):
-                counts.records = sum_cells(counts.records, needs_every_term=False)
+                counts.records = sum_parts(counts.records, platforms if are_platforms else platforms[[]], counts.ledger)
         self.tables = {part: renamed(table, labels) for part, table in self.tables.items()}
         if "attributes" in self.tables:
             self.tables["attributes"] = self.tables["attributes"].groupby("station", sort=False).mean().reset_index()

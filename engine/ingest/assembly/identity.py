@@ -43,7 +43,8 @@ def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] =
         own = {label: station_of[at, label] for label in directories[at]["station"]}
         names = {label: station.mentions[0].name for label, station in own.items()}
         findings.directory = directories[at].assign(name=directories[at]["station"].map(names))
-        findings.rename({label: station.label for label, station in own.items()})
+        # In a stored version, a platform with no row looks like one with a blank count.
+        findings.rename({label: station.label for label, station in own.items()}, are_platforms=not findings.is_stored)
         joined.extend(findings)
     joined.notes += _notes(stations)
     return joined

@@ -68,7 +68,7 @@ def unplaced(dataset: Dataset) -> tuple[list[str], list[str]]:
 
 def names_in(table: pd.DataFrame) -> list[str]:
     """The stations that any of its columns names."""
-    return [name for column in STATION_COLUMNS if column in table for name in table[column].dropna().unique()]
+    return [name for column in STATION_COLUMNS if column in table for name in pd.Index(table[column].unique()).dropna()]
 
 
 def renamed(table: pd.DataFrame, same: Mapping[str, str]) -> pd.DataFrame:

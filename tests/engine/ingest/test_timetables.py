@@ -1,8 +1,11 @@
 """GTFS feeds of a line A to D, each with one thing that the format allows."""
 
+import io
+
 import pandas as pd
 import pytest
 
+import faregate
 from engine.ingest.formats.file import File
 from engine.ingest.formats.sources import frame_table, open_tables
 from engine.ingest.networks.gtfs import ride
@@ -10,8 +13,10 @@ from engine.ingest.networks.gtfs.feed import Feed
 from engine.ingest.options import ImportOptions
 from engine.od.paths import Paths
 from engine.od.sections import Sections
+from engine.runs.packs import read_pack, write_pack
+from engine.runs.workspace import Workspace
 from tests.engine.ingest.specimens import zipped
-from tests.helpers import read
+from tests.helpers import cells, read
 
 STOPS = "stop_id,stop_name,stop_lat,stop_lon\nA,Ash,30,31\nB,Beech,30.01,31\nC,Cedar,30.02,31\nD,Dale,30.03,31\n"
 CALENDAR = "service_id,monday,tuesday,wednesday,thursday,friday,saturday,sunday,start_date,end_date\n"
@@ -169,6 +174,25 @@ def test_counts_by_platform_are_summed_into_the_feeds_stations(zip_of):
         read(by_id, onto=read(counts("2026-03-03", ["Cove"]), feed)),
     ):
         assert dataset.export("entries").set_index("station")["value"].to_dict() == {"Park": 1 + 2, "Cove": 3}
+
+
+def test_a_station_with_a_blank_platform_has_no_whole_count(zip_of):
+    stops = STOPS.replace("Cedar,30.02", "Beech,30.01")
+    hours = pd.concat([counts(date, list("BC")) for date in ("2026-03-02", "2026-03-03")]).assign(
+        entries=[1, 2, 3, None]
+    )
+    dataset = read(hours, zip_of(trains("AB") + trains("CD", route="Blue"), stops=stops))
+    assert list(cells(dataset).values()) == [3, "missing"]
+
+
+def test_a_feeds_parts_survive_a_pack(zip_of):
+    faregate.import_data(counts(), zip_of(trains(run=2, back=6), calendar=""), name="metro")
+    workspace, pack = Workspace(), io.BytesIO()
+    write_pack(workspace, "metro", pack)
+    dataset = workspace.open(read_pack(workspace, pack, "metro.faregate", "copy"))
+    assert set(dataset.table("timetable")["day_type"]) == {"Mon,Tue,Wed,Thu,Fri,Sat,Sun"}
+    assert dataset.table("stations")["code"].tolist() == list("ABCD")
+    assert service(dataset, "minutes")["Beech", "Ash"] == 6
 
 
 def test_other_files_in_a_feed_are_read_or_named_and_blank_ones_are_no_error(zip_of):

@@ -10,20 +10,25 @@ from engine.data.errors import BadFile
 from engine.ingest.formats.table import Table, first_line
 
 WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+ESSENTIAL = ("stops", "routes", "trips", "stop_times")
+"""The other files may be absent or empty."""
 REQUIRED = {
     "stops": ["stop_id", "stop_name", "stop_lat", "stop_lon"],
     "routes": ["route_id", "route_type"],
     "trips": ["route_id", "service_id", "trip_id"],
     "stop_times": ["trip_id", "stop_id", "stop_sequence"],
+    "frequencies": ["trip_id", "start_time", "end_time", "headway_secs"],
+    "calendar": ["service_id", "start_date", "end_date"],
+    "calendar_dates": ["service_id", "date", "exception_type"],
 }
 OPTIONAL = {
     "stops": ["parent_station", "location_type", "stop_code"],
     "routes": ["route_short_name", "route_long_name", "route_color"],
     "trips": ["shape_id"],
     "stop_times": ["arrival_time", "departure_time", "pickup_type", "drop_off_type", "shape_dist_traveled"],
-    "frequencies": ["trip_id", "start_time", "end_time", "headway_secs"],
-    "calendar": ["service_id", *WEEKDAYS, "start_date", "end_date"],
-    "calendar_dates": ["service_id", "date", "exception_type"],
+    "frequencies": [],
+    "calendar": WEEKDAYS,
+    "calendar_dates": [],
     "transfers": ["from_stop_id", "to_stop_id", "transfer_type", "min_transfer_time", "from_route_id", "to_route_id"],
     "shapes": ["shape_id", "shape_pt_lat", "shape_pt_lon", "shape_pt_sequence"],
 }
@@ -64,6 +69,8 @@ class Feed:
     def read(self, file: str, where: tuple[str, pd.Index] | None = None) -> pd.DataFrame:
         """As text by line, with an empty column for each optional one that it lacks."""
         table, required = self.tables.get(file), REQUIRED.get(file, [])
+        if file not in ESSENTIAL and (table is None or (table.sample == "").all(axis=None)):
+            return pd.DataFrame(columns=required + OPTIONAL[file], dtype="str")
         if lacking := [column for column in required if table is None or column not in table.columns]:
             problem = f"GTFS needs {words.listing(lacking)} in {file}.txt. Download the whole feed again."
             raise BadFile(self.name, problem)
