@@ -96,6 +96,8 @@ def test_a_bad_line_of_a_list_changes_no_other_row(kind):
     for random in randoms(kind):
         text, at = specimens.with_a_bad_line(LISTS[kind], random)
         if (dataset := outcome(kind, text)) and "averaged" not in str(dataset.manifest.readings[1].notes):
+            if "share a name stayed apart" in str(dataset.manifest.readings[1].notes):
+                continue  # A wrong coordinate parts an interchange, and the import says so.
             assert rows(outcome(kind, without_line(LISTS[kind], at))) <= rows(dataset), text
 
 
