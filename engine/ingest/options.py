@@ -1,6 +1,7 @@
 """What the user can say about their files. The command's options and the Data page both fill this in."""
 
 import re
+from functools import cache
 from typing import Annotated, Any, Literal
 from zoneinfo import available_timezones
 
@@ -31,6 +32,7 @@ def _as_minute_of_day(value: object) -> object:
     return int(match[1]) * 60 + int(match[2])
 
 
+@cache
 def _known_zone(name: str) -> str:
     if name not in available_timezones():
         raise ValueError("give a time zone's name, such as America/New_York")

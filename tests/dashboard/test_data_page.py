@@ -46,7 +46,7 @@ def test_action_codes_are_asked_about_one_by_one():
 
 
 def test_a_page_does_not_name_the_commands_options():
-    assert for_page("It lacks 2 days. To have both, use --add. That is all.") == plain("It lacks 2 days. That is all.")
+    assert for_page("To have both, import with `--add`.") == plain("To have both, import with “Add to”.")
 
 
 def test_absent_days_and_outages_are_the_answer_to_what_is_missing():

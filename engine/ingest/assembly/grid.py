@@ -89,9 +89,9 @@ def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) 
     panel = Panel(pd.DataFrame({"station": stations.categories}), timeline, values.reshape(shape), state.reshape(shape))
 
     has_row = panel.state != State.ABSENT
-    in_hours = _since_first(has_row.any(axis=1)) & _since_first(has_row.any(axis=1)[:, ::-1])[:, ::-1]
+    in_hours = _first_to_last(has_row.any(axis=1))
     opened = _since_first(has_row.any(axis=2)) & is_open(panel)
-    in_service = opened[:, :, None] & in_hours[:, None, :] & _network_hours(has_row.any(axis=0), timeline)
+    in_service = opened[:, :, None] & in_hours[:, None, :] & _network_hours(has_row, timeline)
     gap = np.where(in_service, State.MISSING, State.CLOSED).astype(np.uint8)
     state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
     is_empty = (state == State.MISSING) | ((panel.values == 0) & bool(options.timezone))
@@ -104,9 +104,13 @@ def _network_hours(has_row: Mask, timeline: Timeline) -> Mask:
 
     One short day may have lost its counts, so at least two must lack those hours.
     """
-    within = _since_first(has_row) & _since_first(has_row[:, ::-1])[:, ::-1]
+    within = _first_to_last(has_row.any(axis=0))
     by_weekday = pd.DataFrame(within).groupby(weekdays(timeline.days)).transform("any").to_numpy()
     return by_weekday | ((~by_weekday).sum(axis=0) < 2)
+
+
+def _first_to_last(flags: Mask) -> Mask:
+    return _since_first(flags) & _since_first(flags[:, ::-1])[:, ::-1]
 
 
 def _since_first(flags: Mask) -> Mask:
@@ -131,7 +135,7 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
     if part.target != "od":
         options = ImportOptions(day_start=day_start if interval == DAY else 0)
         cells = station_panel(without_overlap([part])[0], part.interval, options)
-        is_lacking = (cells.state == State.ABSENT) & _network_hours(cells.observed.any(axis=0), cells.timeline)
+        is_lacking = (cells.state == State.ABSENT) & _network_hours(cells.observed, cells.timeline)
         cells = replace(cells, state=np.where(is_lacking, np.uint8(State.MISSING), cells.state))
         gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
         gaps["time"] = interval_starts(gaps["time"], interval, day_start)

@@ -27,7 +27,7 @@ def is_blank(text: str) -> bool:
 
 
 def is_number(text: str) -> bool:
-    return bool(NUMBER.fullmatch(_bare(text)))
+    return text.isdecimal() or bool(NUMBER.fullmatch(_bare(text)))
 
 
 def _bare(text: str) -> str:

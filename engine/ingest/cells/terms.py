@@ -35,11 +35,13 @@ def containing(alternatives: str) -> str:
     return rf"(.* )?({alternatives})( .*)?"
 
 
+@lru_cache(maxsize=200_000)
 def says(name: str, alternatives: str) -> bool:
     """Whether one of these words is in the name."""
     return bool(re.search(rf"(?<!\S)(?:{alternatives})(?!\S)", plain(name)[:200]))
 
 
+@lru_cache(maxsize=200_000)
 def is_just(name: str, alternatives: str) -> bool:
     """Whether the name is one of these words and nothing else."""
     return bool(re.fullmatch(alternatives, plain(name)[:200]))

@@ -1,6 +1,7 @@
 """What each column of a table of counts was found to be."""
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass, field
 
 from engine.data.errors import Ambiguous
@@ -41,6 +42,9 @@ class ColumnMap:
     def free(self) -> list[str]:
         """The columns that are not accounted for yet."""
         return [name for name in self.names if name not in self.roles and name not in self.reasons]
+
+    def copy(self) -> "ColumnMap":
+        return ColumnMap(**{name: copy(value) for name, value in vars(self).items()})
 
     def having(self, *roles: str) -> list[str]:
         return [name for name in self.names if self.roles.get(name) in roles]

@@ -109,6 +109,8 @@ def _by_behaviour(profile: TableProfile, columns: ColumnMap, column: str, may_be
         return None
     if _is_part_of_date(profile, columns, column):
         return "a part of the date"
+    if len(values) >= 6 and np.mean(np.diff(values) == 1) > 0.8:
+        return "a row number"
     if may_be_stations:
         return None
     if most(profile, column, lambda text: re.fullmatch(r"0\d+", text), 0.2):
@@ -185,6 +187,6 @@ def _by_kind_of_number(profile: TableProfile, columns: ColumnMap, column: str, m
         return f"fractions, beside whole numbers in {phrases.listing(map(repr, whole), 1)}"
     for name in whole if len(others) < 6 and not may_be_stations and columns.first(*PLACE_ROLES) else ():
         ratios = (values / np.where(profile.numbers(name) > 0, profile.numbers(name), np.nan))[values > 0]
-        if profile.distinct(name) >= 10 and ratios[0] > 1 and np.allclose(ratios, ratios[0], rtol=1e-9):
+        if profile.distinct(name) >= 10 and len(ratios) and ratios[0] > 1 and np.allclose(ratios, ratios[0], rtol=1e-9):
             return f"'{name}' times {ratios[0]:g}"
     return None

@@ -29,7 +29,7 @@ def assign_place_keys(profile: TableProfile, columns: ColumnMap, labels: list[st
         named = named or [name for name in free if is_just(name, f"{NAME}|location|site")]
         columns.assign("station", _best(profile, named) or _by_values(profile, columns, free, has_counts_across))
     for role in CODE_ROLES:
-        if place := columns.first(role):
+        if (place := columns.first(role)) and (role == "station" or len(columns.having("origin", "destination")) == 2):
             _assign_name_and_code(profile, columns, role, place, labels)
 
 

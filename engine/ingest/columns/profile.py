@@ -8,7 +8,7 @@ import pandas as pd
 
 from engine.data.arrays import Floats
 from engine.ingest.cells.numbers import numbers_in
-from engine.ingest.columns.column_map import ROLES
+from engine.ingest.columns.column_map import ROLES, ColumnMap
 from engine.ingest.columns.roles import Holds, is_total, roles_given, what_it_holds
 from engine.ingest.formats.table import Table, convert, texts_in
 from engine.ingest.options import ImportOptions
@@ -29,6 +29,8 @@ class TableProfile:
         self.sample = _sampled(rows, table)
         self.holds = {name: what_it_holds(self.sample[name]) for name in rows}
         self.rows = self._ordinary(self.sample)
+        self.surveys: dict[object, ColumnMap] = {}
+        """What layouts have found, for the next one that starts from the same columns."""
         self._numbers: dict[str, Floats] = {}
         self._distinct: dict[frozenset[str], int] = {}
 

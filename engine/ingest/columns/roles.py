@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
+from functools import lru_cache
 
 import pandas as pd
 
@@ -32,6 +33,7 @@ class Holds(Flag):
 
 
 MOST_ANSWERS = 6
+TEXTS_CHECKED = 60
 LABEL = Holds.TEXT | Holds.NUMBER
 WHEN = Holds.MOMENT | Holds.DATE | Holds.SERIAL
 
@@ -67,28 +69,43 @@ def is_unnamed(column: str) -> bool:
 
 def what_it_holds(column: pd.Series) -> Holds:
     """Mostly, not always: one bad cell should get a message about that cell, not hide the column."""
-    texts = [text for text in texts_in(column)[:200] if not is_blank(text) and not is_total(text)]
-    texts = [text for text in texts if text != column.name]
-    if not texts:
+    distinct = texts_in(column)
+    texts = distinct[:: len(distinct) // TEXTS_CHECKED + 1].tolist()
+    readings = {text: holds for text in texts if text != column.name and (holds := _what_it_could_be(text))}
+    if not readings:
         return LABEL
 
-    def most(results: Sequence[object]) -> bool:
-        fitting = [
-            text for text, result in zip(texts, results, strict=True) if result is not None and result is not False
-        ]
-        if 2 * len(fitting) == len(texts):  # As where one value fills the column, and one cell is odd.
-            return 2 * column.isin(fitting).sum() >= column.isin(texts).sum()
-        return 2 * len(fitting) > len(texts)
+    def most(wanted: Holds) -> bool:
+        fitting = [text for text, holds in readings.items() if wanted.value & holds.value]
+        if 2 * len(fitting) == len(readings):  # As where one value fills the column, and one cell is odd.
+            return 2 * column.isin(fitting).sum() >= column.isin(list(readings)).sum()
+        return 2 * len(fitting) > len(readings)
 
-    moments = [parse_moment(text, serials=False) for text in texts]
-    if most(moments):
-        return Holds.MOMENT if any(moment and moment.seconds for moment in moments) else Holds.DATE
-    holds = Holds.NUMBER if most([is_number(text) for text in texts]) else Holds.TEXT
-    if most([parse_clock(text) for text in texts]):
-        holds |= Holds.CLOCK
-    if most([parse_moment(text) for text in texts]):
-        holds |= Holds.SERIAL
+    if most(Holds.MOMENT | Holds.DATE):
+        has_clock = Holds.MOMENT in readings.values() or (len(texts) < len(distinct) and _has_clock(distinct))
+        return Holds.MOMENT if has_clock else Holds.DATE
+    holds = Holds.NUMBER if most(Holds.NUMBER) else Holds.TEXT
+    for further in (Holds.CLOCK, Holds.SERIAL):
+        holds |= further if most(further) else Holds(0)
     return holds
+
+
+def _has_clock(texts: pd.Index) -> bool:
+    """A stride through hourly times can meet only midnights, but neighbours differ."""
+    return any(_what_it_could_be(text) == Holds.MOMENT for text in texts[:3].tolist())
+
+
+@lru_cache(maxsize=100_000)
+def _what_it_could_be(text: str) -> Holds:
+    """Nothing, for a blank or a total's label."""
+    if not text.isdecimal() and (is_blank(text) or is_total(text)):
+        return Holds(0)
+    if not (text.isdecimal() and len(text) < 8) and (moment := parse_moment(text, serials=False)):
+        return Holds.MOMENT if moment.seconds else Holds.DATE
+    holds = Holds.NUMBER if is_number(text) else Holds.TEXT
+    if parse_clock(text) is not None:
+        holds |= Holds.CLOCK
+    return holds | Holds.SERIAL if len(text) >= 5 and parse_moment(text) else holds
 
 
 def propose(table: Table, roles: Roles, options: ImportOptions, columns: Sequence[str] | None = None) -> dict[str, str]:

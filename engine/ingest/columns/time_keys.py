@@ -173,11 +173,8 @@ def _holds_clocks(profile: TableProfile, column: str) -> bool:
     texts = profile.texts(column)[:2000]
     is_named = says(column, HOUR_WORDS) and not _names_riders(column)
     if column in profile.numeric:
-        is_fraction = most(
-            profile, column, lambda text: text.startswith("0") and float(text.replace(",", ".")) < 1, 0.8
-        )
-        is_clock = bool(profile.holds[column] & Holds.CLOCK) or (is_named and is_fraction)
-        return is_named and is_clock and (says(column, f"{words.HOUR}|{words.TIME}") or len(texts) <= 24)
+        is_clock = profile.holds[column] & Holds.CLOCK or np.mean(profile.numbers(column) < 1) > 0.8  # Shares of a day.
+        return is_named and bool(is_clock) and (says(column, f"{words.HOUR}|{words.TIME}") or len(texts) <= 24)
     if profile.holds[column] & (Holds.DATE | Holds.MOMENT) or not texts:
         return False
     has_clocks = len(clock_starts(texts)) > len(texts) / 2

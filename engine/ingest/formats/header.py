@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 from engine.ingest.cells.dates import parse_moment
 from engine.ingest.formats.table import column_names, numbered_columns
@@ -84,12 +84,12 @@ def _is_subheading(upper: Row, lower: Row, below: list[Row]) -> bool:
 
 def _joined(upper: Row, lower: Row) -> Row:
     """A name in `upper` holds until the next."""
-    groups, cells = zip(*zip_longest(upper, lower, fillvalue=""), strict=True)
-    spread = accumulate(groups, lambda before, group: group or before)
-    return [
-        cell if cell == group else f"{group} {cell}" if cell or own else ""
-        for own, group, cell in zip(groups, spread, cells, strict=True)
-    ]
+    names, group = [], ""
+    for over, under in zip_longest(upper, lower, fillvalue=""):
+        group = over or group
+        is_merged_down = under == group or not under
+        names.append((under or over) if is_merged_down else f"{group} {under}")
+    return names
 
 
 def _repeated(row: Row) -> list[str]:

@@ -41,10 +41,12 @@ def headings(profile: TableProfile) -> list[str]:
 
 def surveyed(profile: TableProfile, counts: list[str], settled: dict[str, str] | None = None) -> ColumnMap:
     """The keys, the totals, and the numbers that are no counts. The columns that stay free may count riders."""
-    columns = find_row_keys(profile, counts, settled)
-    leave_out_other_numbers(profile, columns)
-    find_total_columns(profile, columns)
-    return columns
+    key = (tuple(counts), tuple((settled or {}).items()))
+    if key not in profile.surveys:
+        profile.surveys[key] = columns = find_row_keys(profile, counts, settled)
+        leave_out_other_numbers(profile, columns)
+        find_total_columns(profile, columns)
+    return profile.surveys[key].copy()
 
 
 def with_counts_across(profile: TableProfile, counts: list[str], settled: dict[str, str] | None = None) -> ColumnMap:
@@ -56,7 +58,7 @@ def with_counts_across(profile: TableProfile, counts: list[str], settled: dict[s
     places = columns.having(*PLACE_ROLES)
     before_counts = columns.names[: columns.names.index(counts[0])]
     before_places = columns.names[: columns.names.index(places[-1])] if places else []
-    codes = [name for name in before_counts if name in before_places or _is_one_length(profile, name)]
+    codes = [name for name in before_counts if name in before_places or _is_code(profile, name)]
     columns.leave_out([name for name in codes if name in columns.free], "a code")
     if columns.free and not set(counts) & set(profile.given):
         columns.questions.append(questions.more_riders(profile.table, columns.free))
@@ -108,8 +110,9 @@ def _target_of(profile: TableProfile, tag: str) -> str | None:
     return TARGET_OF_ACTION.get(said or "") or direction_of(tag)
 
 
-def _is_one_length(profile: TableProfile, column: str) -> bool:
-    return len({len(text) for text in profile.texts(column)}) == 1 or profile.distinct(column) <= len(profile.rows) / 4
+def _is_code(profile: TableProfile, column: str) -> bool:
+    """Of a table with a row for each station: one of its own on every row, all of one length."""
+    return len({len(text) for text in profile.texts(column)}) == 1 and not profile.repeats(column)
 
 
 def by_standard(profile: TableProfile, roles: dict[str, str]) -> ColumnMap:

@@ -10,7 +10,7 @@ from engine.ingest.columns.actions import direction_of
 from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.roles import Holds, is_total, is_unnamed
-from engine.ingest.layouts.layout import Layout, with_counts_across
+from engine.ingest.layouts.layout import Layout, surveyed
 
 SHARED_NAMES = 0.6
 MOST_KEY_COLUMNS = 8
@@ -23,12 +23,14 @@ def detect(profile: TableProfile) -> ColumnMap | None:
     else:
         return None
     given = profile.given.get(key)
-    columns = with_counts_across(profile, names, {key: "origin"})
+    columns = surveyed(profile, names, {key: "origin"})
+    columns.assign("total", [name for name in columns.names if name in columns.totals and name not in profile.given])
+    columns.assign("total", [name for name in columns.free if is_total(name)])
+    # Nobody may have started from a station, and then it has a column and no row.
+    columns.assign("count", [name for name in columns.free if columns.names.index(name) > columns.names.index(key)])
+    columns.leave_out(columns.free, "a code")
     is_reversed = given == "destination" or (given != "origin" and _rows_are_exits(profile, key, columns))
     columns.assign("destination" if is_reversed else "origin", [key])
-    if code := columns.first("origin_code", "station_code"):
-        columns.leave_out([code], f"it goes with '{key}'")
-        columns.assign("destination" if is_reversed else "origin", [key])
     columns.notes.append(f"Its rows are {'destinations' if is_reversed else 'origins'}.")
     return columns
 
@@ -43,7 +45,7 @@ def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:
 
 
 def _stations_across(profile: TableProfile, key: str) -> list[str]:
-    """The columns after `key`, if most of them are named as its rows are."""
+    """The columns after `key` that are named as its rows are, if most of them are."""
     after = profile.table.columns[profile.table.columns.index(key) + 1 :]
     names = [name for name in after if name in profile.numeric and not is_unnamed(name) and not is_total(name)]
     names = [name for name in names if profile.given.get(name, "count") in COUNT_ROLES]
@@ -59,7 +61,7 @@ def _stations_across(profile: TableProfile, key: str) -> list[str]:
         key in profile.numeric and not (is_exactly_square and (is_named or key == profile.table.columns[0]))
     ):
         return []
-    return names[names.index(shared[0]) :] if len(shared) == len(rows) else names
+    return shared
 
 
 def _rows_are_exits(profile: TableProfile, key: str, columns: ColumnMap) -> bool:

@@ -72,7 +72,7 @@ def _under_headings(rows: pd.DataFrame, column: str, riders: np.ndarray) -> Flat
     innermost = np.flatnonzero(depths == 1)[:-1]  # The sample may end partway through the last.
     if not len(innermost) or is_inner.sum() < 2 * len(innermost) or is_inner[: innermost[0]].any():
         return None
-    sums = np.bincount(np.cumsum(depths == 1), np.nan_to_num(riders) * is_inner)[1 : len(innermost) + 1]
+    sums = np.bincount(np.cumsum(depths == 1), np.nan_to_num(riders) * is_inner)[1 : len(innermost) + 1].astype(float)
     if np.mean(np.isnan(riders[innermost]) | agrees(riders[innermost], sums, 100)) < USUAL_AGREEMENT:
         return None
     names = _level_names(column, _levels(rows[column], depths, int(depths.max())))

@@ -46,6 +46,6 @@ def test_gates_are_told_apart_but_a_status_column_is_not_a_gate():
 
 def test_counts_that_only_rise_are_asked_about():
     frame = readings(1_000_000 + np.random.default_rng(0).integers(10, 90, 16).cumsum())
-    with pytest.raises(Ambiguous, match="--cumulative"):
+    with pytest.raises(Ambiguous, match="cumulative=True"):
         read(frame)
     assert read(frame, cumulative=False).total("entries") == frame["entries"].sum()

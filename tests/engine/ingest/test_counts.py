@@ -167,7 +167,7 @@ def test_gzip_is_unpacked_up_to_the_limit(tmp_path, monkeypatch):
 
 
 def test_numbers_typed_into_a_workbook_with_points_are_asked_about():
-    with pytest.raises(Ambiguous, match="--decimal"):
+    with pytest.raises(Ambiguous, match="decimal=','"):
         read(commuters(days=1)[["time", "station"]][:3].assign(entries=["1.509", "2.100", "35"]))
 
 
@@ -216,14 +216,14 @@ def test_clock_changes_lose_and_invent_no_rider(zone):
 
 def test_utc_times_are_asked_about_and_then_put_on_the_local_clock(read_text):
     text = "time,station,entries\n2026-07-01T07:00:00Z,A,5\n"
-    with pytest.raises(Ambiguous, match="--timezone"):
+    with pytest.raises(Ambiguous, match="timezone="):
         read_text(text)
     assert cells(read_text(text, timezone="Europe/London")) == {("2026-07-01 08:00", "A"): 5}
 
 
 def test_a_date_that_could_be_either_way_round_is_asked_about(read_text):
     text = CLEAN.replace("2026-03-13", "03/04/2026")
-    with pytest.raises(Ambiguous, match=r"3 Apr 2026 or Wed 4 Mar 2026.*--date-order"):
+    with pytest.raises(Ambiguous, match=r"3 Apr 2026: `date_order='dmy'`\s+It is Wed 4 Mar 2026"):
         read_text(text)
     assert ("2026-04-03 08:00", "007") in cells(read_text(text, date_order="dmy"))
     assert ("2026-03-04 08:00", "007") in cells(read_text(text, date_order="mdy"))
@@ -231,7 +231,7 @@ def test_a_date_that_could_be_either_way_round_is_asked_about(read_text):
 
 def test_a_number_that_could_be_either_is_asked_about(read_text):
     text = CLEAN.replace("1200", "1.200")
-    with pytest.raises(Ambiguous, match=r"line 2.*--decimal"):
+    with pytest.raises(Ambiguous, match=r"(?s)line 2.*decimal="):
         read_text(text)
     assert read_text(text, decimal=",").total("entries") == 1235
     assert read_text(text, decimal=".").total("entries") == 36.2
@@ -248,7 +248,6 @@ def test_columns_with_any_names_can_be_mapped(read_text):
     [
         ("", "empty"),
         ("time,station,entries\n", "no rows"),
-        (CLEAN.partition("\n")[2], "no header row"),
         (CLEAN.replace("1200", "-4"), "line 2: '-4' in column 'entries' is negative"),
         (CLEAN.replace("35", "many"), "line 4: 'many' in column 'entries' is not a number"),
         (CLEAN.replace("2026-03-13", "9999-12-31"), "line 2.* is not a date"),
@@ -258,9 +257,9 @@ def test_columns_with_any_names_can_be_mapped(read_text):
         (CLEAN + "2026-03-13 08:00,007,9\n", "lines 2 and 6 give different counts"),
         (CLEAN + "2026-03-13 09:00,A,1,2,3\n", "line 6 has more cells"),
         (CLEAN + '2026-03-13 09:00,"A,1\n', "never closed"),
-        ("time,entries\n2026-03-13 08:00,1\n", "no station column.*--map station="),
+        ("time,station,entries\n2026-03-13,A,\n2026-03-13,B,\n", "every count in it is empty"),
         ("time,station\n2026-03-13 08:00,A\n", "no entries column"),
-        ("time,station,adult entries,child entries\n2026-03-13 08:00,A,1,2\n", "could each be the entries column"),
+        ("time,station,east entries,west entries\n2026-03-13 08:00,A,1,2\n", "could each count riders"),
     ],
 )
 def test_a_bad_file_gets_a_sentence_that_names_it_and_the_cause(read_text, text, message):

@@ -100,7 +100,7 @@ def test_the_command_tells_only_of_the_added_files_and_lists_every_doubtful_name
 def test_without_add_a_new_version_holds_only_the_new_files_and_says_so():
     frame = commuters(days=4)
     faregate.import_data(frame[:128], name="metro")
-    assert "--add" in faregate.import_data(frame[128:], name="metro").notes[-1]
+    assert "`add=True`" in faregate.import_data(frame[128:], name="metro").notes[-1]
     assert len(faregate.export("metro")) == 128
 
 
@@ -111,7 +111,7 @@ def test_a_mapping_is_remembered_by_header_but_a_date_order_only_by_dataset(save
     faregate.import_data(month("01/02/2026"), name="metro", columns={"station": "b", "exits": "d"}, date_order="dmy")
     faregate.import_data(month("01/03/2026"), name="metro", add=True)
     assert faregate.export("metro", "exits")["time"].dt.month.tolist() == [2, 3]
-    with pytest.raises(Ambiguous, match="--date-order"):
+    with pytest.raises(Ambiguous, match="date_order="):
         faregate.import_data(month("01/03/2026"), name="other")
     faregate.import_data(month("2026-03-01"), name="other")
     assert faregate.export("other", "exits")["value"].tolist() == [6]
