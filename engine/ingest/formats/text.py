@@ -28,6 +28,7 @@ ENCODINGS = [
     *["gb18030", "big5", "cp932", "cp949"],
 ]
 ENCODING_SAMPLE_BYTES = 20_000_000
+NUMBER_LIKE = re.compile(r"[\d\s.e+-]*|true|false", re.I)
 
 
 def open_text(file: File, encoding: str | None) -> Table:
@@ -45,6 +46,9 @@ def open_text(file: File, encoding: str | None) -> Table:
     limits.check_width(file.name, len(names))
     # Some exports end every row of data, but not the header, with a separator.
     width = len(names) + any(len(row) == len(names) + 1 and not row[-1].strip() for row in top[max(header, 0) :])
+    # Categories save memory, but pandas turns those that all look like numbers into numbers: 007 into 7.
+    kinds = dict.fromkeys(range(width), "str")
+    kinds |= {at: "category" for at, cell in enumerate(top[max(header, 0)][:width]) if not NUMBER_LIKE.fullmatch(cell)}
 
     def load(row_count: int | None = None) -> pd.DataFrame:
         if row_count is None:
@@ -60,7 +64,7 @@ def open_text(file: File, encoding: str | None) -> Table:
                 nrows=row_count,
                 header=None,
                 names=range(width),
-                dtype="category",
+                dtype=kinds,
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,

@@ -121,6 +121,12 @@ def test_a_sheet_of_uncalculated_formulas_is_refused_with_their_cells(workbook):
         read(workbook(rows))
 
 
+def test_cells_stay_as_written_with_no_header_or_one_of_numbers(save):
+    rows = "2026-03-02;007;1.200;2.050\n2026-03-03;008;2.500;1.000\n"
+    assert list(texts(save(rows)).values())[1:3] == [["007", "008"], ["1.200", "2.500"]]
+    assert texts(save("date;station;6;7\n" + rows))["6"] == ["1.200", "2.500"]
+
+
 def test_a_web_page_named_as_a_workbook_is_said_to_be_one(save):
     with pytest.raises(BadFile, match="web page"):
         read(save("\n<html><table><tr><td>date</td></tr></table></html>", "report.xls"))
