@@ -24,7 +24,7 @@ from engine.ingest.context import read_context
 from engine.ingest.counts.reader import read_counts
 from engine.ingest.formats.sources import Source, as_file, frame_table, open_tables
 from engine.ingest.formats.table import Table
-from engine.ingest.layouts import nested_rows
+from engine.ingest.layouts import nested_rows, sections
 from engine.ingest.memory import Memory
 from engine.ingest.networks.attributes import read_attributes
 from engine.ingest.networks.gtfs import archive, ride
@@ -63,6 +63,7 @@ def read_files(
     """
     with opened(sources, options, named) as files:
         tables = [table for file in files for table in file.tables]
+        tables += [part for table in tables if sections.detect(table) for part in sections.read(table)]
         _check_mapped_columns(tables, options)
         options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
         earlier = [findings_of(onto)] if onto else []
@@ -111,7 +112,8 @@ def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], 
             elif kind == "taps":
                 taps.append((table, tap_roles(table, options) or {}))
             else:
-                found[at].append(_read_table(table, kind, options))
+                parts = sections.read(table) if kind == "counts" else [table]
+                found[at] += [_read_table(part, kind, options) for part in parts]
         if unused:
             found[at].append(Findings(notes=[f"Left out of {file.name}: {words.listing(unused, len(unused))}."]))
     if taps:
@@ -167,11 +169,10 @@ def _check_mapped_columns(tables: list[Table], options: ImportOptions) -> None:
     known_roles = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
     if unknown := [role for role in options.columns if role not in known_roles]:
         raise BadRequest(f"`--map` has no role '{unknown[0]}'. Choose from {', '.join(known_roles)}.")
-    known = (
-        {"", *(column.casefold() for table in tables for column in nested_rows.read(table).columns)}
-        if options.columns or options.skip
-        else set()
-    )
+    if not (options.columns or options.skip):
+        return
+    shapes = [*tables, *map(nested_rows.read, tables)]
+    known = {"", *(column.casefold() for table in shapes for column in table.columns)}
     for column in [*options.skip, *(column for columns in options.columns.values() for column in columns)]:
         if tables and " ".join(column.split()).casefold() not in known:
             raise tables[0].error(f"there is no column '{column}'. Check its spelling.")

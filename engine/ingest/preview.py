@@ -13,9 +13,10 @@ from engine.ingest.columns.roles import WHEN, Holds, correction_of, roles_given,
 from engine.ingest.formats.sources import Source
 from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.importer import opened
-from engine.ingest.layouts import nested_rows
+from engine.ingest.layouts import nested_rows, sections
 from engine.ingest.layouts.registry import detect_layout
 from engine.ingest.memory import Memory
+from engine.ingest.networks.gtfs import archive
 from engine.ingest.options import Correction, ImportOptions
 from engine.ingest.taps.columns import tap_roles
 
@@ -42,8 +43,10 @@ def previews(sources: Sequence[Source], options: ImportOptions, memory: Memory) 
     found: dict[str, Preview] = {}
     for source in sources:
         with suppress(FaregateError), opened([source], options) as (file,):
-            for table in [] if file.is_gtfs else file.tables:
-                found.setdefault(table.signature, _preview(table, memory.recall([table], options, is_adding=False)[0]))
+            tables = filter(archive.may_hold_counts, archive.others_in(file.tables)) if file.is_gtfs else file.tables
+            for table in (part for whole in tables for part in sections.read(whole)):
+                if table.signature not in found:
+                    found[table.signature] = _preview(table, memory.recall([table], options, is_adding=False)[0])
     return list(found.values())
 
 

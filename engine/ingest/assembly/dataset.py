@@ -4,13 +4,15 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.data.errors import BadRequest
+from engine.data.errors import Ambiguous, Answer, BadRequest, FaregateError
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.joining import join_counts
 from engine.ingest.assembly.matching import match_names, notes_on_names
 from engine.ingest.assembly.placing import place_stations
 from engine.ingest.assembly.stamp import find_stamp
+from engine.ingest.columns.roles import MOST_ANSWERS, Holds, is_unnamed, what_it_holds
 from engine.ingest.context import public_holidays
+from engine.ingest.ledger import Ledger
 from engine.ingest.memory import worth_remembering
 from engine.ingest.options import ImportOptions
 
@@ -19,11 +21,7 @@ YEARS_OF_HOLIDAYS_AHEAD = 2
 
 def assemble(findings: Findings, options: ImportOptions) -> Dataset:
     if not findings.counts:
-        read_as = words.listing(f"{ledger.table.name} holds {ledger.holds}" for ledger in findings.ledgers)
-        raise BadRequest(
-            f"No file holds counts, OD or taps: {read_as or 'there is none'}. "
-            "Add one that does, or add these to a stored dataset with `--add`."
-        )
+        raise _no_counts(findings.ledgers)
     options, lookalikes = match_names(findings, options)
     joined = join_counts(findings, options)
     place_stations(findings)
@@ -62,3 +60,19 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         stamp, evidence = find_stamp(dataset)
         notes.insert(0, evidence)
     return dataset.amended(od_stamp=stamp, notes=tuple(notes))
+
+
+def _no_counts(ledgers: list[Ledger]) -> FaregateError:
+    """A table with no dates and no word for riders passes for facts about stations, but may be their counts."""
+    read_as = words.listing(f"{ledger.table.name} holds {ledger.holds}" for ledger in ledgers) or "there is none"
+    remedy = "Add a file that does, or add these to a stored dataset with `--add`."
+    for ledger in (ledger for ledger in ledgers if "station" in ledger.columns and "start" not in ledger.columns):
+        spare = ledger.table.sample.drop(columns=list(ledger.columns.values()), errors="ignore")
+        numbers = [name for name in spare if what_it_holds(spare[name]) & (Holds.NUMBER | Holds.TEXT) == Holds.NUMBER]
+        answers = [
+            Answer(f"'{name}' counts riders", ("--map", f"count={name}")) for name in numbers if not is_unnamed(name)
+        ]
+        if answers:
+            cause = f"it seems to hold {ledger.holds}, and no counts, OD or taps. {remedy} Or one of its columns may."
+            return Ambiguous(ledger.table.name, cause, option="columns", answers=answers[: 2 * MOST_ANSWERS])
+    return BadRequest(f"No file holds counts, OD or taps: {read_as}. {remedy}")

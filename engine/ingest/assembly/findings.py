@@ -74,6 +74,9 @@ class Findings:
         earlier = self.tables[part]
         if part == "attributes":
             joined = table.set_index("station").combine_first(earlier.set_index("station")).reset_index()
+        elif part == "tickets" and not (earlier[["entries", "exits"]].any() & table[["entries", "exits"]].any()).any():
+            both = pd.concat([earlier, table]).astype({"station": "category", "ticket": "category"})
+            joined = both.groupby(["time", "station", "ticket"]).sum().reset_index()  # A table for each direction.
         else:
             keys = [name for name in ROW_KEYS[part] if name in table]
             if amounts := TAPS_COUNTED.get(part):

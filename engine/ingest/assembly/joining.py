@@ -11,6 +11,7 @@ from engine.data.manifest import CountedBy
 from engine.data.undated import Undated
 from engine.ingest.assembly import grid, undated
 from engine.ingest.assembly.findings import Findings
+from engine.ingest.assembly.interchanges import with_interchanges_summed
 from engine.ingest.counts.records import Counts
 from engine.ingest.options import ImportOptions
 
@@ -40,6 +41,7 @@ def join_counts(findings: Findings, options: ImportOptions) -> Joined:
             parts = [replace(part, interval=interval) for part in parts]
         else:
             parts = grid.to_one_interval(parts, options)
+        parts = with_interchanges_summed(parts, findings.notes)
         records, notes = grid.without_overlap(parts)
         findings.notes += notes
         joined.intervals[target] = parts[0].interval

@@ -13,12 +13,16 @@ from engine.ingest.formats.table import Table, convert, first_line, texts_in
 
 LARGEST = 10**12
 """Far past any count or counter, and small enough for sums to stay exact."""
-NO_VALUE = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "\\n"}
+NO_VALUE = {
+    *["", "-", "--", "---", "–", "—", "－", "−", ".", "..", "...", "…", "?", "/", "*", "x", "\\n"],
+    *["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "nd", "n.d.", "n/d", "s/d"],
+}
 # Spaces between thousands, a spreadsheet's apostrophe, and the units that Faregate itself uses.
 DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
+NUMBER_IN_DISGUISE = re.compile(r"[<≤] ?\d+|#[A-Z/0]+[!?]|=.*")
 MANY_NUMBERS = 12
 
 
@@ -28,6 +32,12 @@ def is_blank(text: str) -> bool:
 
 def is_number(text: str) -> bool:
     return text.isdecimal() or bool(NUMBER.fullmatch(_bare(text)))
+
+
+def stands_for_a_number(text: str) -> bool:
+    """A number in either notation, a bound such as `<5`, or what a formula left in place of its result."""
+    is_readable = is_number(text) and not all(np.isnan(parse_number(text, mark)) for mark in ".,")
+    return is_readable or bool(NUMBER_IN_DISGUISE.fullmatch(text))
 
 
 def _bare(text: str) -> str:
@@ -105,7 +115,8 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
         plain = [parse_number(text, ".") for text in texts - unclear]
         could_be_grouped = all(value < 1000 for value in plain)
         # Of many fractions some would have fewer digits, or else no number would be whole.
-        if riders and plain and could_be_grouped and len(unclear) >= MANY_NUMBERS and len(unclear) == len(marked):
+        is_usual = separator is not None and used == {usual_grouping}
+        if riders and (plain or is_usual) and could_be_grouped and len(unclear) >= MANY_NUMBERS:
             return "," if used == {"."} else "."
         # A workbook's own fractions seldom all have three digits; numbers typed as text do.
         is_stored_fraction = separator is None and not (could_be_grouped and len(unclear) > 1)

@@ -105,7 +105,7 @@ def _periods_in(caption: str) -> list[Period]:
         return [between]
     patterns = [
         rf"(?<!\d){YEAR}\s*[-_年년]?\s*(?:0[1-9]|1[012]|[1-9](?=[月월]))(?!\d)",
-        rf"[^\W\d_]{{3,}}(?:[ _,-]*| del? ){YEAR}(?!\d)",
+        rf"[^\W\d_]{{3,}}(?:[ _,./-]*| del? ){YEAR}(?!\d)",
         rf"(?<!\d){YEAR}[ _-]+[^\W\d_]{{3,}}",
         rf"(?<!\d){YEAR}(?!\d)",
     ]

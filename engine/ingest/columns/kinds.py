@@ -4,10 +4,11 @@ import re
 from collections.abc import Collection
 
 from engine.data.errors import Ambiguous
-from engine.ingest.cells.clocks import parse_clock
+from engine.ingest.cells.calendar_words import day_type_in, month_named
+from engine.ingest.cells.clocks import band_start, parse_clock
 from engine.ingest.cells.dates import find_date, parse_moment
 from engine.ingest.cells.periods import parse_period
-from engine.ingest.cells.terms import containing, plain, says
+from engine.ingest.cells.terms import containing, is_just, plain, says
 from engine.ingest.columns import column_map
 from engine.ingest.columns.roles import Holds, Roles, correction_of, is_unnamed, propose, roles_given, what_it_holds
 from engine.ingest.columns.vocabulary import BOTH_WAYS, ENTRIES, EXITS, MONTH, RIDERS, YEAR
@@ -28,6 +29,8 @@ ROLES: dict[str, Collection[str]] = {
 } | {part: context.roles for part, context in CONTEXTS.items()}
 """The roles that each kind of table has."""
 COUNTED = re.compile(containing(f"{ENTRIES}|{EXITS}|{BOTH_WAYS}|{RIDERS}|value|card|transfers?") + "|in|out")
+TIME_NAMES = "(date ?)?time|date|hour|start"
+PERIOD_NAMES = f"{YEAR}|{MONTH}|period"
 WHAT_HAPPENED = {"events": "events?", "incidents": "incidents?|faults?|disruptions?|cause|severity|level|description"}
 """Without these words, a start, an end and two stations would pass for a trip."""
 
@@ -76,18 +79,28 @@ def names_riders(table: Table, options: ImportOptions) -> bool:
 
 
 def _has_times(table: Table) -> bool:
-    in_cells = any(
-        what_it_holds(table.sample[column]) & (Holds.MOMENT | Holds.DATE)
-        or re.fullmatch("(date ?)?time|date|hour|start|month|period", plain(column))
-        or (says(column, f"{YEAR}|{MONTH}") and table.sample[column].duplicated().mean() > 0.5)
-        for column in table.columns
-    )
-    across = [
-        column
-        for column in table.columns
-        if parse_moment(column, serials=False) or parse_clock(column) is not None or parse_period(column)
+    """A year alone may be one more fact about each station, unless the stations come back for other years."""
+    holds = {column: what_it_holds(table.sample[column]) for column in table.columns}
+    if any(holds[column] & (Holds.MOMENT | Holds.DATE) or is_just(column, TIME_NAMES) for column in holds):
+        return True
+    labels = table.sample[
+        [column for column in holds if holds[column] == Holds.TEXT and not says(column, PERIOD_NAMES)]
     ]
-    return in_cells or len(across) > 1
+    if any(says(column, PERIOD_NAMES) for column in holds) and labels.duplicated().mean() > 0.3:
+        return True
+    numbers = [column for column in holds if holds[column] & Holds.NUMBER]
+    if (
+        sum(
+            bool(parse_moment(name, serials=False) or parse_period(name)) or parse_clock(name) is not None
+            for name in holds
+        )
+        > 1
+    ):
+        return True
+    return (
+        len(numbers) > 2
+        and sum(bool(month_named(name) or day_type_in(name) or band_start(name)) for name in numbers) > len(numbers) / 2
+    )
 
 
 def _kind_of_facts(table: Table, options: ImportOptions) -> str | None:

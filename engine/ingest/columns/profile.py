@@ -40,6 +40,13 @@ class TableProfile:
         return [name for name, holds in self.holds.items() if holds & Holds.NUMBER]
 
     @cached_property
+    def with_numbers(self) -> list[str]:
+        """Also those that are mostly words, such as `closed`."""
+        texts = [name for name, holds in self.holds.items() if holds == Holds.TEXT and self.distinct(name) <= 20]
+        mixed = [name for name in texts if any(map(str.isdecimal, self.texts(name)))]
+        return [name for name in self.holds if name in mixed or self.holds[name] & Holds.NUMBER]
+
+    @cached_property
     def empty(self) -> set[str]:
         return {name for name, holds in self.holds.items() if Holds.NUMBER | Holds.TEXT in holds}
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.ingest.cells.terms import is_just, says
+from engine.ingest.cells.terms import is_just, plain, says
 from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import direction_of
@@ -86,7 +86,7 @@ def _choose(profile: TableProfile, columns: ColumnMap, role: str, names: list[st
     if plainest == [largest] and role != "count" and includes_others:
         columns.leave_out(others, f"some of '{largest}'")
         return [largest]
-    if are_tickets(names) and not plainest:
+    if are_tickets(names) and not plainest and not _may_hide_a_total(columns, names):
         return names
     named = [
         name for name in names if names_riders(name) or says(name, f"{words.QUANTITY}|{words.TICKET}|{words.TOTAL}")
@@ -99,6 +99,16 @@ def _choose(profile: TableProfile, columns: ColumnMap, role: str, names: list[st
         return [largest]
     columns.questions.append(questions.which_counts(profile.table, role, names))
     return names
+
+
+def _may_hide_a_total(columns: ColumnMap, names: list[str]) -> bool:
+    """Whether one is named as the total of others, as `Total QR` is of `QR app`, though no sum shows it."""
+    for name in (name for name in names if says(name, words.TOTAL) and name not in columns.totals):
+        own = {word for word in plain(name).split() if not says(word, words.TOTAL)}
+        others = (other for other in names if not says(other, words.TOTAL))
+        if any(own <= set(plain(other).split()) for other in others):
+            return True
+    return False
 
 
 def _take(profile: TableProfile, columns: ColumnMap, name: str, role: str) -> None:

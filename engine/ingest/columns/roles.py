@@ -12,7 +12,7 @@ from engine.data import words
 from engine.data.errors import Ambiguous, Answer
 from engine.ingest.cells.clocks import parse_clock
 from engine.ingest.cells.dates import parse_moment
-from engine.ingest.cells.numbers import is_blank, is_number
+from engine.ingest.cells.numbers import is_blank, stands_for_a_number
 from engine.ingest.cells.terms import is_just, plain
 from engine.ingest.columns import vocabulary
 from engine.ingest.formats.table import Table, texts_in
@@ -102,7 +102,7 @@ def _what_it_could_be(text: str) -> Holds:
         return Holds(0)
     if not (text.isdecimal() and len(text) < 8) and (moment := parse_moment(text, serials=False)):
         return Holds.MOMENT if moment.seconds else Holds.DATE
-    holds = Holds.NUMBER if is_number(text) else Holds.TEXT
+    holds = Holds.NUMBER if stands_for_a_number(text) else Holds.TEXT
     if parse_clock(text) is not None:
         holds |= Holds.CLOCK
     return holds | Holds.SERIAL if len(text) >= 5 and parse_moment(text) else holds

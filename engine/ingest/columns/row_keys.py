@@ -66,6 +66,8 @@ def _named_numeric_keys(profile: TableProfile, columns: ColumnMap) -> list[str]:
     free = [name for name in free if not says(name, words.RIDERS) and not re.search(r"\d", name)]
     coded = [name for name in free if says(name, words.CODE) and says(name, KEY_WORDS)]
     bare = [name for name in free if is_just(name, f"({KEY_WORDS})( ({KEY_WORDS}))?") and not direction_of(name)]
+    is_one_time = profile.distinct(*columns.having(*TIME_ROLES)) == 1
+    bare = [name for name in bare if is_one_time or profile.distinct(name) <= max(len(profile.rows) / 2, 3)]
     return coded + [name for name in bare if name not in coded and sum(says(one, words.PLACE) for one in bare) <= 2]
 
 

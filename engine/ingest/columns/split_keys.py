@@ -39,7 +39,7 @@ def split_role(profile: TableProfile, column: str) -> str | None:
 
 def assign_split_keys(profile: TableProfile, columns: ColumnMap, labels: list[str]) -> None:
     """A label is a key only if it tells rows apart, and their counts differ. The rest are left out."""
-    for name in (*labels, *columns.having("line")):
+    for name in (*labels, *columns.having("line", "station")):
         _check_all_rail_riders(profile, columns, name)
     roles = {name: split_role(profile, name) for name in labels}
     columns.assign("action", [name for name in labels if roles[name] == "action"][: not columns.first("action")])
@@ -100,6 +100,8 @@ def _check_all_rail_riders(profile: TableProfile, columns: ColumnMap, column: st
         return
     texts = [text for text in profile.texts(column) if not is_total(text) and not direction_of(text)]
     others = [text for text in texts if says(text, NOT_RAIL_RIDERS) and len(text) <= 40]
+    if columns.roles.get(column) == "station" and len(others) < len(texts) / 5:  # Such as the one at the bus terminal.
+        return
     if others and len(others) < len(profile.texts(column)) and not says(column, f"{words.GATE}|{words.PLACE}"):
-        role = columns.roles.get(column, "split")
+        role = "line" if column in columns.roles else "split"
         columns.questions.append(questions.which_rows(profile.table, column, others, role))

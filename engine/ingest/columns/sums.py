@@ -13,7 +13,9 @@ import numpy as np
 from engine.data.arrays import Floats, Ints, Mask
 
 ROWS_CHECKED = 300
-EVERY_SUBSET_UP_TO = 11
+EVERY_SUBSET_UP_TO = 10
+"""Of the nearest smaller columns."""
+FEW_COLUMNS = 30
 RUNS_CHECKED = 6
 MARGIN_BITS = 6
 USUAL_AGREEMENT = 0.8
@@ -115,8 +117,12 @@ class _Pool:
             if start < end and not start <= at < end:
                 summed = self._running[:, end] - self._running[:, start]
                 yield (positions >= start) & (positions < end), summed, freedoms * np.log2(count)
-        others = np.flatnonzero((positions != at) & (self._terms[is_known].sum(axis=0) <= wanted))
-        if 1 < len(others) <= EVERY_SUBSET_UP_TO:
+        if count > FEW_COLUMNS:
+            return
+        is_smaller = (self._terms[is_known] <= total[is_known, None] + 1).mean(axis=0) >= LEAST_AGREEMENT
+        others = np.flatnonzero((positions != at) & is_smaller)
+        others = np.sort(others[np.argsort(np.abs(others - at), kind="stable")[:EVERY_SUBSET_UP_TO]])
+        if len(others) > 1:
             subsets = np.array(list(product([True, False], repeat=len(others))))
             summed = self._terms[:, others] @ subsets.T
             hits = agrees(total[:, None], summed, subsets.sum(axis=1)).sum(axis=0) + (total[:, None] == summed).mean(

@@ -25,16 +25,20 @@ AREA = terms(
 )
 
 ENTRIES = terms(
+    "pujad* entrades ingressos accessi validazioni_in indstig* innstig* påst påstigende iekāp* felszáll* urcări επιβιβ* "
+    "посадк* עליות* دخول* lên *上車* *上车* *入閘* *进闸* *入札* "
     "entry entries enter entered entering entrance entrances inflow tap_in tap_ins tap_on tap_ons check_in check_ins "
     "checkins gate_in board boarding boardings boarded ons entrée entrées entrant* montée* montants entrada entradas "
-    "ingreso* subida* abordaje* embarque* embarcad* ingressi saliti einstei* einstieg* zustei* instap* påstig* "
+    "ingreso* subid* suben incoming ingress in_coming abordaje* embarque* embarcad* ingressi saliti einstei* einstieg* zustei* instap* påstig* "
     "nousij* nástup* wejści* giriş* binen biniş* вход* вхід* masuk naik *ขาเข้า* "
     "*进站* *入站* *進站* *入闸* *乗車* *入場* *승차*"
 )
 EXITS = terms(
+    "baixad* sortides afstig* utstig* avst izkāp* leszáll* coborâri αποβιβ* высадк* ירידות* خروج* xuống "
+    "*下車* *下车* *出閘* *出札* "
     "exit exits exited exiting outflow tap_out tap_outs tap_off tap_offs check_out check_outs checkouts gate_out "
-    "alight alighting alightings alighted offs sortie sorties sortant* descente* descendants salida salidas egreso* "
-    "bajada* saída saídas desembarque* uscite discesi ausstei* ausstieg* uitstap* avstig* poistuj* výstup* wyjści* "
+    "alight alighting alightings alighted offs sortie sorties sortant* descente* descendants salida salidas egreso* outgoing egress out_going "
+    "bajad* bajan saída saídas desembarque* uscite discesi ausstei* ausstieg* uitstap* avstig* poistuj* výstup* wyjści* "
     "çıkış* inen iniş* выход выходы выходов вихід* keluar turun *ขาออก* *出站* *出闸* *降車* *出場* *하차*"
 )
 # Too common in other phrases to say, by themselves, what a file holds.
@@ -57,7 +61,7 @@ RIDERS = terms(
 )
 QUANTITY = terms("value values n nb quantity qty amount_of valor cantidad quantidade nombre_de anzahl jumlah *数量*")
 TOTAL = terms(
-    "total totals totale totales totais totaal totalt subtotal sum suma soma summe summa gesamt* insgesamt toplam "
+    "total *total totals totale totales totais totaal totalt subtotal sum suma soma summe summa gesamt* insgesamt toplam "
     "итого всего усього razem suma celkem yhteensä összesen keseluruhan σύνολο รวม* "
     "*合计* *总计* *小计* *合計* *總計* *小計* *総計* 計 *합계* *총계* *소계* 계 일계 전체"
 )
@@ -106,7 +110,7 @@ HOUR = terms(
 )
 MINUTE = terms("minute minuto 分")
 YEAR = terms(
-    "year yr yyyy jahr année annee an año anio ano any anno jaar år vuosi rok yıl год рік tahun ปี 年 年度 년 년도 연도"
+    "year yr yyyy *jahr année annee an año anio ano any anno jaar år vuosi rok yıl год рік tahun ปี 年 年度 년 년도 연도"
 )
 MONTH = terms("month mon mo mm monat mois mes mês mese maand månad kuukausi miesiąc ay месяц bulan เดือน 月 月份 월")
 DAY = terms("day day_of_month dd tag jour día dia giorno dag gün день 日 일")

@@ -55,11 +55,14 @@ def _join_parts(cells: Cells, table: Table) -> None:
     ):
         return
     stated = parse_period(find_period(table.captions))
+    issued = next((dates[0][0] for dates in map(dates_in, table.captions) if len(dates) == 1), None)
 
     def spell(*texts: str) -> str:
         given = dict(zip(parts, texts, strict=True))
         period = parse_period(given.get("period") or given.get("year") or "") or stated
-        month = month_named(given["month"]) or _figures(given["month"]) if "month" in given else ""
+        month = _month(given.get("month", ""))
+        if issued and isinstance(month, int) and period is stated:  # A file that is dated has no later months.
+            period = months_from(issued.year - (month > issued.month), 1, 12)
         if period and "day" in given and (month or period.first.month == period.last.month):
             return f"{period.first.year}-{month or period.first.month}-{_figures(given['day'])}"
         if period and month:
@@ -76,6 +79,12 @@ def _join_parts(cells: Cells, table: Table) -> None:
             )
         is_no_date = ~spelled.isin([text for text in texts_in(spelled) if dates_in(text)])
         cells.keep(~(is_no_date & ~(cells.values > 0).any(axis=1)).to_numpy())  # Such as 30 February.
+
+
+def _month(text: str) -> int | str:
+    """Its number, or else the text."""
+    figures = _figures(text)
+    return int(figures) if figures.isdecimal() else (text and month_named(text)) or text
 
 
 def _figures(text: str) -> str:

@@ -9,6 +9,8 @@ from engine.ingest.cells.dates import parse_moment
 from engine.ingest.formats.table import column_names, numbered_columns
 
 HEADER_SEARCH_ROWS = 60
+LONGEST_HEADING = 36
+"""Characters. A longer cell above a header is a title."""
 Row = list[str]
 
 
@@ -27,15 +29,15 @@ def find_header(rows: Sequence[Sequence[str]]) -> tuple[int, list[str]] | None:
         last, names = first + 1, _joined(top[first], top[first + 1])
     for above in reversed(top[max(first - 2, 0) : first]):
         is_needed = len(_repeated(names)) > 1 or _is_subheading(above, names, top[last + 1 :])
-        if not is_needed or sum(map(bool, above)) < 2:
+        if not is_needed or sum(map(bool, above)) < 2 or max(map(len, above)) > LONGEST_HEADING:
             break
         names = _joined(above, names)
     return last, column_names(names)
 
 
-def titles_above(header: int, rows: Sequence[Sequence[str]]) -> list[str]:
+def titles_above(header: int, rows: Sequence[Sequence[str]]) -> tuple[str, ...]:
     """The text of each row above the header's last."""
-    return [title for row in rows[: max(header, 0)] if (title := " ".join(" ".join(row).split()))]
+    return tuple(title for row in rows[: max(header, 0)] if (title := " ".join(" ".join(row).split())))
 
 
 def _below_titles(rows: list[Row]) -> int | None:

@@ -50,6 +50,8 @@ class Table:
     """See `chunks`. Set where the file may not fit in memory."""
     notes: tuple[str, ...] = ()
     """What the user should know about how the file was opened, such as a sheet that was passed over."""
+    titles: tuple[str, ...] = ()
+    """Those of its captions that stand above its header."""
     signature: str = ""
     """Of its header, and so the same for next month's file. A table that is reshaped keeps it."""
 

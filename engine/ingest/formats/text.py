@@ -14,7 +14,7 @@ from engine.ingest.formats import limits
 from engine.ingest.formats.blocks import check_quotes, text_chunks
 from engine.ingest.formats.file import File, guarded, reading, too_many_cells
 from engine.ingest.formats.header import find_header, titles_above
-from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Table, as_text, first_line
+from engine.ingest.formats.table import SAMPLE_ROWS, Dialect, Stream, Table, as_text, first_line
 
 ENDINGS = (".csv", ".tsv", ".txt", ".dat", "")
 SEPARATORS = ",;\t|"
@@ -75,11 +75,12 @@ def open_text(file: File, encoding: str | None) -> Table:
             raise too_many_cells(file.name, f"line {first_line(overflows)}")
         return cells
 
-    captions = (file.stem, *titles_above(header, top))
+    titles = titles_above(header, top)
     dialect = Dialect(encoding, separator, header + 1)
-    stream = guarded(file, partial(text_chunks, file.path, dialect, [*names, ""][:width]))
+    stream: Stream | None = guarded(file, partial(text_chunks, file.path, dialect, [*names, ""][:width]))
     ends_lines_usually = lines[0].endswith("\n")
-    return Table(file.name, load(SAMPLE_ROWS), load, captions, dialect, stream if ends_lines_usually else None)
+    stream = stream if ends_lines_usually else None
+    return Table(file.name, load(SAMPLE_ROWS), load, (file.stem, *titles), dialect, stream, titles=titles)
 
 
 def _encoding_of(file: File) -> str:

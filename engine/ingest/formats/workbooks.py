@@ -69,12 +69,9 @@ def _table(file: File, workbook: CalamineWorkbook, sheet: str, uncalculated: lis
     body = pd.DataFrame(rows[header + 1 :], columns=range(len(names)), dtype=object)
     cells = as_text(body, names, first_line=header + 2)
     name = f"{file.name}, sheet {sheet}" if len(workbook.sheet_names) > 1 else file.name
+    titles = titles_above(header, top)
     # Of a sheet, unlike a file, "In" or "Out" says what it holds.
-    captions = (
-        {"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet),
-        file.stem,
-        *titles_above(header, top),
-    )
+    captions = ({"in": "entries", "out": "exits"}.get(sheet.strip().lower(), sheet), file.stem, *titles)
     notes = []
     if in_body := [xl_rowcol_to_cell(*cell) for cell in uncalculated if cell[0] > header]:
         notes.append(
@@ -83,7 +80,7 @@ def _table(file: File, workbook: CalamineWorkbook, sheet: str, uncalculated: lis
         )
         if not any(isinstance(cell, float) for row in rows[header + 1 :] for cell in row):
             raise BadFile(name, f"it has no numbers. {notes[0]}")
-    return Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions, notes=tuple(notes))
+    return Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions, notes=tuple(notes), titles=titles)
 
 
 def _cells_spanned(archive: zipfile.ZipFile, sheet: str) -> int:

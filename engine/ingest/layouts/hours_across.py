@@ -4,11 +4,13 @@ import re
 
 import pandas as pd
 
+from engine.data import words as phrases
 from engine.ingest.cells.clocks import band_start, clock_starts, parse_clock
+from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import says
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import split_direction
-from engine.ingest.columns.column_map import PLACE_ROLES, ColumnMap
+from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.layouts.layout import (
     Layout,
@@ -26,9 +28,10 @@ NUMBERED_THING = (
 
 def detect(profile: TableProfile) -> ColumnMap | None:
     hours = _hours(profile)
-    if len({hour for hour, _ in hours.values()}) < 2:
+    if len({hour for hour, _ in hours.values()}) < 2 or all(parse_period(hour) for hour, _ in hours.values()):
         return None
-    columns = with_counts_across(profile, list(hours))
+    peaks = [name for name in headings(profile) if name not in hours and band_start(name)]
+    columns = with_counts_across(profile, list(hours), dict.fromkeys(peaks, "total"), takes_any_part=True)
     if columns.first("time", "hour"):
         return None
     # Bare numbers could also number stations, or the days of a month.
@@ -43,7 +46,14 @@ def detect(profile: TableProfile) -> ColumnMap | None:
 
 
 def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:
-    return tagged_keys("hour", columns, _hours(profile))
+    """A column that only a total showed to be a count is for the time before the first, or after the last."""
+    hours, names = _hours(profile), columns.having(*COUNT_ROLES)
+    starts = clock_starts([hours[name][0] for name in names if name in hours])
+    if len(in_order := list(dict.fromkeys(starts.values()))) > 1:
+        step = in_order[1] - in_order[0]
+        for name, start in ((names[0], in_order[0] - step), (names[-1], in_order[-1] + step)):
+            hours.setdefault(name, (phrases.clock(start // 60), ""))
+    return tagged_keys("hour", columns, hours)
 
 
 def _hours(profile: TableProfile) -> dict[str, tuple[str, str]]:

@@ -34,7 +34,7 @@ def headings(profile: TableProfile) -> list[str]:
     """The columns that may hold counts under a heading that says when or where."""
     return [
         name
-        for name in profile.numeric
+        for name in profile.with_numbers
         if profile.given.get(name, "count") in COUNT_ROLES and not is_unnamed(name) and not is_total(name)
     ]
 
@@ -49,11 +49,19 @@ def surveyed(profile: TableProfile, counts: list[str], settled: dict[str, str] |
     return profile.surveys[key].copy()
 
 
-def with_counts_across(profile: TableProfile, counts: list[str], settled: dict[str, str] | None = None) -> ColumnMap:
-    """For a layout whose `counts` are known by their headings. Any other column that may count riders is asked about."""
+def with_counts_across(
+    profile: TableProfile, counts: list[str], settled: dict[str, str] | None = None, *, takes_any_part: bool = False
+) -> ColumnMap:
+    """For a layout whose `counts` are known by their headings. Any other column that may count riders is asked about.
+
+    With `takes_any_part`, one that a total adds to the `counts` is among them, whatever its heading.
+    """
     columns = surveyed(profile, counts, settled)
     columns.assign("total", [name for name in columns.totals if name not in profile.given])
     columns.assign("total", [name for name in columns.free if says(name, words.TOTAL) or is_total(name)])
+    if takes_any_part:
+        whole = [total.parts for total in columns.totals.values() if set(counts) & set(total.parts)]
+        columns.assign("count", [name for name in columns.free if any(name in parts for parts in whole)])
     columns.leave_out([name for name in columns.free if not np.any(profile.numbers(name) > 0)], "empty")
     places = columns.having(*PLACE_ROLES)
     before_counts = columns.names[: columns.names.index(counts[0])]

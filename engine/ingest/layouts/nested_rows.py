@@ -57,7 +57,7 @@ def detect(rows: pd.DataFrame) -> Flatten | None:
 
 def _under_headings(rows: pd.DataFrame, column: str, riders: np.ndarray) -> Flatten | None:
     is_time = convert(rows[column], _is_time, "bool", False)
-    are_times_innermost = bool(is_time.sum() > (rows[column] != "").sum() / 2)
+    are_times_innermost = bool((is_time & is_time.shift(fill_value=False)).sum() > is_time.sum() / 4)
 
     def kinds(rows: pd.DataFrame) -> tuple[Mask, Mask]:
         """Which rows are innermost, and which are headings over those."""
