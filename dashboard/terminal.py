@@ -94,7 +94,7 @@ def summarise_import(name: str, manifest: "Manifest", added_to: "Manifest | None
         for target in dataset.targets
         for total in [dataset.total(target)]
     ]
-    days = dataset.calendar.span(dataset.whole_days)
+    days = dataset.calendar.extent(dataset.whole_days)
     stored = f"{version}, simulated" if manifest.simulated else version
     return "\n".join([*lines, f"Stored {stored}: {words.listing(totals)}, {days}."])
 

@@ -30,7 +30,7 @@ def sources(here: Occasion, views: Sequence[View], left_out: Sequence[tuple[str,
 
 def _data(here: Occasion) -> Iterator[str]:
     dataset, manifest = here.dataset, here.dataset.manifest
-    days = dataset.calendar.span(dataset.whole_days)
+    days = dataset.calendar.extent(dataset.whole_days)
     yield f"Dataset: {here.version}, {days}. Its content hash is {dataset.fingerprint}."
     if manifest.simulated:
         yield "The data is simulated: no rider in it is real."

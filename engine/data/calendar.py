@@ -66,19 +66,23 @@ class Calendar:
 
     def span(self, days: Times) -> str:
         """For a sentence: Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
+        typical = list(self.typical_among(days).values())
+        return typical[0].in_words if len(typical) == 1 else self.extent(days)
+
+    def extent(self, days: Times) -> str:
+        """What a dataset's own counts cover: Mon 11 Aug to Fri 15 Aug 2025; or 1 period (2019-01)"""
         if not self.typical:
             return words.span(days[0], days[-1])
         typical = list(self.typical_among(days).values())
-        if len(typical) == 1:
-            return typical[0].in_words
         periods = words.listing(dict.fromkeys(day.period for day in typical if day.period))
         day_types = words.listing(dict.fromkeys(day.day_type for day in typical if day.day_type))
-        how_many = words.plural(len(typical), "typical day" if day_types else "period")
-        return f"{how_many} ({'; '.join(filter(None, [day_types, periods]))})"
+        how_many = words.plural(len(typical), "period" if all(day.is_sum for day in typical) else "typical day")
+        labels = "; ".join(filter(None, [day_types, periods]))
+        return f"{how_many} ({labels})" if labels else how_many
 
     def day_count(self, days: Times) -> str:
-        """`span`, which for dates begins with how many they are."""
-        return self.span(days) if self.typical else words.day_count(days)
+        """`extent`, which for dates too begins with how many they are."""
+        return self.extent(days) if self.typical else words.day_count(days)
 
     def labelled(self, table: pd.DataFrame, *, is_daily: bool = False) -> pd.DataFrame:
         """With no stand-in dates: `time` becomes `period, day_type, clock`, and any other time its clock time."""

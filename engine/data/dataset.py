@@ -209,8 +209,12 @@ class Dataset:
         return self.od.timeline if target == "od" else self.panel(target).timeline
 
     def busiest_first(self, target: Target) -> list[str]:
-        """Its stations; for OD, by trips from them."""
-        if target == "od":
+        """Its stations; for OD, by trips from them. Typical days do not add up, so the latest weekday decides."""
+        if self.is_undated:
+            panel = self.od.station_sums(by_origin=True) if target == "od" else self.panel(target)
+            day = panel.timeline.days.tolist().index(self.calendar.latest_typical(panel.timeline.days))
+            names, totals = panel.names, panel.daily_totals[:, day]
+        elif target == "od":
             names, totals = self.od.stations, self.od.totals.sum(axis=1)
         else:
             names, totals = self.panel(target).names, self.panel(target).daily_totals.sum(axis=1)

@@ -11,10 +11,11 @@ from dashboard.views.bars import station_bars
 from dashboard.views.explore.calendar import WEEKDAYS
 from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, StationDetail, peak_fact
 from dashboard.views.explore.typical_days import TypicalDayTotals
-from dashboard.views.view import Fact, Rendered, Subject, View
+from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.arrays import divide
 from engine.data.dataset import Dataset
+from engine.data.derivation import derivation
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import State
@@ -163,7 +164,10 @@ class StationDay(StationView):
             )
         else:
             figure, frame = charts.over_day(traces, frame.index, unit, 400), frame.rename(words.clock)
-        caption = source if dataset.is_undated else f"{source} The mean of the period's days."
+        caption = f"{source} The mean of the period's days."
+        if dataset.is_undated:
+            dates = np.concatenate([found.dates for found in own.values()])
+            caption = basis(dataset) + derivation(dataset, self.target, dates)
         return Rendered(headline, frame.round(1).rename_axis("when").reset_index(), figure, caption)
 
 

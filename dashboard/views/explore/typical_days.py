@@ -35,11 +35,11 @@ class TypicalDayTotals(View):
         figure = ranking(
             charts.labels(shown.index), shown.to_numpy(), [charts.MEASURED] * len(shown), unit, shown.index
         )
-        headline = f"{self.station or 'The network'} has {words.count(values.max())} {unit} ({values.idxmax()})"
-        if values.min() < values.max():
-            headline += f" at most, and {words.count(values.min())} ({values.idxmin()}) at least"
+        least, most = (f"{words.count(values[name])} ({name})" for name in (values.idxmin(), values.idxmax()))
+        where = "" if self.station is None or dataset.is_one_total else f"{self.station}: "
+        headline = where + (f"{unit} run from {least} to {most}" if least != most else f"{unit} are {most}")
         caption = basis(dataset) + derivation(dataset, self.target, dataset.timeline(self.target).days, by_band=False)
         if len(shown) < len(values):
             caption += f" These are the latest {len(shown)}; the table has them all."
         table = pd.DataFrame([day.labels for day in days], columns=["period", "day_type"])
-        return Rendered(headline, table.assign(**{unit: values.to_numpy().round(1)}), figure, caption)
+        return Rendered(headline if where else words.capitalised(headline), table.assign(**{unit: values.to_numpy().round(1)}), figure, caption)

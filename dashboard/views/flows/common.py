@@ -10,7 +10,7 @@ from dashboard.views.view import Subject, View, basis
 from engine.data import words
 from engine.data.arrays import Times
 from engine.data.dataset import Dataset
-from engine.data.derivation import derivation
+from engine.data.derivation import derivation, is_spread
 from engine.data.short_names import LONGEST
 from engine.data.timeline import DAY
 from engine.explore.crowding import Crowding
@@ -74,12 +74,17 @@ def _source(dataset: Dataset, dates: Times, made: str | None = None) -> str:
 
 def mean_of(dataset: Dataset, dates: Times) -> str:
     """the mean of 5 days, Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
-    return f"{'' if dataset.is_undated else 'the mean of '}{dataset.calendar.day_count(dates)}"
+    return dataset.calendar.span(dates) if dataset.is_undated else f"the mean of {words.day_count(dates)}"
 
 
 def modelled(dataset: Dataset) -> str:
     """For a headline, which may be read without its caption."""
     return " (modelled)" if traffic_of(dataset).is_modelled else ""
+
+
+def peak_basis(dataset: Dataset) -> str:
+    """`modelled`, for a headline about a peak, which trips by time band do not show."""
+    return modelled(dataset) or (" (estimated)" if is_spread(dataset, "od") else "")
 
 
 def hours_of(slots: np.ndarray, interval: int) -> str:

@@ -7,7 +7,7 @@ from dashboard.views import charts, heatmaps
 from dashboard.views.bars import ranking
 from dashboard.views.charts import named_axis
 from dashboard.views.flows.bands import MOST_BANDS, Bands
-from dashboard.views.flows.common import FlowsView, arrow, hours_of, modelled
+from dashboard.views.flows.common import FlowsView, arrow, hours_of, peak_basis
 from dashboard.views.series import Place
 from dashboard.views.view import Rendered, Subject, schematic_note
 from engine.data import words
@@ -67,7 +67,7 @@ class LoadMap(FlowsView):
         caption += schematic_note(dataset)
         table = tracks.assign(lines=tracks["lines"].str.join(", ")).join(pd.DataFrame(riders.round(1), columns=times))
         figure = bands.figure(times, busiest, unit, of)
-        return Rendered(headline + modelled(dataset), table, figure, caption, legend=bands.legend(of))
+        return Rendered(headline + peak_basis(dataset), table, figure, caption, legend=bands.legend(of))
 
 
 class BusiestSections(FlowsView):
@@ -184,7 +184,7 @@ class LoadProfile(LineView):
         track, tracks = sections.tracks
         if (tracks["lines"].iloc[track[out.index]].str.len() > 1).any():
             caption += " On shared track, these are the riders of this line's trains alone."
-        headline += modelled(subject.dataset)
+        headline += peak_basis(subject.dataset)
         return Rendered(headline, pd.concat(tables).round(3), figure, caption, hint=capacity_hint(crowding))
 
 
@@ -208,5 +208,6 @@ class TimeBySection(LineView):
         )
         top = rows.loc[rows["peak_per_hour"].idxmax()]
         headline = f"{name[0].upper()}{name[1:]}, the peak is {peak_in_words(top, crowding, self.day)}"
+        headline += peak_basis(subject.dataset)
         table = rows[["line", "from", "to"]].join(pd.DataFrame(riders.round(1), rows.index, times))
         return Rendered(headline, table, figure, f"{caption} Trains run down the chart.")

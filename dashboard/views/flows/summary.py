@@ -1,6 +1,6 @@
 """The answer that the page opens with."""
 
-from dashboard.views.flows.common import FlowsView, modelled
+from dashboard.views.flows.common import FlowsView, peak_basis
 from dashboard.views.flows.loads import capacity_hint, capacity_note, peak_in_words, places_in_words
 from dashboard.views.view import Fact, Rendered, Subject
 from engine.data import words
@@ -25,7 +25,7 @@ class LoadsSummary(FlowsView):
         top = tracks.loc[tracks["load_factor" if is_known else "peak_per_hour"].idxmax()]
         headline = (
             f"{top['from']} to {top['to']} is the {'fullest' if is_known else 'busiest'} section, with "
-            f"{peak_in_words(top, crowding, self.day)}{modelled(dataset)}"
+            f"{peak_in_words(top, crowding, self.day)}{peak_basis(dataset)}"
         )
         trips = flows.matrix.to_numpy().sum()
         facts = [
