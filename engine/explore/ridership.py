@@ -56,6 +56,9 @@ class Ridership:
     def of(cls, dataset: Dataset, target: Target, days: Days) -> "Ridership":
         panel = dataset.panel(target)
         chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
+        if not chosen.any() and dataset.is_undated:
+            counted = dataset.calendar.span(panel.timeline.days)
+            raise NotEnoughData(f"There are {words.riders(target)} only for {counted}. Choose another typical day.")
         if not chosen.any():
             kind = days.kind if days.kind in ("workdays", "days off") else "days"
             raise NotEnoughData(f"There are no {kind} with {words.riders(target)} in this period. Choose other days.")

@@ -117,6 +117,8 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     # Many systems write no row where nobody tapped, so absent counts amid a real fall mean a closure.
     was_shut = is_deserted | (is_missing_rare & (gaps.sums(panel.missing) > 0))
     closure, fewer_came = Cause.CLOSURE, np.where(was_shut, Cause.CLOSURE, Cause.DIP)
+    # A lone total has no other series to vouch for it. Only hours with next to nobody look like a lost feed.
+    is_broad_fall = dataset.is_one_total & (~is_deserted | panel.timeline.is_daily)
     noun = dataset.manifest.counted_by
     with_others = f"Other {noun}s were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
@@ -141,6 +143,7 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
         (is_low & ~is_deserted & (related < ORDINARY), Cause.DIP, f"{other} fell too."),
         (is_low & (days_recorded >= 2) & (days >= DAYS_TO_MEND), fewer_came, "It stayed low for a week or more."),
         (is_holiday & (is_low | (is_recorded & is_network_wide)), fewer_came, "It was a public holiday."),
+        (is_recorded & is_broad_fall, fewer_came, "Gates seldom fail across a whole network, so the fall looks real."),
         (is_recorded, Cause.OUTAGE, "Far fewer than usual, with no sign that riders stayed away."),
         (~is_recorded, Cause.OUTAGE, "No count was recorded."),
     ]

@@ -2,6 +2,7 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 import faregate
@@ -10,22 +11,23 @@ from engine.forecast.horizons import usual_horizons
 from tests.dashboard.walking import in_the_files, walk
 from tests.helpers import commuters, read
 
-NAMES = {"network": {"A": WHOLE_NETWORK}, "line": {"A": "Red", "B": "Old station branch"}}
 ALLOWED = re.compile(
-    r"Old station branch|The Stations page needs counts by station|^station=|station from “station”"
+    r"Old station branch|The Stations page needs counts by station|^station="
     r"|Learns how stations|The station.{1,5}s typical day"
 )
-"""A line's own name, a refusal, a link's key, the file's own column, and what a model does on any data."""
+"""A line's own name, a refusal, a link's key, and what a model does on any data."""
 
 
 def store(workspace, counted_by):
-    names = NAMES[counted_by]
-    counts = commuters(stations=len(names), noise=False).replace({"station": names}).drop(columns="exits")
-    counts.loc[100, "entries"] = None
-    return workspace.open(workspace.store("totals", read(counts).amended(counted_by=counted_by)))
+    counts = commuters(days=15, stations=2, noise=False).drop(columns="exits").rename(columns={"station": "line"})
+    counts = counts.replace({"line": {"A": "Red", "B": "Old station branch"}})
+    counts.loc[200, "entries"] = None
+    if counted_by == "network":
+        counts = counts[counts["line"] == "Red"].drop(columns="line")
+    return workspace.open(workspace.store("totals", read(counts)))
 
 
-@pytest.mark.parametrize("counted_by", NAMES)
+@pytest.mark.parametrize("counted_by", ["network", "line"])
 def test_no_page_or_brief_speaks_of_stations(counted_by, workspace, monkeypatch):
     store(workspace, counted_by)
     texts, told = walk(monkeypatch, ["Overview", "Stations", "Data", "Repair", "Forecast"], dataset="totals")
@@ -42,3 +44,10 @@ def test_the_whole_network_forecasts_and_repairs_like_any_series(workspace):
         assert (first["station"], first["forecast"]) == (WHOLE_NETWORK, pytest.approx(70, rel=0.02))
     repaired = faregate.repair("totals", model="profile").query("state == 'repaired'")
     assert repaired["value"].tolist() == pytest.approx([45], rel=0.05)  # A Sunday at 10:00.
+
+
+def test_a_day_on_which_the_whole_network_was_quiet_is_no_gate_outage():
+    days = pd.DataFrame({"date": pd.date_range("2019-11-01", "2019-12-31"), "entries": 4_000_000})
+    days["entries"] += 1000 * (days.index * 7 % 11)
+    days.loc[days["date"] == "2019-12-26", "entries"] = 600_000
+    assert faregate.gaps(days)[["start", "cause"]].to_numpy().tolist() == [[pd.Timestamp("2019-12-26"), "dip"]]

@@ -4,16 +4,22 @@ from datetime import date
 
 import h5py
 import pytest
+from click.testing import CliRunner
 
 import faregate
 from dashboard.app import NEED_DATES, PAGES
+from dashboard.cli import main
+from dashboard.story.occasion import Occasion
+from dashboard.story.story import Pin
+from dashboard.views.explore.ridership import NetworkSummary
 from engine.data import words
 from engine.data.errors import FaregateError, FaregateWarning
 from engine.data.undated import TypicalDay
+from engine.explore.days import Days
 from engine.runs.verbs.data import export_flows
 from tests.dashboard.test_pages import open_page, text_of
 from tests.dashboard.walking import in_the_files, walk
-from tests.undated import HOURS, MARCH, NAMED_BANDS, city
+from tests.undated import HOURS, MARCH, NAMED_BANDS, SUNDAY, WEEKDAY, city
 
 # A stand-in as a date, a weekday, or a date axis; or what `words` says of one that no calendar has named.
 A_DATE = re.compile(r"\b[3-9]\d{3}-\d\d-\d\d|\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\b|Wednesday|%[abdY]|\ba typical day\b")
@@ -105,6 +111,22 @@ def test_modelled_trips_and_loads_export_under_the_days_labels(workspace, tmp_pa
     with h5py.File(tmp_path / "od.omx") as file:
         assert (file.attrs["day_type"], round(file["data/per_day"][:].sum())) == (b"Sunday", 18_900)
     assert json.loads((tmp_path / "loads.geojson").read_text())["features"][0]["properties"]["day_type"] == "Weekday"
+
+
+def test_an_import_is_summed_up_by_its_periods(save):
+    file = save("month,station,entries\n2024-03,Ash,310\n2024-03,Birch,620\n")
+    told = CliRunner().invoke(main, ["import", str(file), "--name", "march"]).stdout
+    assert told.splitlines()[-1] == "Stored march (version 1): 930 entries, 1 period (2024-03)."
+
+
+def test_a_pin_keeps_its_typical_day_when_others_are_added(workspace):
+    version = workspace.store("city", city())
+    dataset = workspace.open(version)
+    sunday = Days.typical(dataset, list(dataset.calendar.typical)[1])
+    pin = Pin.of(NetworkSummary(target="entries", days=sunday), Occasion(workspace, version, sunday))
+    later = workspace.store("city", city(days=(MARCH, WEEKDAY, SUNDAY)))
+    here = Occasion(workspace, later, Days.latest(workspace.open(later)))
+    assert here.render(*pin.views(here)).caption == "Measured. The average day (Sunday, 2017)."
 
 
 def test_the_brief_tells_what_typical_days_can(workspace, tmp_path):

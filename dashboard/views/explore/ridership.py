@@ -190,7 +190,9 @@ class StationDetail(RidershipView):
         headline = f"{self.station}: {per_day} {self.riders} per {self.day}{_against(ridership.change(self.station))}"
         if subject.dataset.is_one_total and table["value"].any():  # Its summary has that headline already.
             time, most = table.loc[table["value"].idxmax(), ["time", "value"]]
-            headline = f"The peak is {words.count(most)} {self.riders} {words.per(interval)}: {words.moment(time, interval)}"
+            headline = (
+                f"The peak is {words.count(most)} {self.riders} {words.per(interval)}: {words.moment(time, interval)}"
+            )
         figure = charts.over_time(traces, f"{self.riders.capitalize()} {words.per(interval)}", height=maps.HEIGHT)
         table = table.rename(columns={"usual": "comparable days"}).round({"value": 2, "comparable days": 1})
         return Rendered(

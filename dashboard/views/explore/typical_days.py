@@ -42,4 +42,9 @@ class TypicalDayTotals(View):
         if len(shown) < len(values):
             caption += f" These are the latest {len(shown)}; the table has them all."
         table = pd.DataFrame([day.labels for day in days], columns=["period", "day_type"])
-        return Rendered(headline if where else words.capitalised(headline), table.assign(**{unit: values.to_numpy().round(1)}), figure, caption)
+        return Rendered(
+            headline if where else words.capitalised(headline),
+            table.assign(**{unit: values.to_numpy().round(1)}),
+            figure,
+            caption,
+        )

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from engine.data.dataset import Dataset
-from engine.data.undated import TimeBand, TypicalDay
-from tests.undated import HOURS, MARCH, NAMED_BANDS, SUNDAY, WEEKDAY, undated_dataset
+from engine.data.undated import TimeBand, TypicalDay, Undated
+from engine.od.traffic import WithSections
+from tests.undated import HOURS, MARCH, NAMED_BANDS, SUNDAY, WEEKDAY, network, stored, undated_dataset
 
 
 def test_export_and_total_give_the_files_own_values_after_saving(tmp_path):
@@ -50,6 +51,20 @@ def test_a_day_may_begin_before_the_service_day_and_end_after_midnight():
     rows = [("2017", "Weekday", "02:00", "Ash", 1), ("2017", "Weekday", "01:45", "Ash", 2)]
     panel = undated_dataset("entries", rows, (WEEKDAY,), bands, 15).panel("entries")
     assert (panel.timeline.slots.tolist(), panel.values.tolist()) == ([120, 1545], [[[1, 2]]])
+
+
+def test_riders_still_on_a_train_when_a_typical_day_ends_load_its_start():
+    bands = {"02:00": TimeBand(start=120, end=180), "01:00": TimeBand(start=1500, end=1560)}
+    trips = stored(
+        [("2017", "Weekday", "02:00", "Ash", "Birch", 0), ("2017", "Weekday", "01:00", "Ash", "Dale", 600)],
+        ("origin", "destination"),
+    )
+    undated = {"od": Undated(days=(WEEKDAY,), bands=bands)}
+    loads = WithSections(Dataset.from_tables({"od": trips, "network": network()}, {"od": 60}, undated)).export(
+        "sections"
+    )
+    last = loads[(loads["to"] == "Dale") & (loads["value"] > 0)]
+    assert (sorted(last["clock"]), last["value"].sum()) == (["01:00", "02:00"], pytest.approx(600))
 
 
 def test_a_shorter_sunday_is_a_whole_day_off_and_an_empty_count_is_missing():
