@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, cast
 
 import click
 
-from engine.data.advice import Advice
 from engine.data.errors import FaregateError, FaregateWarning
 
 if TYPE_CHECKING:
@@ -48,10 +47,8 @@ def warnings_at_the_end() -> Iterator[None]:
         try:
             yield
         finally:
-            own = [each.message for each in caught if issubclass(each.category, FaregateWarning)]
-            for message in dict.fromkeys(
-                each.in_command_terms if isinstance(each, Advice) else str(each) for each in own
-            ):
+            own = [each.message for each in caught if isinstance(each.message, FaregateWarning)]
+            for message in dict.fromkeys(warning.in_command_terms for warning in own):
                 click.echo(f"Warning: {message}", err=True)
 
 

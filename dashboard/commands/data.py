@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 @pair_option("--map", "columns", "ROLE=COLUMN", "Which column is the time, station, entries, ... or one to ignore.")
 @click.option("--layout", metavar="NAME", help="Of tables of counts: long, tickets-across, matrix, ...")
 @pair_option("--skip", "skip", "COLUMN=TEXT", "Leave out the rows of counts that have this label.")
+@click.option("--skip-sheet", "skip_sheets", metavar="NAME", multiple=True, help="Leave out this sheet of a workbook.")
+@click.option("--scale", type=int, metavar="1000", help="For counts that are given in thousands.")
 @click.option("--counts-are", type=click.Choice(["average", "sum"]), help="For counts with no dates.")
 @click.option("--totals", type=click.Choice(["total", "parts", "both", "none"]), help="Where a total is in doubt.")
 @click.option("--repeats", type=click.Choice(["sum", "last"]), help="For two counts of one time and place.")

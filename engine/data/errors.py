@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from engine.data.manifest import Reading
 
 
-class FaregateError(Exception):
-    """Shown to the user without a traceback. Its text names options as Python takes them."""
+class _NamesOptions(Exception):
+    """Its text names options as Python takes them, and it can reword them for the other interfaces."""
 
     def __str__(self) -> str:
         return in_python_terms(self.in_command_terms)
@@ -22,6 +22,10 @@ class FaregateError(Exception):
     @property
     def in_page_terms(self) -> str:
         return in_page_terms(self.in_command_terms)
+
+
+class FaregateError(_NamesOptions):
+    """Shown to the user without a traceback."""
 
 
 class BadFile(FaregateError):
@@ -90,5 +94,5 @@ class Cancelled(FaregateError):
     """The user stopped a run."""
 
 
-class FaregateWarning(UserWarning):
+class FaregateWarning(_NamesOptions, UserWarning):
     """Something that the user should know about a result."""

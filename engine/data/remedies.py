@@ -11,6 +11,7 @@ from typing import Any
 FLAGS = re.compile(r"`(--[a-z][^`]*)`")
 PAIRED_FLAGS = {"map": "columns", "value": "values", "same": "same_stations", "skip": "skip"}
 """Flags that take KEY=VALUE, and the dictionaries that stand for them in Python."""
+REPEATED_FLAGS = {"skip-sheet": "skip_sheets"}
 CONTROLS = {
     "add": "“Add to”",
     "all-routes": "“Take a GTFS feed's buses too”",
@@ -42,6 +43,8 @@ def as_arguments(words: Sequence[str]) -> dict[str, Any]:
         if flag in PAIRED_FLAGS:
             key, _, text = (value or "").partition("=")
             arguments.setdefault(PAIRED_FLAGS[flag], {}).setdefault(key, []).append(text)
+        elif flag in REPEATED_FLAGS:
+            arguments.setdefault(REPEATED_FLAGS[flag], []).append(value)
         else:
             arguments[flag.removeprefix("no-").replace("-", "_")] = (
                 not flag.startswith("no-") if value is None else value

@@ -64,7 +64,7 @@ def read_files(
     with opened(sources, options, named) as files:
         tables = [table for file in files for table in file.tables]
         tables += [part for table in tables if sections.detect(table) for part in sections.read(table)]
-        _check_mapped_columns(tables, options)
+        _check_names_given(tables, options)
         options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
         earlier = [findings_of(onto)] if onto else []
         new = _read(files, options, earlier, share_of(progress, 0, 0.85))
@@ -105,6 +105,8 @@ def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], 
         for table in archive.others_in(file.tables) if file.is_gtfs else file.tables:
             if feeds and ride.is_board_alight(table):
                 found[at].append(_read_board_alight(table, feeds.get(at) or next(iter(feeds.values())), options))
+            elif table.sheet in options.skip_sheets:
+                unused.append(f"sheet {table.sheet}")
             elif not file.is_gtfs and len(file.tables) > 1 and is_cover_page(table):
                 found[at].append(Findings(notes=[f"{table.name} has no counts, and was left out."]))
             elif (kind := _kind_in(file, table, options)) is None:
@@ -165,10 +167,12 @@ def _read_table(table: Table, kind: str, options: ImportOptions) -> Findings:
     return Findings(tables={kind: part}, ledgers=[ledger])
 
 
-def _check_mapped_columns(tables: list[Table], options: ImportOptions) -> None:
+def _check_names_given(tables: list[Table], options: ImportOptions) -> None:
     known_roles = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
     if unknown := [role for role in options.columns if role not in known_roles]:
         raise BadRequest(f"`--map` has no role '{unknown[0]}'. Choose from {', '.join(known_roles)}.")
+    if unknown := set(options.skip_sheets) - {table.sheet for table in tables}:
+        raise BadRequest(f"There is no sheet called '{min(unknown)}' to leave out. Check its spelling.")
     if not (options.columns or options.skip):
         return
     shapes = [*tables, *map(nested_rows.read, tables)]

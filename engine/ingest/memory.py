@@ -15,6 +15,8 @@ ABOUT_THE_FILES = {
     "cumulative",
     "od_stamp",
     "skip",
+    "skip_sheets",
+    "scale",
     "counts_are",
     "totals",
     "repeats",
@@ -24,6 +26,7 @@ ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfe
 IN_WORDS = {
     "corrections": "column roles",
     "values": "action codes",
+    "skip_sheets": "sheets to leave out",
     "skip": "rows to leave out",
     "counts_are": "what each count is",
     "totals": "what its totals are",

@@ -64,8 +64,12 @@ def _known_actions(values: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, .
     return values
 
 
+def _as_list(texts: Any) -> Any:
+    return [texts] if isinstance(texts, str) else texts
+
+
 def _as_lists(texts: dict[str, Any]) -> dict[str, Any]:
-    return {key: [text] if isinstance(text, str) else text for key, text in texts.items()}
+    return {key: _as_list(text) for key, text in texts.items()}
 
 
 def _trips_as_count(columns: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
@@ -95,6 +99,10 @@ class ImportOptions(Record):
     """Of every table of counts, in place of the one that its evidence shows."""
     skip: TextsByKey = Field(default_factory=dict)
     """Column to labels. Rows of counts that have one of them are left out."""
+    skip_sheets: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    """Of every workbook."""
+    scale: int | None = Field(None, ge=1, le=10**6)
+    """The riders that each unit of a count stands for, where a table is in thousands."""
     counts_are: Literal["average", "sum"] | None = None
     """What a count with no date is: an average day's, or its whole period's."""
     totals: Literal["total", "parts", "both", "none"] | None = None
@@ -132,6 +140,6 @@ class ImportOptions(Record):
     def create(cls, **given: Any) -> "ImportOptions":
         """Options that are None or empty keep their default."""
         try:
-            return cls(**{name: value for name, value in given.items() if value not in (None, {})})
+            return cls(**{name: value for name, value in given.items() if value not in (None, {}, ())})
         except ValidationError as error:
             raise BadRequest(explain(error)) from None

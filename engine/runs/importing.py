@@ -38,6 +38,8 @@ def import_data(
     columns: Mapping[str, str | Sequence[str]] | None = None,
     layout: str | None = None,
     skip: Mapping[str, str | Sequence[str]] | None = None,
+    skip_sheets: Sequence[str] | None = None,
+    scale: int | None = None,
     counts_are: str | None = None,
     totals: str | None = None,
     repeats: str | None = None,

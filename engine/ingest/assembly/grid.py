@@ -7,16 +7,20 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Ints, Mask
+from engine.data.arrays import Ints, Mask, median_of_known
+from engine.data.errors import FaregateError
 from engine.data.od import as_stored
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import DAY, Timeline, weekdays
+from engine.ingest.assembly.clashes import clash
 from engine.ingest.cells.times import skipped_by_clock_change, zones_to_try
 from engine.ingest.counts.intervals import interval_starts
 from engine.ingest.counts.records import Counts, keys_of, series_of, sum_cells
 from engine.ingest.options import ImportOptions
 from engine.ingest.rows import sort_keys
+
+FEW_RIDERS = 5
 
 
 def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]:
@@ -49,16 +53,23 @@ def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
     differs = replaced & is_count & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
     for at, count in records["part"][differs].value_counts().items():
         if parts[at].ledger.rows_read and not has_taps and count > len(parts[at].records) / 2:
-            raise parts[at].ledger.table.error(
-                f"a later file or sheet gives other {parts[at].target} for most of the same times and places. If one "
-                "holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
-                "with a column that tells them apart; if one is outdated, leave it out."
-            )
+            raise _contradiction(parts, at)
     note = (
         f"{words.plural(int(differs.sum()), 'count')} of {words.riders(parts[0].target)} came twice with different "
         f"values, and the {'larger' if has_taps else 'later'} was kept."
     )
     return records[~replaced], [note] if differs.any() else []
+
+
+def _contradiction(parts: list[Counts], at: int) -> FaregateError:
+    cause = f"a later file or sheet gives other {parts[at].target} for most of the same times and places."
+    remedy = (
+        "If one holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
+        "with a column that tells them apart; if one is outdated, leave it out."
+    )
+    own = parts[at].records[keys_of(parts[at].records)]
+    later = max(parts[at + 1 :] or parts, key=lambda part: len(own.merge(part.records)))
+    return clash(parts[at].ledger.table, later.ledger.table, cause, remedy)
 
 
 def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
@@ -94,9 +105,19 @@ def station_panel(records: pd.DataFrame, interval: int, options: ImportOptions) 
     in_service = opened[:, :, None] & in_hours[:, None, :] & _network_hours(has_row, timeline)
     gap = np.where(in_service, State.MISSING, State.CLOSED).astype(np.uint8)
     state = np.where(has_row | ~timeline.covered_by(cell), panel.state, gap)
+    is_nobody = (state == State.MISSING) & ~has_row & _omits_zeros(panel)
+    panel = replace(panel, values=np.where(is_nobody, 0, panel.values))
     is_empty = (state == State.MISSING) | ((panel.values == 0) & bool(options.timezone))
     state[is_empty & _never_happened(panel, options.timezone)] = State.CLOSED
+    state[is_nobody & (state == State.MISSING)] = State.OBSERVED
     return replace(panel, values=np.where(state == State.CLOSED, np.nan, panel.values), state=state)
+
+
+def _omits_zeros(panel: Panel) -> Mask:
+    """(S, 1, T) where an absent row is nobody: the table has no zero at all, and that hour has only a few riders."""
+    if np.any(panel.values == 0) or not np.any(panel.values == 1):
+        return np.zeros((1, 1, 1), bool)
+    return median_of_known(panel.values, axis=1)[:, None] <= FEW_RIDERS
 
 
 def _network_hours(has_row: Mask, timeline: Timeline) -> Mask:

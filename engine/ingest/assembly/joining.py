@@ -10,6 +10,7 @@ from engine.data.dataset import TARGETS
 from engine.data.manifest import CountedBy
 from engine.data.undated import Undated
 from engine.ingest.assembly import grid, undated
+from engine.ingest.assembly.clashes import clash
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.interchanges import with_interchanges_summed
 from engine.ingest.counts.records import Counts
@@ -70,7 +71,5 @@ def _check_alike(every: list[Counts]) -> None:
             kinds = [COUNTED_BY[counts.counted_by] for counts in (other, first)]
         else:
             continue
-        raise other.ledger.table.error(
-            f"it has {kinds[0]}, and {first.ledger.table.name} has {kinds[1]}. One dataset cannot hold both, so "
-            "import each under a name of its own."
-        )
+        cause = f"it has {kinds[0]}, and {first.ledger.table.name} has {kinds[1]}. One dataset cannot hold both."
+        raise clash(other.ledger.table, first.ledger.table, cause, "Import each under a name of its own.")

@@ -7,6 +7,8 @@ import pandas as pd
 
 from engine.data.panel import STATE_NAMES, State
 from engine.data.undated import UNDATED_KEYS, Undated
+from engine.ingest.assembly.clashes import clash
+from engine.ingest.cells.clocks import assumed_bands
 from engine.ingest.counts.records import Counts
 from engine.ingest.counts.typical_days import interval_of
 
@@ -34,11 +36,17 @@ def meaning_of(parts: list[Counts]) -> tuple[Undated, int]:
     """What the labels of one target's tables mean together, and their interval."""
     meanings = [(part, part.undated) for part in parts if part.undated]
     bands = {clock: band for _, meaning in meanings for clock, band in meaning.bands.items()}
+    if bands and all(meaning.bands for _, meaning in meanings) and all(band.is_assumed for band in bands.values()):
+        bands = assumed_bands(list(bands))
+    else:
+        for part, meaning in meanings:
+            if part.interval != parts[0].interval or not meaning.bands.items() <= bands.items():
+                cause = f"it divides the day in another way than {parts[0].ledger.table.name} does."
+                raise clash(part.ledger.table, parts[0].ledger.table, cause, "Import each under a name of its own.")
     for part, meaning in meanings:
-        if part.interval != parts[0].interval or not meaning.bands.items() <= bands.items():
-            raise part.ledger.table.error(
-                f"it divides the day in another way than the other {part.target} do. Import each under a name of its own."
-            )
+        if meaning.days[0].is_sum != meanings[0][1].days[0].is_sum:
+            cause = f"of it and {parts[0].ledger.table.name}, one has sums and one averages, which may be of the same riders."
+            raise clash(part.ledger.table, parts[0].ledger.table, cause, "Import each under a name of its own.")
     days = {day.labels: day for _, meaning in meanings for day in meaning.days}
     return Undated(days=tuple(days.values()), bands=bands), interval_of(bands)
 

@@ -10,7 +10,7 @@ LANGUAGES = (
 """Where two share an abbreviation, the earlier one's meaning is taken."""
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 WORKDAY_WORDS = terms(
-    "weekday* week_day* workday* work_day* working wkday wkdy laboral* laborable* habil* util uteis ouvr* semaine "
+    "weekday* week_day* workday* work_day* working wkday wkdy laboral* laborable* habil* util uteis ouvr* semaine feiner* "
     "werktag* werkdag* feriale vardag* arki* робоч* рабоч* будн* hafta_ici *平日* *工作日* *평일* *주중* mon_fri"
 )
 WEEKEND_WORDS = terms(
@@ -57,7 +57,9 @@ def _names(field: str, widths: tuple[str, ...] = ("wide", "abbreviated")) -> dic
             for context in ("format", "stand-alone"):
                 for number, name in getattr(Locale.parse(language), field)[context][width].items():
                     names.setdefault(plain(name), number)
-    return {name: number for name, number in names.items() if not name.isdecimal()}
+    return {
+        name: number for name, number in names.items() if not name.isdecimal() and (len(name) > 1 or not name.isascii())
+    }
 
 
 def day_type_in(text: str) -> str:

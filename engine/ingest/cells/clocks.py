@@ -73,7 +73,7 @@ def time_bands(labels: Sequence[str], day_start: int) -> dict[str, TimeBand]:
     """The minutes of the service day that each label covers. Labels with no clock times get assumed ones."""
     starts = {label: seconds // 60 for label, seconds in clock_starts(labels).items()}
     if len(starts) < len(labels):
-        return _assumed_bands(labels)
+        return assumed_bands(labels)
     minutes = list(starts.values())
     runs_past_midnight = minutes[-1] < minutes[0] < DAY / 2
     first = minutes[0] if runs_past_midnight else day_start
@@ -97,7 +97,7 @@ def band_start(label: str) -> int | None:
     return 22 if 22 in hours else next(iter(hours), None)
 
 
-def _assumed_bands(labels: Sequence[str]) -> dict[str, TimeBand]:
+def assumed_bands(labels: Sequence[str]) -> dict[str, TimeBand]:
     """Each runs until the next. If their names do not put them in order, they share the day equally."""
     opens, closes = SERVICE_HOURS
     starts = {label: 60 * hour for label in labels if (hour := band_start(label))}

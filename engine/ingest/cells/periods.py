@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from engine.ingest.cells.calendar_words import month_named
 from engine.ingest.cells.dates import dates_in, full_year
-from engine.ingest.cells.terms import folded, says, terms
+from engine.ingest.cells.terms import folded, is_just, says, terms
 
 YEAR = r"(?:19[5-9]\d|20\d\d|25[4-9]\d)"
 """Of the common era, or the Buddhist."""
@@ -18,9 +18,10 @@ YEAR_AND_MONTH = [
     re.compile(rf"(?P<year>{YEAR}|1[01]\d(?=[年/]))\s*[-/._年년m ]?\s*(?P<month>\d\d?)\s*[月월]?"),
     re.compile(rf"(?P<month>\d\d?)[-/. ](?P<year>{YEAR})"),
 ]
-YEAR_ALONE = re.compile(rf"(?:[a-z]{{2,4}} ?)?(?P<year>{YEAR})(?:[-/–](?:20)?(?P<next>\d\d))? ?(?:年度?|년도?)?")
+YEAR_ALONE = re.compile(rf"(?:(?:[fc]y|ano|year) ?)?(?P<year>{YEAR})(?:[-/–](?:20)?(?P<next>\d\d))? ?(?:年度?|년도?)?")
 QUARTER_WORDS = terms("q t qtr quarter quartal trim* квартал* *분기* *季* kwartaal")
 WEEK_WORDS = terms("w wk week kw semana semaine woche")
+SEASONS = {3: terms("spring"), 6: terms("summer"), 9: terms("fall autumn"), 12: terms("winter")}
 ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
@@ -89,6 +90,8 @@ def _in_words(text: str) -> Period | None:
     if not words or not numbers or not re.fullmatch(rf"{YEAR}|\d\d", numbers[-1]):
         return None
     year = full_year(numbers.pop())
+    if not numbers and (first := [month for month, season in SEASONS.items() if is_just(" ".join(words), season)]):
+        return months_from(year, first[0], 3)
     if not numbers:
         month = month_named(" ".join(words))
         return months_from(year, month, 1) if month else None

@@ -8,6 +8,7 @@ import pandas as pd
 from engine.data import words as phrases
 from engine.ingest.cells.dates import parse_moment
 from engine.ingest.cells.terms import is_just, plain, says
+from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import direction_of
 from engine.ingest.columns.column_map import (
@@ -38,7 +39,10 @@ def leave_out_other_numbers(profile: TableProfile, columns: ColumnMap) -> None:
     for find_reason in (_by_behaviour, _by_name, _by_kind_of_number):
         reasons = {name: find_reason(profile, columns, name, may_be_stations) for name in columns.free}
         if all(reasons.values()) and not columns.first(*COUNT_ROLES):
-            continue  # One of them must be the count, however it behaves.
+            # One of them must be the count, however it behaves. But the only one may be named as something else.
+            if find_reason is _by_name and reasons:
+                columns.questions.append(questions.no_riders(profile.table, reasons))
+            continue
         for name, reason in reasons.items():
             columns.leave_out([name] if reason else [], reason or "")
 
@@ -111,6 +115,12 @@ def _by_behaviour(profile: TableProfile, columns: ColumnMap, column: str, may_be
         return "a part of the date"
     if len(values) >= 6 and np.mean(np.diff(values) == 1) > 0.8:
         return "a row number"
+    if (
+        len(values) >= 7
+        and np.nanmax(values) == 1
+        and any(np.nanmax(profile.numbers(name), initial=0) > 50 for name in columns.free)
+    ):
+        return "a flag, or a share"
     if may_be_stations:
         return None
     if most(profile, column, lambda text: re.fullmatch(r"0\d+", text), 0.2):
@@ -158,7 +168,11 @@ def _is_part_of_date(profile: TableProfile, columns: ColumnMap, column: str) -> 
 
 def _by_name(profile: TableProfile, columns: ColumnMap, column: str, may_be_stations: bool) -> str | None:
     """A station may be called Long Beach or Euro Park, so there the whole of a name must say it."""
-    fits = is_just if may_be_stations and profile.is_whole(column) else says
+
+    def fits(name: str, pattern: str) -> bool:
+        is_all_of_it = all(len(word) <= 2 or is_just(word, pattern) for word in plain(name).split())
+        return says(name, pattern) and (is_all_of_it or not (may_be_stations and profile.is_whole(column)))
+
     is_ticket = says(column, words.TICKET) and not says(column, "revenue|amount|income|sales")
     if CURRENCY_SIGN.search(column) or (fits(column, words.MONEY) and not is_ticket and not names_riders(column)):
         return "a share" if "%" in column else "money"

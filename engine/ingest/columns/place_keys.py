@@ -81,6 +81,9 @@ def _by_values(profile: TableProfile, columns: ColumnMap, labels: list[str], has
         varying = [
             name for name in varying if profile.distinct(line, name) < profile.distinct(line) * profile.distinct(name)
         ]
+    varying = [
+        name for name in varying if not (line and profile.distinct(line) > 1 and profile.determines([line], name))
+    ]
     if not varying:
         counts = [name for name in columns.free if name in profile.numeric]
         is_one_station = (

@@ -1,6 +1,6 @@
 """What is asked where two readings of a table's columns remain. Each answer settles the file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from engine.data import words
 from engine.data.errors import Ambiguous, Answer
@@ -67,6 +67,23 @@ def more_riders(table: Table, names: Sequence[str]) -> Ambiguous:
     answers = [Answer("Leave it out" if len(names) == 1 else "Leave them out", _mapped("ignore", *names))]
     answers += [Answer(f"Count '{name}' alone", ("--layout", "long", *_mapped("count", name))) for name in names[:2]]
     return Ambiguous(table.name, cause, option="columns", choices=names, answers=answers)
+
+
+def no_riders(table: Table, reasons: Mapping[str, str | None]) -> Ambiguous:
+    """For a table whose every column of numbers is named as something else."""
+    seeming = words.listing(f"'{name}' seems to be {reason}" for name, reason in reasons.items())
+    answers = [Answer(f"'{name}' counts riders", _mapped("count", name)) for name in list(reasons)[:MOST_ANSWERS]]
+    return Ambiguous(table.name, f"no column seems to count riders: {seeming}.", option="columns", answers=answers)
+
+
+def which_tag(table: Table, tags: Sequence[str]) -> Ambiguous:
+    """For headings that give several numbers for each time, which are no directions and no tickets."""
+    cause = f"for each time it has a column for {_listed(tags)}, and their values do not show how they relate."
+    answers = [Answer("Add them up", tuple(word for tag in tags for word in ("--value", f"entry={tag}")))]
+    for tag in tags[:MOST_ANSWERS]:
+        flags = (word for other in tags if other != tag for word in ("--value", f"other={other}"))
+        answers.append(Answer(f"Only '{tag}' counts", tuple(flags)))
+    return Ambiguous(table.name, cause, option="columns", choices=tags, answers=answers)
 
 
 def both_ways(table: Table, column: str) -> Ambiguous:

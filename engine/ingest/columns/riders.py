@@ -93,7 +93,9 @@ def _choose(profile: TableProfile, columns: ColumnMap, role: str, names: list[st
     ]
     if len(plainest) == 1 and named == plainest:
         return plainest
-    is_same_measure = all(name in named and _sum(profile, name) > NEARLY_ALL * _sum(profile, largest) for name in names)
+    is_same_measure = largest in named and all(
+        _sum(profile, name) > NEARLY_ALL * _sum(profile, largest) for name in names
+    )
     if includes_others and is_same_measure and len(profile.rows) >= 20:
         columns.leave_out(others, f"nearly the same as '{largest}', and never more")
         return [largest]

@@ -32,7 +32,8 @@ def assign_time_keys(profile: TableProfile, columns: ColumnMap) -> None:
     columns.leave_out((name for name in (*dates, *periods) if name in columns.free), NOT_THE_TIME)
     _assign_hour(profile, columns)
     if not columns.first("time", "date", "day", "day_type"):
-        columns.assign("day_type", [name for name in columns.free if _holds_day_types(profile, name)][:1])
+        day_types = [name for name in columns.free if _holds_day_types(profile, name)]
+        columns.assign("day_type", sorted(day_types, key=lambda name: not most(profile, name, weekdays_in))[:1])
 
 
 def assign_unnamed_hours(profile: TableProfile, columns: ColumnMap, keys: list[str]) -> None:
@@ -140,8 +141,8 @@ def _holds_part(profile: TableProfile, column: str, role: str, highest: int) -> 
             return 1 <= int(number[1]) <= highest and (column in profile.numeric or says(column, names))
         return bool(month_named(text)) if role == "month" else role == "quarter"
 
-    names = f"{words.MONTH}|{words.QUARTER}|{words.DAY}"
-    is_few = profile.distinct(column) <= 2 * highest
+    names = {"month": words.MONTH, "quarter": words.QUARTER, "day": words.DAY}[role]
+    is_few = profile.distinct(column) <= 2 * highest and not says(column, words.DAY_TYPE)
     return is_few and not _names_riders(column) and most(profile, column, is_part, 0.9)
 
 
@@ -158,7 +159,9 @@ def _is_next_part(profile: TableProfile, column: str, role: str, parts: dict[str
 def _assign_hour(profile: TableProfile, columns: ColumnMap) -> None:
     """Of a start and an end, the start. A time with one clock time a day is only a date, if another column has hours."""
     clocks = [name for name in columns.free if _holds_clocks(profile, name)]
-    clocks.sort(key=lambda name: (-profile.distinct(name), says(name, words.END), name in profile.numeric))
+    clocks.sort(
+        key=lambda name: (-profile.distinct(name), says(name, f"{words.END}|{words.CODE}"), name in profile.numeric)
+    )
     time = columns.first("time")
     if time and clocks and time not in profile.given and not profile.determines([time], clocks[0]):
         columns.assign("date", [time])
@@ -184,11 +187,15 @@ def _holds_clocks(profile: TableProfile, column: str) -> bool:
         return True
     if has_clocks:  # `5-6` and `5h` are hours, but so could the codes of gates be.
         return len(set(clock_starts(texts).values())) >= 8 and not says(column, f"{words.GATE}|{words.PLACE}")
-    return 1 < len(texts) <= 12 and (most(profile, column, band_start) or says(column, f"{words.HOUR}|time period"))
+    return len(texts) <= 12 and (
+        (len(texts) > 1 and most(profile, column, band_start)) or says(column, f"{words.HOUR}|time period")
+    )
 
 
 def _holds_day_types(profile: TableProfile, column: str) -> bool:
     if profile.distinct(column) > 12 or not profile.texts(column) or _names_riders(column):
+        return False
+    if says(column, f"{words.PLACE}|{words.ORIGIN}|{words.DESTINATION}"):
         return False
     return says(column, words.DAY_TYPE) or (column not in profile.numeric and most(profile, column, weekdays_in))
 

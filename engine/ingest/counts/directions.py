@@ -15,6 +15,9 @@ from engine.ingest.formats.table import texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
 
+MOSTLY = 0.85
+"""The share that entries and exits would have beside a third label, such as transfers."""
+
 
 def check_no_hidden_directions(
     profile: TableProfile, rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap
@@ -26,11 +29,16 @@ def check_no_hidden_directions(
         is_explained = (
             name in profile.given or split_role(profile, name) or says(name, f"{words.PLACE}|name|location|site")
         )
-        if is_explained or len(texts_in(rows[name])) != 2 or len(rows) < 8:
+        if (
+            is_explained
+            or len(rows) < 8
+            or not 2 <= len(texts_in(rows[name])) <= (2 if columns.roles[name] == "station" else 4)
+        ):
             continue
         riders = counts.sum(axis=1).groupby(rows[name]).sum().loc[list(texts_in(rows[name]))]
-        if are_balanced(*riders):
-            raise questions.which_directions(profile.table, name, list(riders.index), columns.roles[name])
+        largest = riders[riders.index.isin(riders.nlargest(2).index)]
+        if are_balanced(*largest) and largest.sum() >= MOSTLY * riders.sum():
+            raise questions.which_directions(profile.table, name, list(largest.index), columns.roles[name])
 
 
 def by_target(cells: Cells, options: ImportOptions, ledger: Ledger) -> dict[str, Cells]:

@@ -12,6 +12,7 @@ from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.roles import no_column
 from engine.ingest.counts.directions import check_no_hidden_directions
 from engine.ingest.counts.melting import Cells, melt
+from engine.ingest.counts.scale import scale_of
 from engine.ingest.counts.tickets import with_other_tickets, with_ticket_totals
 from engine.ingest.counts.totals import check_total_columns, total_rows
 from engine.ingest.counts.values import blanks_are_zero, check_values, read_values
@@ -44,9 +45,11 @@ def cells_of(profile: TableProfile, rows: pd.DataFrame, layout: Layout, columns:
         counts, columns, headings = with_other_tickets(counts, columns, headings, profile.options, ledger)
     else:
         check_total_columns(counts, columns, ledger)
+    scale = scale_of(profile, columns)
     omits_zeros = len(counted) > 2 and blanks_are_zero(counts[counted])
     if omits_zeros or {"origin", "destination"} & set(headings):
         counts = counts.fillna(0)
+    counts = counts * scale if scale > 1 else counts
     cells = replace(melt(rows, counts, columns, headings), omits_zeros=omits_zeros)
     if values.withheld:
         is_withheld = rows[counted].isin(list(values.withheld)).reindex(columns=counts.columns, fill_value=False)

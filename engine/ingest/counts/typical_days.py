@@ -61,8 +61,10 @@ def _are_sums(cells: Cells, names: list[str], options: ImportOptions) -> bool:
         return options.counts_are == "sum"
     keys = cells.keys
     spans = [parse_period(period) for period in keys["period"].unique()]
-    if not all(spans) or any(says(name, words.AVERAGE) for name in names):
+    if any(says(name, words.AVERAGE) for name in names):
         return False
+    if not all(spans):
+        return "period" in cells.sources or any(says(name, words.LONG_PERIOD) for name in names)
     has_own_period = (
         any(role in cells.sources for role in ("period", "year", "month", "date", "time")) or len(spans) > 1
     )

@@ -52,6 +52,7 @@ class Table:
     """What the user should know about how the file was opened, such as a sheet that was passed over."""
     titles: tuple[str, ...] = ()
     """Those of its captions that stand above its header."""
+    sheet: str | None = None
     signature: str = ""
     """Of its header, and so the same for next month's file. A table that is reshaped keeps it."""
 

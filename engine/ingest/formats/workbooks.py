@@ -80,7 +80,7 @@ def _table(file: File, workbook: CalamineWorkbook, sheet: str, uncalculated: lis
         )
         if not any(isinstance(cell, float) for row in rows[header + 1 :] for cell in row):
             raise BadFile(name, f"it has no numbers. {notes[0]}")
-    return Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions, notes=tuple(notes), titles=titles)
+    return Table(name, cells.head(SAMPLE_ROWS), cells.copy, captions, notes=tuple(notes), titles=titles, sheet=sheet)
 
 
 def _cells_spanned(archive: zipfile.ZipFile, sheet: str) -> int:

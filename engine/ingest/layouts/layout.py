@@ -12,7 +12,7 @@ from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import TARGET_OF_ACTION, direction_of, known_action
 from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
-from engine.ingest.columns.measures import find_total_columns, leave_out_other_numbers
+from engine.ingest.columns.measures import find_total_columns, is_bare_total, leave_out_other_numbers, names_riders
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.riders import are_balanced, are_tickets
 from engine.ingest.columns.roles import is_total, is_unnamed
@@ -30,12 +30,14 @@ class Layout:
     """What the heading of each column of counts says: a row for each such column, and a column for each role."""
 
 
-def headings(profile: TableProfile) -> list[str]:
+def headings(profile: TableProfile, *, with_totals: bool = False) -> list[str]:
     """The columns that may hold counts under a heading that says when or where."""
     return [
         name
         for name in profile.with_numbers
-        if profile.given.get(name, "count") in COUNT_ROLES and not is_unnamed(name) and not is_total(name)
+        if profile.given.get(name, "count") in COUNT_ROLES
+        and not is_unnamed(name)
+        and (with_totals or not is_total(name))
     ]
 
 
@@ -85,19 +87,34 @@ def split_heading(heading: str, is_key: Callable[[str], object]) -> tuple[str, s
 
 
 def with_tags_read(profile: TableProfile, columns: ColumnMap, tags: dict[str, str]) -> ColumnMap:
-    """Gives each column of counts the direction that its tag names. Two tags that might be directions are asked about."""
+    """Gives each column of counts the direction that its tag names. Tags that nothing explains are asked about."""
+    counts = [name for name in columns.having("count") if name in tags and name not in profile.given]
+    has_several = len({tags[name] for name in counts}) > 1
     sums: dict[str, float] = {}
-    for name in (name for name in columns.having("count") if name in tags and name not in profile.given):
-        if target := _target_of(profile, tags[name]):
+    for name in counts:
+        tag = tags[name]
+        said = known_action(tag, profile.options) if profile.options.values else None
+        is_no_count = says(tag, f"{words.MONEY}|{words.OTHER_MEASURES}") and not says(tag, words.TICKET)
+        if said == "other" or (is_no_count and has_several):
+            columns.leave_out([name], "not wanted" if said else "money, or another measure")
+        elif target := TARGET_OF_ACTION.get(said or "") or direction_of(tag):
             columns.assign(target, [name])
-        elif says(tags[name], f"{words.MONEY}|{words.OTHER_MEASURES}") and not says(tags[name], words.TICKET):
-            columns.leave_out([name], "money, or another measure")
-        elif says(tags[name], words.TOTAL) and len(set(tags.values())) > 1:
+        elif is_bare_total(tag) and name in columns.totals:
             columns.assign("total", [name])
         else:
-            sums[tags[name]] = sums.get(tags[name], 0) + float(np.nansum(profile.numbers(name)))
-    if len(sums) == 2 and are_balanced(*sums.values()) and not are_tickets(list(sums)):
+            sums[tag] = sums.get(tag, 0) + float(np.nansum(profile.numbers(name)))
+    is_beside_directions = bool(sums and columns.first("entries", "exits"))
+    if (
+        len(sums) == 2
+        and are_balanced(*sums.values())
+        and not are_tickets(list(sums))
+        and not any(map(names_riders, sums))
+    ):
         columns.questions.append(questions.which_directions(profile.table, None, list(sums), "split"))
+    elif is_beside_directions:
+        columns.leave_out([name for name in counts if tags[name] in sums], "another column counts the riders")
+    elif len(sums) > 1 and (not are_tickets(list(sums)) or any(map(is_bare_total, sums))):
+        columns.questions.append(questions.which_tag(profile.table, list(sums)))
     return columns
 
 
@@ -111,11 +128,6 @@ def tagged_keys(role: str, columns: ColumnMap, splits: dict[str, tuple[str, str]
     if tags_by_role.max() == 1:
         return keys.drop(columns="split")
     return keys.rename(columns={"split": "ticket"}) if are_tickets(list(keys["split"].unique())) else keys
-
-
-def _target_of(profile: TableProfile, tag: str) -> str | None:
-    said = known_action(tag, profile.options) if profile.options.values else None
-    return TARGET_OF_ACTION.get(said or "") or direction_of(tag)
 
 
 def _is_code(profile: TableProfile, column: str) -> bool:

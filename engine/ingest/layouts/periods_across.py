@@ -47,7 +47,10 @@ def _periods(profile: TableProfile) -> tuple[str, dict[str, tuple[str, str]]]:
         distinct = {month for month, _ in months.values()}
         if len(distinct) >= (12 if any(map(str.isdecimal, distinct)) else FEWEST_MONTHS):
             return "month", months
-    periods = {name: split for name in names if (split := split_heading(name, parse_period))}
+    # A year's column is often called its total.
+    periods = {
+        name: split for name in headings(profile, with_totals=True) if (split := split_heading(name, parse_period))
+    }
     spans = {name: span for name, (key, _) in periods.items() if (span := parse_period(key))}
     days = {name: (span.last - span.first).days for name, span in spans.items()}
     shortest = {name: split for name, split in periods.items() if days[name] < 2 * min(days.values())}

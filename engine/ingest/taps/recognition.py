@@ -1,5 +1,6 @@
 """Tells a table of taps from a table of counts."""
 
+from engine.ingest.cells.terms import is_just
 from engine.ingest.options import ImportOptions
 from engine.ingest.taps.cards import named_cards, possible_cards, proven_cards
 from engine.ingest.taps.directions import worded_actions
@@ -7,7 +8,7 @@ from engine.ingest.taps.features import Features
 from engine.ingest.taps.places import possible_ends, possible_stations
 from engine.ingest.taps.riders import is_mostly_one
 from engine.ingest.taps.timing import Timing
-from engine.ingest.taps.vocabulary import named, named_counts, names_a_code
+from engine.ingest.taps.vocabulary import ID_WORDS, named, named_counts, names_a_code
 
 FEWEST_ROWS = 20
 """Fewer irregular times, with no other sign of taps, may be any log."""
@@ -28,14 +29,21 @@ def holds_taps(features: Features, timing: Timing, options: ImportOptions) -> bo
         return bool(cards or ends) and not counts
     if cards or actions:
         return True
-    counts = [column for column in named_counts(numbers) if not is_mostly_one(features, column)]
+    counts = [
+        column for column in named_counts(numbers) if not is_mostly_one(features, column) and not names_a_code(column)
+    ]
     proven = proven_cards(features, possible_cards(features, columns), columns, has_exits=False)
     if counts and not (proven and features.changes(proven[0], counts[0]) == 0):
         return False
     if "entry_time" in timing.roles:
         return bool(ends or proven or possible_ends(features, columns))
     has_place = named(columns, "station") or possible_stations(features, columns, None)
-    return bool(has_place) and (len(features.rows) >= FEWEST_ROWS or not numbers)
+    return bool(has_place or proven) and (len(features.rows) >= FEWEST_ROWS or not numbers)
+
+
+def _ends_in_code(column: str) -> bool:
+    """Such as `exit_no` or `validation_result`, though exits and validations are counted."""
+    return is_just(column, f".* ({ID_WORDS}|result|status)")
 
 
 def _is_personal(features: Features, card: str) -> bool:

@@ -6,9 +6,8 @@ from typing import Any, TypeAlias
 
 import pandas as pd
 
-from engine.data.advice import Advice
 from engine.data.dataset import TARGETS, Dataset
-from engine.data.errors import BadRequest
+from engine.data.errors import BadRequest, FaregateWarning
 from engine.data.model import Progress
 from engine.data.output import with_plain_text
 from engine.ingest.importer import read_files
@@ -54,4 +53,4 @@ def run(data: Data, dataset: Dataset, spec: AnySpec, progress: Progress) -> pd.D
 
 
 def warn(message: str) -> None:
-    warnings.warn(Advice(message), stacklevel=3)
+    warnings.warn(FaregateWarning(message), stacklevel=3)
