@@ -106,6 +106,8 @@ def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptio
         return options.date_order
     if day_first or month_first or not _varies(moments):
         return "dmy" if day_first >= month_first else "mdy"
+    if monthly := _order_of_months(moments):
+        return monthly
     text, moment = next(item for item in moments.items() if item[1].day_first != item[1].month_first)
     text = text.partition(" 00:00:00")[0]
     assert moment.day_first and moment.month_first
@@ -115,6 +117,15 @@ def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptio
     ]
     cause = f"in '{text}', the day or the month could come first."
     raise Ambiguous(table.name, cause, option="date_order", choices=("dmy", "mdy"), answers=answers)
+
+
+def _order_of_months(moments: Mapping[str, Moment]) -> str | None:
+    """The order in which the dates are the firsts of over twelve months, and not the starts of several Januaries."""
+    for order in ("dmy", "mdy"):
+        dates = {moment.on_clock(order) for moment in moments.values()}
+        if len(dates) > 12 and all(date and date.day == 1 and date.hour == 0 for date in dates):
+            return order
+    return None
 
 
 def check_zone(table: Table, moments: Mapping[str, Moment], options: ImportOptions) -> None:

@@ -16,8 +16,8 @@ ACTIONS = {
     "exit": f"{vocabulary.EXIT}|ext|touch off|off",
 }
 TARGET_OF_ACTION = {"entry": "entries", "exit": "exits", "bus": "transfers"}
-# "In" and "on" name a direction at either end of a name, but not in "riders in March".
-SHORT_WORDS = {"entries": r"(in|on)( .*)?|.* (in|on)", "exits": r"(out|off)( .*)?|.* (out|off)"}
+# "In" names a direction at either end of a name, but not in "riders in March". "On" must stand nearly alone.
+SHORT_WORDS = {"entries": r"in( .*)?|.* in|(\S+ )?on", "exits": r"out( .*)?|.* out|(\S+ )?off"}
 LONG_WORDS = {"entries": vocabulary.ENTRIES, "exits": vocabulary.EXITS, "transfers": vocabulary.TRANSFERS}
 
 
@@ -32,7 +32,12 @@ def direction_of(column: str) -> str | None:
     if any(says(column, pattern) for pattern in (*LONG_WORDS.values(), vocabulary.BOTH_WAYS)):
         return names_direction(column)
     named = [target for target, pattern in SHORT_WORDS.items() if is_just(column, pattern)]
-    return named[0] if len(named) == 1 and not says(column, "off ?peak|on ?peak|on time") else None
+    return named[0] if len(named) == 1 else None
+
+
+def names_riders(column: str) -> bool:
+    """Whether a column's name says that it counts people."""
+    return bool(direction_of(column)) or says(column, f"{vocabulary.RIDERS}|{vocabulary.BOTH_WAYS}")
 
 
 def split_direction(column: str) -> tuple[str, str | None]:

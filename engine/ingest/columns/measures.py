@@ -10,7 +10,7 @@ from engine.ingest.cells.dates import parse_moment
 from engine.ingest.cells.terms import is_just, plain, says
 from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import direction_of
+from engine.ingest.columns.actions import direction_of, names_riders
 from engine.ingest.columns.column_map import (
     CODE_ROLES,
     COUNT_ROLES,
@@ -26,6 +26,7 @@ from engine.ingest.columns.sums import agrees, find_sums
 from engine.ingest.columns.time_keys import most
 
 DATE_PARTS = f"{words.YEAR}|{words.QUARTER}|{words.MONTH}|{words.WEEK}|{words.DAY}|{words.DAY_TYPE}|hours?|minutes?"
+DAYS_COUNTED = "days? count|(no|num|number)( of)?( \\S+)? days|service days"
 CURRENCY_SIGN = re.compile("[$€£¥₩₹₺₽%]")
 ENOUGH_REPEATS = 3
 
@@ -54,10 +55,6 @@ def find_total_columns(profile: TableProfile, columns: ColumnMap) -> None:
     for direction in ("entries", "exits"):
         _find_totals_among(profile, columns, [name for name in names if directions[name] == direction])
     _find_totals_among(profile, columns, names)
-
-
-def names_riders(column: str) -> bool:
-    return bool(direction_of(column)) or says(column, f"{words.RIDERS}|{words.BOTH_WAYS}")
 
 
 def _find_totals_among(profile: TableProfile, columns: ColumnMap, names: list[str]) -> None:
@@ -181,11 +178,14 @@ def _by_name(profile: TableProfile, columns: ColumnMap, column: str, may_be_stat
     if fits(column, f"{words.CODE}|{words.LATITUDE}|{words.LONGITUDE}") and not names_riders(column):
         is_number_of = says(column, "(no|nr|num|number) (of|de)")
         return None if is_number_of or says(column, words.TICKET) else "a code or a coordinate"
+    if says(column, DAYS_COUNTED):
+        return "a number of days"
+    if not says(column, words.AVERAGE):
+        return None
     others = [name for name in (*columns.free, *columns.having(*COUNT_ROLES)) if not says(name, words.AVERAGE)]
-    is_beside_a_sum = any(names_riders(name) or says(name, words.TOTAL) for name in others) or is_just(
-        column, words.AVERAGE
-    )
-    return "an average" if says(column, words.AVERAGE) and others and is_beside_a_sum else None
+    sums = [name for name in others if names_riders(name) or says(name, words.TOTAL)]
+    is_beside_a_sum = any(np.nansum(profile.numbers(name)) >= np.nansum(profile.numbers(column)) for name in sums)
+    return "an average" if is_beside_a_sum or (others and is_just(column, words.AVERAGE)) else None
 
 
 def _by_kind_of_number(profile: TableProfile, columns: ColumnMap, column: str, may_be_stations: bool) -> str | None:

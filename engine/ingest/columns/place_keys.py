@@ -168,7 +168,7 @@ def _names_lines(profile: TableProfile, column: str) -> bool:
 def _is_about_something_else(column: str) -> bool:
     """Such as `station type`, `stop_lat` or `line name`, but not `Station (line)`."""
     is_coordinate = says(column, f"{words.LATITUDE}|{words.LONGITUDE}|georeference|geo|geometry|x|y")
-    is_remark = is_just(column, "remarks?|notes?|comments?|holiday|weather|source|units?")
+    is_remark = is_just(column, "remarks?|notes?|comments?|holiday|weather|source") or says(column, words.MEASURE)
     is_other = says(column, NOT_ITS_NAME) and not re.fullmatch(
         rf"({words.LINE}|{words.AREA}) ({words.PLACE})", plain(column)
     )

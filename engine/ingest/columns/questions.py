@@ -35,6 +35,14 @@ def which_rows(table: Table, column: str, labels: Sequence[str], role: str) -> A
     return Ambiguous(table.name, cause, option="columns", choices=labels, answers=answers)
 
 
+def which_measure(table: Table, column: str, labels: Sequence[str]) -> Ambiguous:
+    """For a column that says what each row's number is."""
+    cause = f"column '{column}' gives several measures for each time and place: {_listed(labels)}."
+    answers = [Answer(f"Only '{label}' counts", _all_but(column, labels, label)) for label in labels[:MOST_ANSWERS]]
+    answers.append(Answer("Add them up", _mapped("split", column)))
+    return Ambiguous(table.name, cause, option="columns", choices=labels, answers=answers)
+
+
 def what_splits(table: Table, column: str, labels: Sequence[str]) -> Ambiguous:
     cause = f"column '{column}' tells apart rows for the same time and place, with {_listed(labels)}."
     answers = [
@@ -90,6 +98,10 @@ def both_ways(table: Table, column: str) -> Ambiguous:
     cause = f"'{column}' counts entries and exits together, and so each rider twice."
     answers = [Answer("Take it as entries all the same", _mapped("entries", column))]
     return Ambiguous(table.name, cause, option="columns", choices=[column], answers=answers)
+
+
+def _all_but(column: str, labels: Sequence[str], kept: str) -> tuple[str, ...]:
+    return tuple(word for label in labels if label != kept for word in ("--skip", f"{column}={label}"))
 
 
 def _mapped(role: str, *columns: str) -> tuple[str, ...]:

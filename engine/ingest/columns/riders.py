@@ -5,9 +5,9 @@ import numpy as np
 from engine.ingest.cells.terms import is_just, plain, says
 from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import direction_of
+from engine.ingest.columns.actions import direction_of, names_riders
 from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
-from engine.ingest.columns.measures import is_bare_total, names_riders
+from engine.ingest.columns.measures import is_bare_total
 from engine.ingest.columns.profile import TableProfile
 
 BALANCED = 0.8

@@ -73,7 +73,7 @@ def what_it_holds(column: pd.Series) -> Holds:
     texts = distinct[:: len(distinct) // TEXTS_CHECKED + 1].tolist()
     readings = {text: holds for text in texts if text != column.name and (holds := _what_it_could_be(text))}
     if not readings:
-        return LABEL
+        return Holds.TEXT if sum(map(is_total, texts)) > 1 else LABEL
 
     def most(wanted: Holds) -> bool:
         fitting = [text for text, holds in readings.items() if wanted.value & holds.value]

@@ -7,7 +7,7 @@ import numpy as np
 from engine.data.panel import STATE_NAMES
 from engine.ingest.cells.terms import is_just, says
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import direction_of
+from engine.ingest.columns.actions import direction_of, names_riders
 from engine.ingest.columns.column_map import KEY_ROLES, TIME_ROLES, ColumnMap
 from engine.ingest.columns.place_keys import assign_place_keys
 from engine.ingest.columns.profile import TableProfile
@@ -32,6 +32,7 @@ def find_row_keys(profile: TableProfile, counts: list[str], settled: dict[str, s
     columns.assign("state", [name for name in columns.free if _holds_states(profile, name)])
     assign_time_keys(profile, columns)
 
+    columns.leave_out((name for name in columns.free if _holds_ranges(profile, name)), "a range of riders")
     labels = [name for name in columns.free if name not in profile.numeric]
     labels += _named_numeric_keys(profile, columns)
     unnamed_keys = _unnamed_numeric_keys(profile, columns, labels)
@@ -55,6 +56,10 @@ def _is_row_number(profile: TableProfile, column: str) -> bool:
     return bool(is_counting and not could_be_more and not starts_as_years and not direction_of(column))
 
 
+def _holds_ranges(profile: TableProfile, column: str) -> bool:
+    return names_riders(column) and most(profile, column, re.compile(r"\d+ ?[-–] ?\d+").fullmatch)
+
+
 def _holds_states(profile: TableProfile, column: str) -> bool:
     """As `export` writes them, unlike New Jersey."""
     return is_just(column, "state") and any(text.lower() in STATE_NAMES for text in profile.texts(column))
@@ -68,6 +73,8 @@ def _named_numeric_keys(profile: TableProfile, columns: ColumnMap) -> list[str]:
     bare = [name for name in free if is_just(name, f"({KEY_WORDS})( ({KEY_WORDS}))?") and not direction_of(name)]
     is_one_time = profile.distinct(*columns.having(*TIME_ROLES)) == 1
     bare = [name for name in bare if is_one_time or profile.distinct(name) <= max(len(profile.rows) / 2, 3)]
+    kinds = [name for name in free if is_just(name, ".* (id|code|type|class|category)") and not direction_of(name)]
+    coded += [name for name in kinds if name not in coded and profile.distinct(name) <= len(profile.rows) / 2]
     return coded + [name for name in bare if name not in coded and sum(says(one, words.PLACE) for one in bare) <= 2]
 
 

@@ -15,7 +15,9 @@ ACTION_WORDS = (
     "action|direction|in out|entry exit|movement|event|(tap|deal|trans|txn|event|record|flow) ?(type|code|kind)"
 )
 SPLIT_WORDS = f"{words.GATE}|{words.LINE}|transfer"
-NOT_RAIL_RIDERS = f"{words.OTHER_MODES}|{words.MONEY}|km|kms|miles|percent|{words.AVERAGE}"
+NOT_RAIL_RIDERS = (
+    f"{words.OTHER_MODES}|{words.MONEY}|km|kms|miles|percent|{words.AVERAGE}|max|maxim\\S*|minim\\S*|median"
+)
 FEW_LABELS = 30
 
 
@@ -75,6 +77,8 @@ def _separates_copies(profile: TableProfile, columns: ColumnMap, column: str) ->
 
 def _check_unknown(profile: TableProfile, columns: ColumnMap, column: str) -> None:
     """Rows are summed over a label that nothing explains, unless it could be a time or a later version of a row."""
+    if says(column, words.MEASURE) and profile.distinct(column) <= FEW_LABELS:
+        columns.questions.append(questions.which_measure(profile.table, column, profile.texts(column)))
     times, keys = columns.having(*TIME_ROLES), columns.having(*KEY_ROLES)
     cells = group_numbers(profile.rows, keys)
     is_divided = np.bincount(cells)[cells] > 1

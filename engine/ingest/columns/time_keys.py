@@ -12,7 +12,7 @@ from engine.ingest.cells.dates import Moment, parse_moment
 from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import is_just, says
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import direction_of
+from engine.ingest.columns.actions import names_riders
 from engine.ingest.columns.column_map import TIME_ROLES, ColumnMap
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.roles import Holds
@@ -31,9 +31,11 @@ def assign_time_keys(profile: TableProfile, columns: ColumnMap) -> None:
         _assign_calendar(profile, columns, dates, periods)
     columns.leave_out((name for name in (*dates, *periods) if name in columns.free), NOT_THE_TIME)
     _assign_hour(profile, columns)
-    if not columns.first("time", "date", "day", "day_type"):
+    if not columns.first("time", "day", "day_type"):
         day_types = [name for name in columns.free if _holds_day_types(profile, name)]
-        columns.assign("day_type", sorted(day_types, key=lambda name: not most(profile, name, weekdays_in))[:1])
+        for name in sorted(day_types, key=lambda name: not most(profile, name, weekdays_in)):
+            known = columns.having("date", "day_type")
+            columns.assign("day_type", [] if known and profile.determines(known, name) else [name])
 
 
 def assign_unnamed_hours(profile: TableProfile, columns: ColumnMap, keys: list[str]) -> None:
@@ -99,7 +101,7 @@ def _is_record_keeping(profile: TableProfile, column: str) -> bool:
 def _holds_dates(profile: TableProfile, column: str) -> bool:
     """Numbers such as 46094 are a spreadsheet's dates only if they are named so, or advance in equal steps."""
     holds = profile.holds[column]
-    if not holds & Holds.SERIAL or _names_riders(column):
+    if not holds & Holds.SERIAL or _names_a_count(column):
         return bool(holds & (Holds.DATE | Holds.MOMENT))
     steps, repeats = np.unique(np.diff(np.unique(profile.numbers(column))).round(4), return_counts=True)
     is_regular = repeats.sum() >= 6 and repeats.max() >= 0.7 * repeats.sum()
@@ -110,7 +112,7 @@ def _holds_dates(profile: TableProfile, column: str) -> bool:
 def _holds_periods(profile: TableProfile, column: str) -> bool:
     if not profile.holds[column] & Holds.NUMBER:
         return most(profile, column, parse_period)
-    if _names_riders(column) or not most(profile, column, parse_period, 1):
+    if _names_a_count(column) or not most(profile, column, parse_period, 1):
         return False
     # Counts and codes near 2,000 would pass for years.
     is_named = says(column, f"{words.YEAR}|{words.MONTH}|{TIME_WORDS}|period")
@@ -143,7 +145,7 @@ def _holds_part(profile: TableProfile, column: str, role: str, highest: int) -> 
 
     names = {"month": words.MONTH, "quarter": words.QUARTER, "day": words.DAY}[role]
     is_few = profile.distinct(column) <= 2 * highest and not says(column, words.DAY_TYPE)
-    return is_few and not _names_riders(column) and most(profile, column, is_part, 0.9)
+    return is_few and not _names_a_count(column) and most(profile, column, is_part, 0.9)
 
 
 def _is_next_part(profile: TableProfile, column: str, role: str, parts: dict[str, str]) -> bool:
@@ -174,11 +176,15 @@ def _assign_hour(profile: TableProfile, columns: ColumnMap) -> None:
 
 def _holds_clocks(profile: TableProfile, column: str) -> bool:
     texts = profile.texts(column)[:2000]
-    is_named = says(column, HOUR_WORDS) and not _names_riders(column)
+    is_named = says(column, HOUR_WORDS) and not _names_a_count(column)
     if column in profile.numeric:
         is_clock = profile.holds[column] & Holds.CLOCK or np.mean(profile.numbers(column) < 1) > 0.8  # Shares of a day.
         return is_named and bool(is_clock) and (says(column, f"{words.HOUR}|{words.TIME}") or len(texts) <= 24)
-    if profile.holds[column] & (Holds.DATE | Holds.MOMENT) or not texts:
+    if (
+        profile.holds[column] & (Holds.DATE | Holds.MOMENT)
+        or not texts
+        or (names_riders(column) and not says(column, HOUR_WORDS))
+    ):
         return False
     has_clocks = len(clock_starts(texts)) > len(texts) / 2
     if has_clocks and (
@@ -193,7 +199,7 @@ def _holds_clocks(profile: TableProfile, column: str) -> bool:
 
 
 def _holds_day_types(profile: TableProfile, column: str) -> bool:
-    if profile.distinct(column) > 12 or not profile.texts(column) or _names_riders(column):
+    if profile.distinct(column) > 12 or not profile.texts(column) or _names_a_count(column):
         return False
     if says(column, f"{words.PLACE}|{words.ORIGIN}|{words.DESTINATION}"):
         return False
@@ -208,5 +214,5 @@ def _are_hours(values: np.ndarray) -> bool:
     return bool(is_service_day or is_hhmm)
 
 
-def _names_riders(column: str) -> bool:
-    return bool(direction_of(column)) or says(column, f"{words.RIDERS}|{words.TOTAL}")
+def _names_a_count(column: str) -> bool:
+    return names_riders(column) or says(column, words.TOTAL)

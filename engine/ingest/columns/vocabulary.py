@@ -53,7 +53,7 @@ FROM = f"{ORIGIN}|source|start|{ENTRY}"
 TO = f"{DESTINATION}|target|end|{EXIT}"
 RIDERS = terms(
     "ridership riders rides passenger passengers passage passages pax count counts trip trips journey journeys flow "
-    "volume validation validations taps patronage footfall usage transactions afluencia pasajer* viajer* viajes "
+    "volume validation validations taps patronage traveler* traveller* footfall usage transactions afluencia pasajer* viajer* viajes "
     "usuarios usos demanda validaciones transacciones passageiros passatgers validacions validações voyageurs voyages "
     "trafic fréquentation passeggeri viaggiatori fahrgäste fahrgast* reisende reizigers resande matkustaj* pasażer* "
     "cestující* yolcu* geçiş* пассажир* пасажир* поезд*к* penumpang *ผู้โดยสาร* "
@@ -94,6 +94,9 @@ OTHER_MEASURES = terms(
     "percent* pct share ratio rate growth change rank rang ranking index porcent* pourc* prozent anteil km kms miles "
     "distance minutes duration temp temperature rain* precip* capacity load trains vehicles population "
     "*比率* *比* *率 *증감* *순위* *順位*"
+)
+MEASURE = terms(
+    "unit units unité unidad einheit measure medida metric indicator indicador indicateur statistic *指标* *單位*"
 )
 LATITUDE, LONGITUDE = (
     terms("lat latitud* enlem *纬度* *緯度* *위도*"),

@@ -10,6 +10,8 @@ from engine.ingest.formats.table import Table, first_line
 from engine.ingest.options import MIN_INTERVAL, ImportOptions
 
 MAX_YEARS = 50
+SURVEY_SHARE, SURVEY_SPAN = 0.3, np.timedelta64(10 * 366, "D")
+"""Counts on fewer of their days than this are surveys, whose dates lie apart."""
 LONG_GAP = np.timedelta64(180, "D")
 
 
@@ -65,7 +67,9 @@ def check_dates(times: pd.Series, table: Table) -> None:
     per_time = times.value_counts(sort=False)
     per_date = per_time.groupby(per_time.index.normalize()).sum()
     dates = per_date.index.to_numpy()
-    if (stray := stray_dates(dates, per_date.to_numpy())).any():
+    stray = stray_dates(dates, per_date.to_numpy())
+    is_survey = (~stray).sum() < SURVEY_SHARE * (np.ptp(dates[~stray]) / np.timedelta64(1, "D"))
+    if stray.any() and not (is_survey and np.ptp(dates) < SURVEY_SPAN):
         line = first_line(times.dt.normalize() == dates[stray][0])
         raise table.error(
             f"line {line} is dated {words.day(dates[stray][0], year=True)}, far from the other rows "

@@ -65,6 +65,11 @@ def melt(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings:
         is_taken = role in sources or role in headings
         sources[f"split {len(sources) + 2}" if is_taken else role] = name
     keys = pd.DataFrame({role: rows[name] for role, name in sources.items()}, rows.index)
+    for role in [
+        role for role, name in sources.items() if columns.roles[name] == "day_type" != role and "day_type" in keys
+    ]:
+        further = keys.pop(role).astype("str")  # Such as Monday, in the school holidays.
+        keys["day_type"] = (keys["day_type"].astype("str") + ", " + further).astype("category")
     roles = pd.Series([columns.roles[name] for name in headings.index], headings.index)
     if headings.columns.empty:
         return Cells(keys, counts[headings.index].set_axis(roles, axis=1), sources)

@@ -1,5 +1,6 @@
 """What the labels of counts with no dates mean: which days they stand for, and which minutes of those."""
 
+from collections.abc import Sequence
 from math import gcd
 
 import numpy as np
@@ -30,7 +31,7 @@ def describe_days(cells: Cells, count_names: list[str], options: ImportOptions, 
             f"Its parts of the day have no clock times, so the pages assume {phrases.listing(assumed, 8)}."
         )
 
-    is_sum = _are_sums(cells, [*count_names, *ledger.table.captions], options)
+    is_sum = _are_sums(cells, count_names, ledger.table.captions, options)
     days = []
     for period, day_type in cells.keys[["period", "day_type"]].drop_duplicates().to_numpy().tolist():
         first, last = parse_period(period) or (None, None)
@@ -55,13 +56,14 @@ def interval_of(bands: dict[str, TimeBand]) -> int:
     return gcd(*edges, *lengths, DAY) if len(lengths) == 1 else gcd(*edges, 60)
 
 
-def _are_sums(cells: Cells, names: list[str], options: ImportOptions) -> bool:
+def _are_sums(cells: Cells, count_names: list[str], titles: Sequence[str], options: ImportOptions) -> bool:
     """Rather than averages. The names of the counts say so first, then the titles, and then the numbers."""
     if options.counts_are:
         return options.counts_are == "sum"
     keys = cells.keys
     spans = [parse_period(period) for period in keys["period"].unique()]
-    if any(says(name, words.AVERAGE) for name in names):
+    names = [*count_names, *titles]
+    if any(says(name, words.AVERAGE) for name in names) or any(says(name, words.DAILY) for name in count_names):
         return False
     if not all(spans):
         return "period" in cells.sources or any(says(name, words.LONG_PERIOD) for name in names)

@@ -32,7 +32,7 @@ def detect(profile: TableProfile) -> ColumnMap | None:
         )
     elif columns.first("time", "date"):
         return None
-    return with_tags_read(profile, columns, {name: tag for name, (_, tag) in splits.items()})
+    return with_tags_read(profile, columns, splits)
 
 
 def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:

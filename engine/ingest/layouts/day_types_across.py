@@ -16,7 +16,7 @@ def detect(profile: TableProfile) -> ColumnMap | None:
     if len({day_type for day_type, _ in splits.values()}) < 2 or Holds.MOMENT in profile.holds.values():
         return None
     columns = with_counts_across(profile, list(splits))
-    return with_tags_read(profile, columns, {name: tag for name, (_, tag) in splits.items()})
+    return with_tags_read(profile, columns, splits)
 
 
 def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:

@@ -42,7 +42,7 @@ def detect(profile: TableProfile) -> ColumnMap | None:
             min(numbers) == 1 and max(numbers) != 24 and not columns.first("date")
         ):
             return None
-    return with_tags_read(profile, columns, {name: tag for name, (_, tag) in hours.items()})
+    return with_tags_read(profile, columns, hours)
 
 
 def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:

@@ -10,9 +10,9 @@ import pandas as pd
 from engine.ingest.cells.terms import says
 from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import TARGET_OF_ACTION, direction_of, known_action
+from engine.ingest.columns.actions import TARGET_OF_ACTION, direction_of, known_action, names_riders
 from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
-from engine.ingest.columns.measures import find_total_columns, is_bare_total, leave_out_other_numbers, names_riders
+from engine.ingest.columns.measures import find_total_columns, is_bare_total, leave_out_other_numbers
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.riders import are_balanced, are_tickets
 from engine.ingest.columns.roles import is_total, is_unnamed
@@ -86,8 +86,9 @@ def split_heading(heading: str, is_key: Callable[[str], object]) -> tuple[str, s
     return next(fitting, None)
 
 
-def with_tags_read(profile: TableProfile, columns: ColumnMap, tags: dict[str, str]) -> ColumnMap:
+def with_tags_read(profile: TableProfile, columns: ColumnMap, splits: dict[str, tuple[str, str]]) -> ColumnMap:
     """Gives each column of counts the direction that its tag names. Tags that nothing explains are asked about."""
+    tags = {name: tag for name, (_, tag) in splits.items()}
     counts = [name for name in columns.having("count") if name in tags and name not in profile.given]
     has_several = len({tags[name] for name in counts}) > 1
     sums: dict[str, float] = {}
@@ -103,17 +104,22 @@ def with_tags_read(profile: TableProfile, columns: ColumnMap, tags: dict[str, st
             columns.assign("total", [name])
         else:
             sums[tag] = sums.get(tag, 0) + float(np.nansum(profile.numbers(name)))
+    keys = [splits[name][0] for name in counts if tags[name] in sums]
+    is_divided = len(set(keys)) < len(keys)
     is_beside_directions = bool(sums and columns.first("entries", "exits"))
     if (
-        len(sums) == 2
+        is_divided
+        and len(sums) == 2
         and are_balanced(*sums.values())
         and not are_tickets(list(sums))
         and not any(map(names_riders, sums))
     ):
         columns.questions.append(questions.which_directions(profile.table, None, list(sums), "split"))
+    elif is_beside_directions and not (columns.first("entries") and columns.first("exits")):
+        columns.questions.append(questions.more_riders(profile.table, [name for name in counts if tags[name] in sums]))
     elif is_beside_directions:
         columns.leave_out([name for name in counts if tags[name] in sums], "another column counts the riders")
-    elif len(sums) > 1 and (not are_tickets(list(sums)) or any(map(is_bare_total, sums))):
+    elif is_divided and len(sums) > 1 and (not are_tickets(list(sums)) or any(map(is_bare_total, sums))):
         columns.questions.append(questions.which_tag(profile.table, list(sums)))
     return columns
 

@@ -27,7 +27,7 @@ def detect(profile: TableProfile) -> ColumnMap | None:
     columns = with_counts_across(profile, list(splits))
     if columns.first("time", "date", "period", role):
         return None
-    return with_tags_read(profile, columns, {name: tag for name, (_, tag) in splits.items()})
+    return with_tags_read(profile, columns, splits)
 
 
 def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:

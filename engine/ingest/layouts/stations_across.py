@@ -6,9 +6,9 @@ import pandas as pd
 from engine.ingest.cells.terms import is_just, says
 from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
-from engine.ingest.columns.actions import direction_of, split_direction
+from engine.ingest.columns.actions import direction_of, names_riders, split_direction
 from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
-from engine.ingest.columns.measures import is_bare_total, names_riders
+from engine.ingest.columns.measures import is_bare_total
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.riders import are_tickets, check_modes
 from engine.ingest.columns.roles import correction_of, is_total

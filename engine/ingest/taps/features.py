@@ -15,7 +15,7 @@ TRIP_SECONDS = (61, 4 * 3600)
 FEWEST_PAIRS = 10
 MOST_KINDS = 6
 """A column with no more values may be a kind of ticket or of tap."""
-NUMBER = r"[-+]?\D?\d[\d.,]*"
+NUMBER = r"[-+]?[^\w\s]?\d[\d.,]*"
 WORD = r"[a-z]{3}|^[A-Z]{3}[A-Z .'-]*$|[^\x00-\x7f]"
 
 

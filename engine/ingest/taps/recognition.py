@@ -30,7 +30,7 @@ def holds_taps(features: Features, timing: Timing, options: ImportOptions) -> bo
     if cards or actions:
         return True
     counts = [
-        column for column in named_counts(numbers) if not is_mostly_one(features, column) and not names_a_code(column)
+        column for column in named_counts(numbers) if not is_mostly_one(features, column) and not _ends_in_code(column)
     ]
     proven = proven_cards(features, possible_cards(features, columns), columns, has_exits=False)
     if counts and not (proven and features.changes(proven[0], counts[0]) == 0):
