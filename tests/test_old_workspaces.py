@@ -17,8 +17,9 @@ from dashboard.story.brand import Brand
 from dashboard.story.occasion import Occasion
 from dashboard.story.story import Story
 from dashboard.story.topics import TOPICS
+from engine.data.checksums import seal
 from engine.data.errors import BadFile
-from engine.data.manifest import FORMAT
+from engine.data.manifest import FORMAT, digest
 from engine.disruption.scenario import Scenario
 from engine.drivers.ahp import Expert, Factors
 from engine.explore.days import Days
@@ -85,6 +86,35 @@ def holds(found, stored):
 
 def test_todays_format_has_a_workspace_here():
     assert (CASES / f"format-{FORMAT}").is_dir()
+
+
+def test_format_2_opens_with_its_typical_days_codes_short_names_and_answers(workspace, save):
+    """Its one dataset has an average weekday at two stations called Elm, and was told to count `foo`."""
+    shutil.copytree(CASES / "format-2" / "workspace", workspace.home, dirs_exist_ok=True)
+    assert faregate.export(NAME).drop(columns="state").to_numpy().tolist() == [
+        ["2026-03", "Weekday", "08:00", "Elm (1)", 30],
+        ["2026-03", "Weekday", "08:00", "Elm (2)", 12],
+        ["2026-03", "Weekday", "08:00", "Oak", 8],
+    ]
+    assert workspace.open(workspace.find(NAME)).short_name("Elm (1)") == "North"
+    later = save("month,day type,hour,station,station id,foo,bar\n2026-04,Weekday,8,Elm,2,5,9\n")
+    faregate.import_data(later, name=NAME, add=True)
+    assert faregate.export(NAME).groupby("station")["value"].sum().tolist() == [30, 17, 8]
+
+
+def test_roles_that_format_1_remembered_still_hold(old, save):
+    [folder] = old.home.glob("datasets/*/2")
+    manifest = json.loads((folder / "manifest.json").read_bytes())
+    signature = digest(["a", "b", "c", "d"])
+    manifest["choices"] |= {
+        "layouts": {signature: {"time": "a", "station": "b", "exits": "d"}},
+        "kinds": {signature: "counts"},
+    }
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    (folder / "checksums.json").unlink()
+    seal(folder)
+    faregate.import_data(save("a,b,c,d\n2026-03-02 08:00,A,5,6\n"), name="other")
+    assert faregate.export("other", "exits")["value"].tolist() == [6]
 
 
 def test_every_part_of_every_version_opens(either):

@@ -4,6 +4,7 @@ from dashboard.ui import controls, session
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show, show_tabs
 from dashboard.ui.stored import dataset_buttons
+from dashboard.ui.upload.names import names_panel
 from dashboard.ui.upload.panel import upload_panel
 from dashboard.views.data import DataContents, DataFindings, MissingCounts
 from engine.runs.repairing import verdict_book, verdicts_on
@@ -30,4 +31,4 @@ PANELS = {"What is missing?": what_is_missing, "Worth a look": worth_a_look, "Fi
 
 if not upload_panel(here.workspace):
     show(DataContents(), lead=True)
-    show_tabs(PANELS)
+    show_tabs(PANELS | {"Station names": names_panel()})

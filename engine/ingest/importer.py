@@ -125,8 +125,8 @@ def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], 
     # Feeds are read last, since the counted days choose the timetable.
     days = _counted_days([*earlier, *chain(*found)] if feeds else [])
     for at, feed in feeds.items():
-        parts, directory, ledger = read_gtfs(feed, options, days)
-        found[at].insert(0, Findings(tables=parts, directory=directory, ledgers=[ledger]))
+        tables, directory, ledger = read_gtfs(feed, options, days)
+        found[at].insert(0, Findings(tables=tables, directory=directory, ledgers=[ledger]))
     return list(chain(*found))
 
 
@@ -171,8 +171,8 @@ def _check_names_given(tables: list[Table], options: ImportOptions) -> None:
     known_roles = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
     if unknown := [role for role in options.columns if role not in known_roles]:
         raise BadRequest(f"`--map` has no role '{unknown[0]}'. Choose from {', '.join(known_roles)}.")
-    if unknown := set(options.skip_sheets) - {table.sheet for table in tables}:
-        raise BadRequest(f"There is no sheet called '{min(unknown)}' to leave out. Check its spelling.")
+    if absent := set(options.skip_sheets) - {table.sheet for table in tables}:
+        raise BadRequest(f"There is no sheet called '{min(absent)}' to leave out. Check its spelling.")
     if not (options.columns or options.skip):
         return
     shapes = [*tables, *map(nested_rows.read, tables)]

@@ -72,7 +72,7 @@ class Memory:
 
 
 def worth_remembering(options: ImportOptions, readings: Sequence[Reading]) -> dict[str, Any]:
-    """As `Manifest.choices` holds them. An answer about columns becomes all the roles of each header that it touched."""
+    """As `Manifest.choices` holds them. An answer about a column becomes all the roles of its header."""
     mapped = {column.casefold() for columns in options.columns.values() for column in columns}
     corrections = {}
     for reading in readings:

@@ -106,7 +106,7 @@ class ImportOptions(Record):
     counts_are: Literal["average", "sum"] | None = None
     """What a count with no date is: an average day's, or its whole period's."""
     totals: Literal["total", "parts", "both", "none"] | None = None
-    """What counts where a total long differs from its tickets; or `none`, if no row is a total that is not called one."""
+    """What counts where a total long differs from its tickets; or `none`, if only rows called totals are such."""
     repeats: Literal["sum", "last"] | None = None
     """What to do with different counts for the same time and place."""
     corrections: dict[str, Correction] = Field(default_factory=dict)

@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pandas as pd
 
@@ -6,6 +8,7 @@ from dashboard.ui.readings import for_page
 from dashboard.ui.text import plain
 from dashboard.views.data import MissingCounts
 from dashboard.views.view import Subject
+from engine.data.errors import Answer
 from tests.dashboard.test_pages import open_page, press, text_of, upload
 from tests.helpers import commuters, read
 
@@ -64,3 +67,31 @@ def test_years_of_days_are_drawn_by_their_weeks_worst_and_downloaded_in_full():
     rendered = MissingCounts(target="entries").render(Subject(read(frame), None))
     assert np.argwhere(np.asarray(rendered.figure.data[0].z) < 100).tolist() == [[1, 1]]
     assert rendered.table.shape == (4, 1 + 420)
+
+
+def test_names_can_be_matched_after_they_are_stored(save):
+    counts = commuters(days=1, stations=2).replace({"station": {"A": "12-Elm Rd", "B": "Zoo"}})
+    faregate.import_data(counts, save(NETWORK), name="metro")
+    app = open_page("Data", dataset="metro", about="Station names")
+    assert app.dataframe[0].value["name"].tolist() == ["Zoo", "12-Elm Rd"]
+    app.checkbox[0].check().run()
+    press(app, "Store 1 pair as one station")
+    assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
+
+
+def role_of(app, column):
+    return next(box for box in app.selectbox if box.label == plain(f"Role of {column}"))
+
+
+def test_a_question_is_answered_with_one_click_and_a_role_can_be_changed_above_its_column():
+    text = "when,where,foo,bar\n2026-03-16,Elm,30,4\n2026-03-16,Oak,50,7\n2026-03-17,Elm,10,2\n2026-03-17,Oak,20,9\n"
+    app = open_page("Data")
+    upload(app, "metro.csv", text)
+    assert "--" not in app.radio[0].label and role_of(app, "where").value == "station"
+    app.radio[0].set_value(Answer("Add them up", ("--map", "count=foo", "--map", "count=bar"))).run()
+    assert "132 entries" in text_of(app.markdown)
+    role_of(app, "bar").select("exits").run()
+    assert "110 entries and 22 exits" in text_of(app.markdown)
+    press(app, "Store")
+    faregate.import_data(pd.read_csv(io.StringIO(text.replace("-03-", "-04-"))), name="metro", add=True)
+    assert faregate.export("metro", "exits")["value"].sum() == 44

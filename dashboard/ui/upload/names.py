@@ -1,13 +1,19 @@
 """Station names that may be the same station, for the user to match."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
+from dashboard.ui import session
+from dashboard.ui.text import plain, toasted
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.ingest.assembly.names import unplaced
+from engine.ingest.options import ImportOptions
+from engine.runs.importing import prepare_import
+from engine.runs.workspace import DEMO
 
 
 @dataclass
@@ -20,22 +26,22 @@ class DoubtfulNames:
 
     def take_from(self, dataset: Dataset) -> bool:
         """Whether it had any that are new."""
-        proposed, (strays, uncounted) = dataset.manifest.lookalikes, unplaced(dataset)
-        found = dict.fromkeys(name for name in strays if name not in proposed and uncounted) | proposed
+        proposed, strays = dataset.manifest.lookalikes, unplaced(dataset)[0]
+        found = dict.fromkeys(name for name in strays if name not in proposed) | proposed
         if new := {name: other for name, other in found.items() if name not in self.proposals}:
-            self.proposals |= new
-            self.candidates |= {*uncounted, *proposed.values()}
+            self.proposals = dict(sorted((self.proposals | new).items(), key=lambda match: match[1] is not None))
+            self.candidates |= {*(dataset.network.stations if dataset.network else ()), *proposed.values()}
         return bool(new)
 
-    def ask(self) -> dict[str, str]:
+    def ask(self, key: str = "answer") -> dict[str, str]:
         """The matches that the user has confirmed."""
         if not (names := self.proposals):
             return {}
         st.write(
             f"**{words.plural(len(names), 'station name')} to check.** Tick each proposed match that is right, or "
-            "choose another. The least sure come first, and the rest stay apart."
+            "choose another. Those with no proposal come first, and then the least sure. The rest stay apart."
         )
-        everything = any(names.values()) and st.checkbox("Accept every proposed match", key="answer-all-names")
+        everything = any(names.values()) and st.checkbox("Accept every proposed match", key=f"{key}-all-names")
         rows: list[dict[str, Any]] = [
             {"name": name, "other": other, "same": everything and bool(other)} for name, other in names.items()
         ]
@@ -47,7 +53,7 @@ class DoubtfulNames:
                 "same": st.column_config.CheckboxColumn("Accept the proposal"),
             },
             placeholder="Choose",
-            key="answer-names",
+            key=f"{key}-names",
             height=min(35 * len(names) + 38, 320),
         )
         return {
@@ -55,3 +61,27 @@ class DoubtfulNames:
             for row in edited
             if row["other"] and (row["same"] or row["other"] != names[row["name"]])
         }
+
+
+def names_panel() -> Callable[[], None] | None:
+    """For a stored dataset's latest version, if it has names left to match."""
+    here, names = session.current(), DoubtfulNames()
+    name = here.version.name
+    if name == DEMO or here.version.number != here.workspace.find(name).number or not names.take_from(here.dataset):
+        return None
+
+    def panel() -> None:
+        matches = names.ask(key=f"stored-{here.dataset.fingerprint}")
+        label = f"Store {words.plural(len(matches), 'pair')} as one station" if matches else "Store the matches"
+        st.button(label, type="primary", disabled=not matches, on_click=_store_matches, args=(name, matches))
+
+    return panel
+
+
+@toasted()
+def _store_matches(name: str, matches: dict[str, str]) -> None:
+    workspace = session.current().workspace
+    dataset = prepare_import(workspace, name, [], ImportOptions(same_stations=matches), add=True)
+    version = workspace.store(name, dataset)
+    session.switch_to(name)
+    st.toast(plain(f"Stored {version}, with {words.plural(len(matches), 'name')} matched."), icon=":material/check:")

@@ -125,7 +125,7 @@ def _network_hours(has_row: Mask, timeline: Timeline) -> Mask:
 
     One short day may have lost its counts, so at least two must lack those hours.
     """
-    within = _first_to_last(has_row.any(axis=0))
+    within = _first_to_last(np.logical_or.reduce(has_row, axis=0))
     by_weekday = pd.DataFrame(within).groupby(weekdays(timeline.days)).transform("any").to_numpy()
     return by_weekday | ((~by_weekday).sum(axis=0) < 2)
 

@@ -34,9 +34,7 @@ def with_interchanges_summed(parts: list[Counts], notes: list[str]) -> list[Coun
             parts[later] = replace(parts[later], records=sum_cells(records, needs_every_term=False))
             summed_at |= set(differing)
     if summed_at:
-        notes.append(
-            f"Several tables each count some {parts[0].target} at {words.listing(sorted(summed_at))}, and were added up."
-        )
+        notes.append(f"The {parts[0].target} of several tables were added up at {words.listing(sorted(summed_at))}.")
     return parts
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.data.errors import Ambiguous
+from engine.data.errors import Ambiguous, Answer
 from engine.data.network import km_between
 from engine.ingest.assembly import names
 from engine.ingest.assembly.findings import Findings
@@ -115,16 +115,19 @@ def _check_not_counted_twice(findings: Findings, proposals: dict[str, str]) -> N
                 if other not in times and proposals.get(other, other) == proposals.get(name, name)
             ]
             if twin := next((other for other in twins if when & earlier[counts.target, other]), None):
-                problem = (
-                    f"'{name}' may be the station that an earlier file calls '{twin}', and both have counts for the "
-                    f"same times. Accept all {len(proposals)} such matches with `--match-names`, name them one by one "
-                    "with `--same NAME=OTHER`, or keep them apart with `--no-match-names`."
-                )
-                raise Ambiguous(
-                    counts.ledger.table.name,
-                    problem,
-                    option="match_names",
-                    choices=[f"{a} = {b}" for a, b in proposals.items()],
-                )
+                raise _same_or_not(counts, name, twin, proposals)
         for name, when in times.items():
             earlier[counts.target, name] |= when
+
+
+def _same_or_not(counts: Counts, name: str, twin: str, proposals: dict[str, str]) -> Ambiguous:
+    pairs = [f"{one} = {other}" for one, other in proposals.items()]
+    cause = (
+        f"'{name}' may be the station that an earlier file calls '{twin}', and both have counts for the same times. "
+        "Pairs can also be matched one by one, with `--same NAME=OTHER`."
+    )
+    answers = [
+        Answer(f"Accept every such match ({words.listing(pairs, 6)})", ("--match-names",)),
+        Answer("They are different stations", ("--no-match-names",)),
+    ]
+    return Ambiguous(counts.ledger.table.name, cause, option="match_names", choices=pairs, answers=answers)

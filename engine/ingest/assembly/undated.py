@@ -45,7 +45,7 @@ def meaning_of(parts: list[Counts]) -> tuple[Undated, int]:
                 raise clash(part.ledger.table, parts[0].ledger.table, cause, "Import each under a name of its own.")
     for part, meaning in meanings:
         if meaning.days[0].is_sum != meanings[0][1].days[0].is_sum:
-            cause = f"of it and {parts[0].ledger.table.name}, one has sums and one averages, which may be of the same riders."
+            cause = f"it and {parts[0].ledger.table.name} have sums and averages, perhaps of the same riders."
             raise clash(part.ledger.table, parts[0].ledger.table, cause, "Import each under a name of its own.")
     days = {day.labels: day for _, meaning in meanings for day in meaning.days}
     return Undated(days=tuple(days.values()), bands=bands), interval_of(bands)

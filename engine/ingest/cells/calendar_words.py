@@ -10,8 +10,9 @@ LANGUAGES = (
 """Where two share an abbreviation, the earlier one's meaning is taken."""
 WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
 WORKDAY_WORDS = terms(
-    "weekday* week_day* workday* work_day* working the_week wkday wkdy laboral* laborable* habil* util uteis ouvr* semaine feiner* "
-    "werktag* werkdag* feriale vardag* arki* робоч* рабоч* будн* hafta_ici *平日* *工作日* *평일* *주중* mon_fri"
+    "weekday* week_day* workday* work_day* working the_week wkday wkdy laboral* laborable* habil* util uteis ouvr* "
+    "semaine feiner* werktag* werkdag* feriale vardag* arki* робоч* рабоч* будн* hafta_ici *平日* *工作日* *평일* "
+    "*주중* mon_fri"
 )
 WEEKEND_WORDS = terms(
     "weekend* week_end* fin_de_semana fim_de_semana wochenende* выходн* hafta_sonu *周末* *週末* *주말* *土休* *土日*"

@@ -63,7 +63,7 @@ def parse_numbers(table: Table, cells: pd.DataFrame, decimal: str | None, *, rid
 
 
 def numbers_in(column: pd.Series, *, is_grouped: bool = True) -> Floats:
-    """A first look, which asks nothing: NaN for any other text. With `is_grouped`, 1.234 is likelier over a thousand."""
+    """A first look, which asks nothing: NaN for any other text. With `is_grouped`, 1.234 is over a thousand."""
     marked = [text for text in texts_in(column).tolist() if "," in text or "." in text][:500]
     mark = likeliest_decimal_mark(marked)
     if is_grouped and marked and all(GROUPED.fullmatch(text) or not is_number(text) for text in marked):

@@ -26,6 +26,7 @@ def assign_place_keys(profile: TableProfile, columns: ColumnMap, labels: list[st
     if not columns.first(*CODE_ROLES) and profile.options.columns.get("station") != ("",):
         free = [name for name in labels if name in columns.free]
         named = [name for name in free if says(name, words.PLACE) and not _is_about_something_else(name)]
+        named = [name for name in named if not says(name, words.CODE)] or named
         named = named or [name for name in free if is_just(name, f"{NAME}|location|site")]
         columns.assign("station", _best(profile, named) or _by_values(profile, columns, free, has_counts_across))
     for role in CODE_ROLES:

@@ -159,7 +159,7 @@ def _is_next_part(profile: TableProfile, column: str, role: str, parts: dict[str
 
 
 def _assign_hour(profile: TableProfile, columns: ColumnMap) -> None:
-    """Of a start and an end, the start. A time with one clock time a day is only a date, if another column has hours."""
+    """Of a start and an end, the start. A time is only a date, if another column has finer hours."""
     clocks = [name for name in columns.free if _holds_clocks(profile, name)]
     clocks.sort(
         key=lambda name: (-profile.distinct(name), says(name, f"{words.END}|{words.CODE}"), name in profile.numeric)

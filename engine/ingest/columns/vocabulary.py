@@ -3,21 +3,22 @@
 from engine.ingest.cells.terms import terms
 
 PLACE = terms(
-    "station stations stationname stationame stationid stop stops stn sta gare gares arrêt estación estaciones parada "
-    "estação estações estació stazione fermata bahnhof* haltestelle* halte istasyon* durak* станци* станці* "
-    "остановк* stacja przystanek stanice zastávka asema hållplats stasiun stesen σταθμ* *สถานี* "
-    "*站 *站点 *站名* *站別 *车站* *車站* *駅 *駅名* 역 *역명 *철역 *역사* *정류장*"
+    "station stations stationname stationame stationid stop stops stn sta gare gares arrêt estación estaciones "
+    "parada estação estações estació stazione fermata bahnhof* haltestelle* halte istasyon* durak* станци* станці* "
+    "остановк* stacja przystanek stanice zastávka asema hållplats stasiun stesen σταθμ* *สถานี* *站 *站点 *站名* "
+    "*站別 *车站* *車站* *駅 *駅名* 역 *역명 *철역 *역사* *정류장*"
 )
 LINE = terms(
     "line lines linename route routes corridor ligne linie línea linha lijn linje linja linka linia hat линия лінія "
     "koridor laluan *线路* *路線* *线 *線 *호선* *노선* *สาย*"
 )
 GATE = terms(
-    "gate* turnstile* device* reader validator* door entrance_id platform booth molinete* torniquete* acceso catraca* "
-    "valideur* turnike *闸机* *設備* *设备* *改札* *게이트*"
+    "gate* turnstile* device* reader validator* door entrance_id platform booth molinete* torniquete* acceso "
+    "catraca* valideur* turnike *闸机* *設備* *设备* *改札* *게이트*"
 )
 CODE = terms(
-    "id ids no nr num number code cod código codi kod kodu key nlc uic *번호 *코드 *编号 *編號 *代碼 *コード stationid stopid objectid"
+    "id ids no nr num number code cod código codi kod kodu key nlc uic *번호 *코드 *编号 *編號 *代碼 *コード "
+    "stationid stopid objectid"
 )
 AREA = terms(
     "zone* zona borough district town city region* county municip* comuna alcaldía ville commune arrondissement "
@@ -25,21 +26,21 @@ AREA = terms(
 )
 
 ENTRIES = terms(
-    "pujad* entrades ingressos accessi validazioni_in indstig* innstig* påst påstigende iekāp* felszáll* urcări επιβιβ* "
-    "посадк* עליות* دخول* lên *上車* *上车* *入閘* *进闸* *入札* "
-    "entry entries enter entered entering entrance entrances inflow tap_in tap_ins tap_on tap_ons check_in check_ins "
-    "checkins gate_in board boarding boardings boarded ons entrée entrées entrant* montée* montants entrada entradas "
-    "ingreso* subid* suben incoming ingress in_coming abordaje* embarque* embarcad* ingressi saliti einstei* einstieg* zustei* instap* påstig* "
-    "nousij* nástup* wejści* giriş* binen biniş* вход* вхід* masuk naik *ขาเข้า* "
-    "*进站* *入站* *進站* *入闸* *乗車* *入場* *승차*"
+    "pujad* entrades ingressos accessi validazioni_in indstig* innstig* påst påstigende iekāp* felszáll* urcări "
+    "επιβιβ* посадк* עליות* دخول* lên *上車* *上车* *入閘* *进闸* *入札* entry entries enter entered entering "
+    "entrance entrances inflow tap_in tap_ins tap_on tap_ons check_in check_ins checkins gate_in board boarding "
+    "boardings boarded ons entrée entrées entrant* montée* montants entrada entradas ingreso* subid* suben incoming "
+    "ingress in_coming abordaje* embarque* embarcad* ingressi saliti einstei* einstieg* zustei* instap* påstig* "
+    "nousij* nástup* wejści* giriş* binen biniş* вход* вхід* masuk naik *ขาเข้า* *进站* *入站* *進站* *入闸* *乗車* "
+    "*入場* *승차*"
 )
 EXITS = terms(
-    "baixad* sortides afstig* utstig* avst izkāp* leszáll* coborâri αποβιβ* высадк* ירידות* خروج* xuống "
-    "*下車* *下车* *出閘* *出札* "
-    "exit exits exited exiting outflow tap_out tap_outs tap_off tap_offs check_out check_outs checkouts gate_out "
-    "alight alighting alightings alighted offs sortie sorties sortant* descente* descendants salida salidas egreso* outgoing egress out_going "
-    "bajad* bajan saída saídas desembarque* uscite discesi ausstei* ausstieg* uitstap* avstig* poistuj* výstup* wyjści* "
-    "çıkış* inen iniş* выход выходы выходов вихід* keluar turun *ขาออก* *出站* *出闸* *降車* *出場* *하차*"
+    "baixad* sortides afstig* utstig* avst izkāp* leszáll* coborâri αποβιβ* высадк* ירידות* خروج* xuống *下車* "
+    "*下车* *出閘* *出札* exit exits exited exiting outflow tap_out tap_outs tap_off tap_offs check_out check_outs "
+    "checkouts gate_out alight alighting alightings alighted offs sortie sorties sortant* descente* descendants "
+    "salida salidas egreso* outgoing egress out_going bajad* bajan saída saídas desembarque* uscite discesi "
+    "ausstei* ausstieg* uitstap* avstig* poistuj* výstup* wyjści* çıkış* inen iniş* выход выходы выходов вихід* "
+    "keluar turun *ขาออก* *出站* *出闸* *降車* *出場* *하차*"
 )
 # Too common in other phrases to say, by themselves, what a file holds.
 ENTRY, EXIT = f"{ENTRIES}|in", f"{EXITS}|out"
@@ -53,17 +54,17 @@ FROM = f"{ORIGIN}|source|start|{ENTRY}"
 TO = f"{DESTINATION}|target|end|{EXIT}"
 RIDERS = terms(
     "ridership riders rides passenger passengers passage passages pax count counts trip trips journey journeys flow "
-    "volume validation validations taps patronage traveler* traveller* footfall usage transactions afluencia pasajer* viajer* viajes "
-    "usuarios usos demanda validaciones transacciones passageiros passatgers validacions validações voyageurs voyages "
-    "trafic fréquentation passeggeri viaggiatori fahrgäste fahrgast* reisende reizigers resande matkustaj* pasażer* "
-    "cestující* yolcu* geçiş* пассажир* пасажир* поезд*к* penumpang *ผู้โดยสาร* "
-    "*客流* *人数* *人數* *人次* *運量* *运量* *人員* *인원* *승객*"
+    "volume validation validations taps patronage traveler* traveller* footfall usage transactions afluencia "
+    "pasajer* viajer* viajes usuarios usos demanda validaciones transacciones passageiros passatgers validacions "
+    "validações voyageurs voyages trafic fréquentation passeggeri viaggiatori fahrgäste fahrgast* reisende "
+    "reizigers resande matkustaj* pasażer* cestující* yolcu* geçiş* пассажир* пасажир* поезд*к* penumpang "
+    "*ผู้โดยสาร* *客流* *人数* *人數* *人次* *運量* *运量* *人員* *인원* *승객*"
 )
 QUANTITY = terms("value values n nb quantity qty amount_of valor cantidad quantidade nombre_de anzahl jumlah *数量*")
 TOTAL = terms(
-    "total *total totals totale totales totais totaal totalt subtotal sum suma soma summe summa gesamt* insgesamt toplam "
-    "итого всего усього razem suma celkem yhteensä összesen keseluruhan σύνολο รวม* "
-    "*合计* *总计* *小计* *合計* *總計* *小計* *総計* 計 *합계* *총계* *소계* 계 일계 전체"
+    "total *total totals totale totales totais totaal totalt subtotal sum suma soma summe summa gesamt* insgesamt "
+    "toplam итого всего усього razem celkem yhteensä összesen keseluruhan σύνολο รวม* *合计* *总计* *小计* *合計* "
+    "*總計* *小計* *総計* 計 *합계* *총계* *소계* 계 일계 전체"
 )
 EVERYTHING = terms("all tous toutes todos todas alle tutti semua все tüm 全部 全線 全线")
 AVERAGE = terms(
@@ -74,11 +75,11 @@ DAILY = terms("daily per_day diari* journali* täglich* *一日* *1日*")
 
 TICKET = terms(
     "ticket* card* token* pass passes qr fare_class fare_type fare_category fare_media payment* product* cash "
-    "contactless* mobile ncmc smartcard* adult* child* student* senior* concession* elderly youth disabled full_fare "
-    "full reduced discount* free single season monthly staff employee* pago* pases franq* tarjeta* boleto* billete* "
-    "prepago gratuid* gratuit* abono* estudiante* escolar* cartão bilhete* inteira meia idoso* pagante* vale titre* "
-    "billet* abonnement* forfait* fahrkart* bilet* kart* öğrenci indirimli* tam ücretsiz билет* льгот* "
-    "*票* *卡* *定期* *券* *카드* *권종* *일반* *청소년* *어린이* *우대* *무임* *유임*"
+    "contactless* mobile ncmc smartcard* adult* child* student* senior* concession* elderly youth disabled "
+    "full_fare full reduced discount* free single season monthly staff employee* pago* pases franq* tarjeta* "
+    "boleto* billete* prepago gratuid* gratuit* abono* estudiante* escolar* cartão bilhete* inteira meia idoso* "
+    "pagante* vale titre* billet* abonnement* forfait* fahrkart* bilet* kart* öğrenci indirimli* tam ücretsiz "
+    "билет* льгот* *票* *卡* *定期* *券* *카드* *권종* *일반* *청소년* *어린이* *우대* *무임* *유임*"
 )
 BUS = terms("bus buses busses autobus* ônibus omnibus otobüs автобус* *巴士* *公交* *公車* *バス* *버스* emt")
 OTHER_MODES = BUS + "|" + terms("ferry ferries boat* coach* taxi* paratransit access_a_ride bike* bridges trolleybus*")
@@ -87,13 +88,13 @@ RAIL = terms(
 )
 MONEY = terms(
     "revenue* income amount fare fares price* sales money usd eur gbp inr yen won rs recaud* importe monto receita* "
-    "arrecad* recette* montant umsatz einnahmen erlös* tutar gelir hasılat выручк* доход* pendapatan "
-    "*金额* *金額* *收入* *収入* *운임* *금액* *수입*"
+    "arrecad* recette* montant umsatz einnahmen erlös* tutar gelir hasılat выручк* доход* pendapatan *金额* *金額* "
+    "*收入* *収入* *운임* *금액* *수입*"
 )
 OTHER_MEASURES = terms(
-    "percent* pct share ratio rate growth change rank rang ranking index porcent* pourc* prozent anteil km kms miles "
-    "distance minutes duration temp temperature rain* precip* capacity load trains vehicles population "
-    "*比率* *比* *率 *증감* *순위* *順位*"
+    "percent* pct share ratio rate growth change rank rang ranking index porcent* pourc* prozent anteil km kms "
+    "miles distance minutes duration temp temperature rain* precip* capacity load trains vehicles population *比率* "
+    "*比* *率 *증감* *순위* *順位*"
 )
 MEASURE = terms(
     "unit units unité unidad einheit measure medida metric indicator indicador indicateur statistic *指标* *單位*"
@@ -108,8 +109,8 @@ DATE = terms(
 )
 TIME = terms("time timestamp datetime *时间* *時間* *일시*")
 HOUR = terms(
-    "hour hours hr hh heure* hora* stunde* uhrzeit uur ora saat час* godzina jam slot franja faixa tranche "
-    "时 時 *时段* *時段* *小时* *時間帯* *時刻* *시간*"
+    "hour hours hr hh heure* hora* stunde* uhrzeit uur ora saat час* godzina jam slot franja faixa tranche 时 時 "
+    "*时段* *時段* *小时* *時間帯* *時刻* *시간*"
 )
 MINUTE = terms("minute minuto 分")
 YEAR = terms(
@@ -125,9 +126,11 @@ DAY_TYPE = terms(
 )
 SERVICE_DATE = terms("service operating operational operation business traffic exploitation betriebs* *运营* *營運*")
 LONG_PERIOD = terms(
-    "annual* yearly monthly quarterly anual* mensual* mensal annuel* mensuel* jahres* monat* *年度* *年間* *연간* *월별* *연도별*"
+    "annual* yearly monthly quarterly anual* mensual* mensal annuel* mensuel* jahres* monat* *年度* *年間* *연간* "
+    "*월별* *연도별*"
 )
 END = terms("end until to hasta fin fim bis ende *结束* *종료*")
 RECORD_KEEPING = terms(
-    "load loaded updated* modified created inserted extract* published ingest* export* actualiz* *등록* *작업* *更新* *기준일*"
+    "load loaded updated* modified created inserted extract* published ingest* export* actualiz* *등록* *작업* "
+    "*更新* *기준일*"
 )

@@ -40,8 +40,9 @@ def find_interval(times: pd.Series, table: Table, options: ImportOptions) -> int
         )
     if step % 60 != 0 or (too_fine and not options.interval):
         problem = (
-            f"its times are less than {MIN_INTERVAL} minutes apart. If they are counts by the minute or by the train, sum them "
-            "with `--interval 15min`. If they are single taps, name the card column with `--map card=COLUMN`."
+            f"its times are less than {MIN_INTERVAL} minutes apart. If they are counts by the minute or "
+            "by the train, sum them with `--interval 15min`. If they are single taps, "
+            "name the card column with `--map card=COLUMN`."
         )
         raise Ambiguous(table.name, problem, option="interval")
     # Two far-apart clock times (08:00 and 17:00) are samples of the day, not nine-hour intervals.

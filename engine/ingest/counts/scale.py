@@ -18,7 +18,7 @@ THOUSANDS_IN_FIGURES = re.compile(r"\(\W?0{3}|['’]0{3}\b|x ?1[.,]?000\b")
 
 
 def scale_of(profile: TableProfile, columns: ColumnMap) -> int:
-    """The riders that each unit of a count stands for. A title or a label that mentions a larger unit is asked about."""
+    """The riders that each unit of a count stands for. A title that mentions a larger unit is asked about."""
     if profile.options.scale:
         return profile.options.scale
     constant = [name for name in columns.reasons if profile.distinct(name) == 1]

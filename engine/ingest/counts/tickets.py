@@ -115,8 +115,8 @@ def _untold_tickets(
 def _which_total(ledger: Ledger, total: str, parts: list[str], differs: pd.Series) -> Ambiguous:
     lines = differs.index[differs]
     cause = (
-        f"'{total}' is the sum of {words.listing(map(repr, parts))} in {words.percent(1 - differs.mean())} of the rows, "
-        f"but not in {len(lines):,} others, from line {lines[0]} to line {lines[-1]}."
+        f"'{total}' is the sum of {words.listing(map(repr, parts))} in {words.percent(1 - differs.mean())} of the "
+        f"rows, but not in {len(lines):,} others, from line {lines[0]} to line {lines[-1]}."
     )
     answers = [
         Answer("There the total is right", ("--totals", "total")),

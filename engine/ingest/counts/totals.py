@@ -120,7 +120,7 @@ def _is_vague(column: pd.Series, role: str) -> pd.Series:
 
 
 def _are_sums(keys: pd.DataFrame, counts: pd.DataFrame, is_suspect: pd.Series, is_open: pd.DataFrame) -> pd.Series:
-    """A total may sum everything, the rows since the last total or until the next, or those that share its other labels."""
+    """A total may sum everything, the rows up to the next total either way, or those with its other labels."""
     stated, terms = counts[is_suspect].fillna(0), counts[~is_suspect].fillna(0)
 
     def same(stated: pd.DataFrame, summed: "pd.DataFrame | pd.Series") -> pd.Series:

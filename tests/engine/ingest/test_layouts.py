@@ -301,7 +301,8 @@ def test_more_months_can_be_added_to_months_but_days_cannot(read_text, save):
 
 
 def test_tides_station_activities_leave_out_bikes_and_transactions(read_text):
-    header = "service_date,stop_id,time_period_start,time_period_end,total_entries,total_exits,number_of_transactions,bike_entries\n"
+    header = "service_date,stop_id,time_period_start,time_period_end,"
+    header += "total_entries,total_exits,number_of_transactions,bike_entries\n"
     row = "2026-03-16,S1,2026-03-16T0{}:00:00-04:00,2026-03-16T0{}:00:00-04:00,70,40,900,3\n"
     hourly = read_text(header + row.format(6, 7) + row.format(7, 8))
     assert cells(hourly, "exits") == {("2026-03-16 06:00", "S1"): 40, ("2026-03-16 07:00", "S1"): 40}
@@ -309,7 +310,8 @@ def test_tides_station_activities_leave_out_bikes_and_transactions(read_text):
 
 
 def test_gtfs_ride_sums_its_trains_by_hour(read_text):
-    header = "trip_id,stop_id,stop_sequence,record_use,boardings,alightings,bike_boardings,service_date,service_departure_time\n"
+    header = "trip_id,stop_id,stop_sequence,record_use,boardings,alightings,"
+    header += "bike_boardings,service_date,service_departure_time\n"
     rows = "t1,S1,1,0,5,0,1,20260316,07:02:10\nt2,S1,1,0,5,0,0,20260316,07:51:00\nt3,S1,1,0,4,0,0,20260316,24:10:00\n"
     found = cells(read_text(header + rows))
     assert found == {("2026-03-16 07:00", "S1"): 10, ("2026-03-17 00:00", "S1"): 4}
