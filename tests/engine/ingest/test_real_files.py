@@ -1,7 +1,10 @@
 """Totals as their publishers' copies state them."""
 
+import json
+
 import pytest
 
+from benchmarks.layouts import ANSWERED, RIGHT, outcome
 from tests.helpers import cells, commuters, left_out, read
 
 BENGALURU = ["station-hourly.parquet", "station-hourly-exits.parquet", "stationpair-hourly.parquet", "network.csv"]
@@ -31,6 +34,20 @@ BENGALURU = ["station-hourly.parquet", "station-hourly-exits.parquet", "stationp
 def test_a_real_file_imports_with_its_total(real, files, options, totals):
     dataset = read(*(real / file for file in files), **options)
     assert {target: round(dataset.export(target)["value"].sum(), 2) for target in dataset.targets} == totals
+
+
+@pytest.mark.parametrize("folder", ["data/published", "cases/layouts"])
+def test_files_as_agencies_publish_them_are_right_at_once_or_after_one_answer(real, folder):
+    truths = json.loads((real.parent / folder / "totals.json").read_bytes())
+    outcomes = {name: outcome(real.parent / folder / name, truth) for name, truth in truths.items()}
+    needs_an_answer = {"london/Journeys_2019.csv", "bengaluru/NammaMetro_Ridership_Dataset.csv"}
+    assert outcomes == {name: ANSWERED if name in needs_an_answer else RIGHT for name in truths}
+
+
+def test_barts_rows_are_exits(real):
+    trips = read(real / "published/bay-area/Ridership_March2017.xlsx").export("od")
+    [value] = trips.query("day_type == 'Weekday' and origin == 'EN' and destination == 'RM'")["value"]
+    assert value == pytest.approx(131.26, abs=0.01)
 
 
 def test_bengaluru(real):
