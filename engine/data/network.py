@@ -15,6 +15,7 @@ from scipy import sparse
 
 NO_LINE = "No line"
 KM_PER_DEGREE = 111.2
+BRANCH_NUMBER = re.compile(r"( \(\d+\))+$")
 # Okabe and Ito's colour-blind safe palette, then Tol's muted one.
 PALETTE = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933"]
 NAMED_COLORS = {
@@ -79,12 +80,15 @@ class Network:
 
     @cached_property
     def colors(self) -> dict[str, str]:
-        """`#rrggbb` for each line: as given, else from its name (Purple Line), else from a palette."""
+        """`#rrggbb` for each line: as given, else its trunk's, else from its name (Purple Line), else a palette's."""
         given = self.stops.groupby("line")["color"].first().dropna()
-        return {
+        trunk_of = {line: BRANCH_NUMBER.sub("", line) for line in self.lines}
+        trunks = [line for line, trunk in trunk_of.items() if trunk == line or trunk not in self.lines]
+        colors = {
             line: given.get(line) or _color_named_in(line) or _palette_color(position)
-            for position, line in enumerate(self.lines)
+            for position, line in enumerate(trunks)
         }
+        return {line: colors.get(line) or given.get(line) or colors[trunk] for line, trunk in trunk_of.items()}
 
     @cached_property
     def links(self) -> list[tuple[str, str]]:

@@ -24,7 +24,8 @@ from engine.ingest.context import read_context
 from engine.ingest.counts.reader import read_counts
 from engine.ingest.formats.sources import Source, as_file, frame_table, open_tables
 from engine.ingest.formats.table import Table
-from engine.ingest.layouts import nested_rows, sections
+from engine.ingest.layouts import sections, sheets
+from engine.ingest.layouts.registry import reshaped
 from engine.ingest.memory import Memory
 from engine.ingest.networks.attributes import read_attributes
 from engine.ingest.networks.gtfs import archive, ride
@@ -116,6 +117,9 @@ def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], 
             else:
                 parts = sections.read(table) if kind == "counts" else [table]
                 found[at] += [_read_table(part, kind, options) for part in parts]
+        if alike := sheets.detect([counts for each in found[at] for counts in each.counts]):
+            others = [each for each in found[at] if not any(ledger.table in alike for ledger in each.ledgers)]
+            found[at] = [*others, read_counts(sheets.read(file.name, alike), options)]
         if unused:
             found[at].append(Findings(notes=[f"Left out of {file.name}: {words.listing(unused, len(unused))}."]))
     if taps:
@@ -175,8 +179,8 @@ def _check_names_given(tables: list[Table], options: ImportOptions) -> None:
         raise BadRequest(f"There is no sheet called '{min(absent)}' to leave out. Check its spelling.")
     if not (options.columns or options.skip):
         return
-    shapes = [*tables, *map(nested_rows.read, tables)]
-    known = {"", *(column.casefold() for table in shapes for column in table.columns)}
+    shapes = [*tables, *map(reshaped, tables)]
+    known = {"", sheets.SHEET.casefold(), *(column.casefold() for table in shapes for column in table.columns)}
     for column in [*options.skip, *(column for columns in options.columns.values() for column in columns)]:
         if tables and " ".join(column.split()).casefold() not in known:
             raise tables[0].error(f"there is no column '{column}'. Check its spelling.")

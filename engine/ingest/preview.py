@@ -13,8 +13,8 @@ from engine.ingest.columns.roles import WHEN, Holds, correction_of, roles_given,
 from engine.ingest.formats.sources import Source
 from engine.ingest.formats.table import Table, texts_in
 from engine.ingest.importer import opened
-from engine.ingest.layouts import nested_rows, sections
-from engine.ingest.layouts.registry import detect_layout
+from engine.ingest.layouts import sections
+from engine.ingest.layouts.registry import detect_layout, reshaped
 from engine.ingest.memory import Memory
 from engine.ingest.networks.gtfs import archive
 from engine.ingest.options import Correction, ImportOptions
@@ -57,7 +57,7 @@ def _preview(table: Table, options: ImportOptions) -> Preview:
         if kind == "taps":
             roles = {column: role for role, column in (tap_roles(table, options) or {}).items()}
         elif kind == "counts":
-            table = nested_rows.read(table)
+            table = reshaped(table)
             roles = detect_layout(TableProfile(table, table.sample, options))[1].roles
     rows = table.sample[(table.sample != "").any(axis=1)].head(ROWS).astype("str")
     for column in table.columns:

@@ -33,7 +33,7 @@ ROLE_NAMES = {
 SHARED_ROLES = (*COUNT_ROLES, "total", "split", IGNORE)
 """Several columns of a table of counts may have each of these."""
 USUAL_COLUMNS, MOST_COLUMNS, COUNTS_SHOWN = 24, 200, 3
-COLUMN_WIDTH = 148
+COLUMN_WIDTH = 144
 
 
 def show_table(preview: Preview, reading: Reading | None, correct: Callable[[str, Correction], None]) -> None:
@@ -55,11 +55,13 @@ def show_table(preview: Preview, reading: Reading | None, correct: Callable[[str
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.markdown(
-                f"**{plain(preview.name)}**" + (f"  \n{plain(_outcome(reading))}" if reading else ""), width="stretch"
+                f"**{plain(reading.file if reading else preview.name)}**"
+                + (f"  \n{plain(_outcome(reading))}" if reading and _outcome(reading) else ""),
+                width="stretch",
             )
             _choose_shape(preview, reading, correct)
             shown = _shown(list(preview.rows), roles, key)
-        with st.container(horizontal=True, wrap=False, gap="xxsmall", key=f"columns-{key}"):
+        with st.container(horizontal=True, gap="xxsmall", key=f"columns-{key}"):
             for column in shown:
                 role = roles.get(column, IGNORE)
                 options = list(dict.fromkeys([*ROLES[preview.kind], IGNORE, role]))

@@ -17,6 +17,7 @@ from dashboard.ui.text import plain
 from dashboard.ui.upload import columns, questions
 from dashboard.ui.upload.names import DoubtfulNames
 from dashboard.views.data import contents
+from engine.data import words
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous, FaregateError
@@ -77,7 +78,8 @@ def _review(workspace: Workspace, files: Sequence[UploadedFile], pending: Pendin
     name, add = _destination(workspace, files)
     verdict = st.container()
     answers = questions.answers_to(pending.questions)
-    tables, same_stations = st.container(), pending.names.ask()
+    same_stations = pending.names.ask()
+    tables = st.container()
     given = questions.other_options(pending.questions) | answers
     sources, readings = [Upload(file.name, file) for file in files], list[Reading]()
     try:
@@ -117,7 +119,13 @@ def _as_one(readings: list[Reading]) -> Reading | None:
     totals: Counter[str] = Counter()
     for reading in readings:
         totals.update(reading.totals)
-    return readings[0].model_copy(update={"totals": dict(totals)}) if readings else None
+    if not readings:
+        return None
+    holds = {reading.holds for reading in readings}
+    files = words.listing((reading.file for reading in readings), 2)
+    return readings[0].model_copy(
+        update={"file": files, "holds": holds.pop() if len(holds) == 1 else "", "totals": dict(totals)}
+    )
 
 
 def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> tuple[str, bool]:

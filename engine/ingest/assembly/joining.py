@@ -12,7 +12,7 @@ from engine.data.undated import Undated
 from engine.ingest.assembly import grid, undated
 from engine.ingest.assembly.clashes import clash
 from engine.ingest.assembly.findings import Findings
-from engine.ingest.assembly.interchanges import with_interchanges_summed
+from engine.ingest.assembly.interchanges import check_none_sums_another, with_interchanges_summed
 from engine.ingest.counts.records import Counts
 from engine.ingest.options import ImportOptions
 
@@ -42,6 +42,7 @@ def join_counts(findings: Findings, options: ImportOptions) -> Joined:
             parts = [replace(part, interval=interval) for part in parts]
         else:
             parts = grid.to_one_interval(parts, options)
+        check_none_sums_another(parts)
         parts = with_interchanges_summed(parts, findings.notes)
         records, notes = grid.without_overlap(parts)
         findings.notes += notes

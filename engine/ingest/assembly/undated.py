@@ -1,6 +1,7 @@
 """Joins counts that have no dates."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,11 @@ def meaning_of(parts: list[Counts]) -> tuple[Undated, int]:
         if meaning.days[0].is_sum != meanings[0][1].days[0].is_sum:
             cause = f"it and {parts[0].ledger.table.name} have sums and averages, perhaps of the same riders."
             raise clash(part.ledger.table, parts[0].ledger.table, cause, "Import each under a name of its own.")
+    for (part, meaning), (other, others) in permutations(meanings, 2):
+        whole_periods = {day.period for day in others.days if day.is_sum and not day.day_type}
+        if some := [day for day in meaning.days if day.day_type and day.period in whole_periods]:
+            cause = f"its days ({some[0].name}) are among those that {other.ledger.table.name} adds up."
+            raise clash(part.ledger.table, other.ledger.table, cause, "Import each under a name of its own.")
     days = {day.labels: day for _, meaning in meanings for day in meaning.days}
     return Undated(days=tuple(days.values()), bands=bands), interval_of(bands)
 

@@ -13,7 +13,7 @@ from engine.ingest.cells.terms import says, terms
 
 HOUR_UNIT = r"(?:h|hs|hrs?|uhr|u|ч|น|时|時台?|点|點|시(?:간?대)?)"
 CLOCK = re.compile(
-    r"(?:h|hr|hour|hora|de|das|from|von)?[ _]?(?P<hour>\d\d?)"
+    r"(?:h|hr|hour|hora|x|de|das|from|von)?[ _]?(?P<hour>\d\d?)"
     r"(?:[:.h时時시]? ?(?P<minute>\d\d)[分분]?(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?)?"
     rf"\s*(?P<half>[ap]\.? ?m\.?)?\s*{HOUR_UNIT}?\.?"
     r"(?:\s*(?:-|–|—|~|〜|_|to|a|à|às|bis|tot)\s*(?P<end>h?\d.*))?"
@@ -54,6 +54,8 @@ def clock_starts(labels: Sequence[str]) -> dict[str, int]:
     A label with words, such as `before 06:00`, counts where its time is an end of the others' span: the interval before
     their first, or after their last. So it needs no particular language.
     """
+    if all(map(str.isdecimal, labels)) and (slots := slots_a_day(numbers := sorted(map(int, labels)))):
+        return {label: (int(label) - (numbers[-1] == slots)) * 86400 // slots for label in labels}
     starts = {label: start for label in labels if (start := parse_clock(label)) is not None}
     if len(ordered := sorted(set(starts.values()))) < 2:
         return starts
@@ -67,6 +69,12 @@ def clock_starts(labels: Sequence[str]) -> dict[str, int]:
         elif time is not None and time % 86400 == after_last % 86400:
             starts[label] = after_last
     return starts
+
+
+def slots_a_day(numbers: Sequence[float]) -> int | None:
+    """48, 96, 144 or 288, if the sorted numbers count off a day's intervals to its last, from 0 or from 1."""
+    fitting = (slots for slots in (48, 96, 144, 288) if len(numbers) > slots * 0.7 and slots - numbers[-1] in (0, 1))
+    return next(fitting, None) if len(numbers) and numbers[-1] - numbers[0] + 1 == len(numbers) else None
 
 
 def time_bands(labels: Sequence[str], day_start: int) -> dict[str, TimeBand]:
@@ -110,7 +118,7 @@ def assumed_bands(labels: Sequence[str]) -> dict[str, TimeBand]:
 
 
 def _match(text: str) -> re.Match[str] | None:
-    text = unicodedata.normalize("NFKC", text).lower().strip()
+    text = unicodedata.normalize("NFKC", text).lower().strip().replace("midnight", "12 am").replace("noon", "12 pm")
     text = re.sub(r"^(1899-12-3[01]|1900-01-01) |(?<=\d)\.0$|^[(\[](?=.*:)|(?<=:\d\d)[)\[\]]$", "", text)
     match = CLOCK.fullmatch(text)
     return match if match and (not match["end"] or CLOCK.fullmatch(match["end"])) else None

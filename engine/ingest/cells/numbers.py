@@ -15,10 +15,10 @@ LARGEST = 10**12
 """Far past any count or counter, and small enough for sums to stay exact."""
 NO_VALUE = {
     *["", "-", "--", "---", "–", "—", "－", "−", ".", "..", "...", "…", "?", "/", "*", "x", "\\n"],
-    *["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "nd", "n.d.", "n/d", "s/d"],
+    *["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "closed", "nd", "n.d.", "n/d", "s/d"],
 }
 # Spaces between thousands, a spreadsheet's apostrophe, and the units that Faregate itself uses.
-DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
+DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?[*†‡]+$|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")

@@ -1,5 +1,6 @@
 """Columns of times, on the local clock."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from engine.ingest.options import ImportOptions
 
 # The date, the clock time, and any zone.
 WITH_CLOCK = r"^(.*\d[,日]?)[T ]+(\d\d?:\d\d:\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?)( ?Z| ?UTC| ?[-+]\d\d(?::?\d\d)?)?$"
+TWO_DIGIT_PARTS = r"^(\d\d)[-/.](\d\d?)[-/.](\d\d?)\b"
 EARLIEST, LATEST = np.datetime64("1800-01-01"), np.datetime64("2200-01-01")
 # One zone for each rule of daylight saving that many metros share.
 CLOCK_CHANGE_ZONES = (
@@ -46,7 +48,7 @@ class WrittenTimes:
     def __init__(self, column: pd.Series) -> None:
         self._column = column
         self._used = in_use(column)
-        texts = column.cat.categories[self._used]
+        texts = _with_full_years(column.cat.categories[self._used])
         is_named_utc = says(str(column.name), "utc|gmt|zulu")
         self._iso = None if is_named_utc else _as_iso(texts)
         self.dates: dict[str, Moment] = {}
@@ -76,6 +78,15 @@ class WrittenTimes:
             local = (times - offsets).dt.tz_localize("UTC").dt.tz_convert(options.timezone).dt.tz_localize(None)
             times = local.fillna(times)
         return times.to_numpy("M8[s]")
+
+
+def _with_full_years(texts: pd.Index) -> pd.Index:
+    """In `25.03.01` to `25.03.28` the year comes first, or else the counts would be of one day in each of 28 years."""
+    if len(texts) < 7 or not re.match(TWO_DIGIT_PARTS, texts[0]):
+        return texts
+    parts = texts.str.extract(TWO_DIGIT_PARTS)
+    is_year_first = parts[2].nunique() >= 7 and parts[0].nunique() <= 3
+    return texts.str.replace(TWO_DIGIT_PARTS, r"20\1-\2-\3", regex=True) if is_year_first else texts
 
 
 def _plausible(times: Times) -> Times:

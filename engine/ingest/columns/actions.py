@@ -4,7 +4,7 @@ import re
 
 from engine.data import words
 from engine.data.errors import Ambiguous
-from engine.ingest.cells.terms import is_just, says, terms
+from engine.ingest.cells.terms import is_just, plain, says, terms
 from engine.ingest.columns import vocabulary
 from engine.ingest.formats.table import Table
 from engine.ingest.options import ImportOptions
@@ -12,9 +12,13 @@ from engine.ingest.options import ImportOptions
 ACTIONS = {
     "bus": terms("bus 巴士 公交*"),
     "other": terms("top_up recharge reload refund purchase sale add_value balance* 充值"),
-    "entry": f"{vocabulary.ENTRY}|ent|inbound tap|touch on|on",
-    "exit": f"{vocabulary.EXIT}|ext|touch off|off",
+    "entry": f"{vocabulary.ENTRIES}|inbound tap|touch on",
+    "exit": f"{vocabulary.EXITS}|touch off",
 }
+# These mean a direction only by themselves or as a last word, unlike in "off-peak" or "out of county".
+SHORT_ACTIONS = {"entry": r"(\S+ )?(in|on|ent)", "exit": r"(\S+ )?(out|off|ext)"}
+QUALIFIER = r"\b(excl|incl|except|without|sin|sans|ohne|inkl)\w*.*"
+"""What a name says after this is no longer about what it counts."""
 TARGET_OF_ACTION = {"entry": "entries", "exit": "exits", "bus": "transfers"}
 # "In" names a direction at either end of a name, but not in "riders in March". "On" must stand nearly alone.
 SHORT_WORDS = {"entries": r"in( .*)?|.* in|(\S+ )?on", "exits": r"out( .*)?|.* out|(\S+ )?off"}
@@ -23,6 +27,7 @@ LONG_WORDS = {"entries": vocabulary.ENTRIES, "exits": vocabulary.EXITS, "transfe
 
 def names_direction(text: str) -> str | None:
     """`entries`, `exits` or `transfers`, if a file's or sheet's name says one and only one of them."""
+    text = re.sub(QUALIFIER, "", plain(text))
     named = [target for target, pattern in LONG_WORDS.items() if says(text, pattern)]
     return named[0] if len(named) == 1 and not says(text, vocabulary.BOTH_WAYS) else None
 
@@ -54,6 +59,7 @@ def known_action(code: str, options: ImportOptions) -> str | None:
         if code.casefold() in (given.strip().casefold() for given in codes):
             return action
     named = [action for action, pattern in ACTIONS.items() if says(code, pattern)]
+    named = named or [action for action, pattern in SHORT_ACTIONS.items() if is_just(code, pattern)]
     return None if named == ["entry", "exit"] or says(code, vocabulary.BOTH_WAYS) else next(iter(named), None)
 
 

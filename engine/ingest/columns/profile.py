@@ -60,6 +60,9 @@ class TableProfile:
             self._numbers[column] = numbers_in(self.rows[column])
         return self._numbers[column]
 
+    def sum(self, column: str) -> float:
+        return float(np.nansum(self.numbers(column)))
+
     def is_whole(self, column: str) -> bool:
         return not np.any(self.numbers(column) % 1 > 0)
 

@@ -8,10 +8,10 @@ from engine.ingest.columns.roles import MOST_ANSWERS
 from engine.ingest.formats.table import Table
 
 
-def which_counts(table: Table, role: str, names: Sequence[str], total: str | None = None) -> Ambiguous:
-    """For columns that may be tickets, directions, or no riders at all. `total` is their sum, if it is there."""
+def which_counts(table: Table, role: str, names: Sequence[str], together: Sequence[str]) -> Ambiguous:
+    """For columns that may be tickets, directions, or no riders at all. Those `together` have all their riders."""
     cause = f"{_listed(names)} could each count riders, and their values do not show how they relate."
-    answers = [Answer("Add them up", _mapped(role, *([total] if total else names)))]
+    answers = [Answer("Add them up", _mapped(role, *together))]
     if len(names) == 2:
         for entries, exits in (names, names[::-1]):
             flags = (*_mapped("entries", entries), *_mapped("exits", exits))
@@ -37,9 +37,10 @@ def which_rows(table: Table, column: str, labels: Sequence[str], role: str) -> A
 
 def which_measure(table: Table, column: str, labels: Sequence[str]) -> Ambiguous:
     """For a column that says what each row's number is."""
-    cause = f"column '{column}' gives several measures for each time and place: {_listed(labels)}."
+    cause = f"column '{column}' gives several numbers for each time and place: {_listed(labels)}."
     answers = [Answer(f"Only '{label}' counts", _all_but(column, labels, label)) for label in labels[:MOST_ANSWERS]]
-    answers.append(Answer("Add them up", _mapped("split", column)))
+    answers.insert(0, Answer("Add them up", _mapped("split", column)))
+    answers += _as_directions(labels) if len(labels) == 2 else []
     return Ambiguous(table.name, cause, option="columns", choices=labels, answers=answers)
 
 
@@ -48,6 +49,7 @@ def what_splits(table: Table, column: str, labels: Sequence[str]) -> Ambiguous:
     answers = [
         Answer("They are parts to add up, such as gates", _mapped("split", column)),
         Answer("They are hours, or parts of the day", _mapped("hour", column)),
+        Answer("They are days of the month", _mapped("day", column)),
         Answer("They are periods, such as months", _mapped("period", column)),
         Answer("A later row corrects an earlier", (*_mapped("ignore", column), "--repeats", "last")),
     ]
@@ -58,10 +60,7 @@ def which_directions(table: Table, column: str | None, labels: Sequence[str], ro
     """For two labels with about as many riders each. `column` is None if they are in the headings."""
     where = f"in column '{column}'" if column else "in the headings"
     cause = f"{_listed(labels)} {where} have about as many riders each, as entries and exits would."
-    answers = []
-    for entry, leaving in (labels, labels[::-1]):
-        flags = ("--value", f"entry={entry}", "--value", f"exit={leaving}")
-        answers.append(Answer(f"'{entry}' is entries and '{leaving}' exits", flags))
+    answers = _as_directions(labels)
     all_entries = (
         _mapped(role, column) if column else ("--value", f"entry={labels[0]}", "--value", f"entry={labels[1]}")
     )
@@ -98,6 +97,22 @@ def both_ways(table: Table, column: str) -> Ambiguous:
     cause = f"'{column}' counts entries and exits together, and so each rider twice."
     answers = [Answer("Take it as entries all the same", _mapped("entries", column))]
     return Ambiguous(table.name, cause, option="columns", choices=[column], answers=answers)
+
+
+def _as_directions(labels: Sequence[str]) -> list[Answer]:
+    return [
+        Answer(
+            f"'{entry}' is entries and '{leaving}' exits", ("--value", f"entry={entry}", "--value", f"exit={leaving}")
+        )
+        for entry, leaving in (labels, labels[::-1])
+    ]
+
+
+def outside_the_total(table: Table, total: str, names: Sequence[str], parts: Sequence[str]) -> Ambiguous:
+    cause = f"'{total}' adds up its stations, but not {_listed(names)}."
+    answers = [Answer("They are no stations", _mapped("ignore", *names))]
+    answers.append(Answer("They are stations too", _mapped("count", *parts, *names)))
+    return Ambiguous(table.name, cause, option="columns", choices=names, answers=answers)
 
 
 def _all_but(column: str, labels: Sequence[str], kept: str) -> tuple[str, ...]:

@@ -1,5 +1,8 @@
 """Chooses the columns of riders in a table whose headings name no time and no station."""
 
+import re
+from itertools import combinations
+
 import numpy as np
 
 from engine.ingest.cells.terms import is_just, plain, says
@@ -7,32 +10,29 @@ from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import direction_of, names_riders
 from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
-from engine.ingest.columns.measures import is_bare_total
 from engine.ingest.columns.profile import TableProfile
+from engine.ingest.columns.sums import LEAST_AGREEMENT, USUAL_AGREEMENT, agrees
+from engine.ingest.columns.total_columns import is_bare_total
 
 BALANCED = 0.8
 """Entries and exits differ by less than this ratio, since whoever goes in comes out."""
 NEARLY_ALL = 0.9
+TICKETS_WITH_NO_TOTAL = 0.8
+"""The share of their names that must say so, since no sum can check them."""
 
 
 def assign_riders(profile: TableProfile, columns: ColumnMap) -> None:
     """Gives each free column a role among `COUNT_ROLES` or `total`, or a reason to have none, or asks."""
     is_chosen_by_user = bool(columns.having(*COUNT_ROLES))
-    for name, total in list(columns.totals.items()):
-        if {"entries", "exits"} <= {direction_of(part) for part in total.parts} and name in columns.free:
-            columns.leave_out([name], "entries and exits together")
-            del columns.totals[name]
-    parts = {part for name, total in columns.totals.items() if name not in columns.reasons for part in total.parts}
+    _drop_false_totals(profile, columns)
+    parts = {part for total in columns.totals.values() for part in total.parts}
     tops = [name for name in columns.free if name not in parts and not _is_subtotal(columns, name)]
     by_role = {role: [name for name in tops if (direction_of(name) or "count") == role] for role in COUNT_ROLES}
-    has_directions = by_role["entries"] or by_role["exits"]
-    if columns.first("origin") and by_role["count"] and not is_chosen_by_user:
+    if is_chosen_by_user:
+        by_role = {role: by_role[role] for role in COUNT_ROLES if role != "count" and not columns.first(role, "count")}
+    elif columns.first("origin") and by_role["count"]:
         by_role = {"count": by_role["count"]}
-    elif is_chosen_by_user:
-        by_role = {
-            role: names for role, names in by_role.items() if role != "count" and not columns.first(role, "count")
-        }
-    elif has_directions:
+    elif by_role["entries"] or by_role["exits"]:
         _check_none_left_out(profile, columns, by_role.pop("count"), by_role)
     for role, names in by_role.items():
         for name in _choose(profile, columns, role, names) if names else ():
@@ -41,14 +41,13 @@ def assign_riders(profile: TableProfile, columns: ColumnMap) -> None:
         if name in columns.totals and set(columns.totals[name].parts) <= set(columns.free):
             _take(profile, columns, name, direction_of(name) or "count")
     columns.leave_out([name for name in columns.free if _is_subtotal(columns, name)], "a subtotal")
-    columns.leave_out(
-        columns.free, "another column was chosen" if is_chosen_by_user else "another column counts the riders"
-    )
+    reason = "another column was chosen" if is_chosen_by_user else "another column counts the riders"
+    columns.leave_out(columns.free, reason)
 
 
-def are_tickets(names: list[str]) -> bool:
-    """Whether most of the names are kinds of ticket."""
-    return sum(says(name, words.TICKET) for name in names) >= max(len(names) / 2, 1)
+def are_tickets(names: list[str], share: float = 0.5) -> bool:
+    """Whether that share of the names are kinds of ticket."""
+    return sum(says(name, words.TICKET) for name in names) >= max(len(names) * share, 1)
 
 
 def are_balanced(one: float, other: float) -> bool:
@@ -60,10 +59,25 @@ def check_modes(profile: TableProfile, columns: ColumnMap, names: list[str], rol
     others = [name for name in names if says(name, words.OTHER_MODES) and not says(name, words.TICKET)]
     rest = [name for name in names if name not in others]
     rail = [name for name in rest if says(name, words.RAIL)]
-    if not others or not rest or (len(others) < len(names) / 4 and not rail) or set(names) <= set(profile.given):
+    is_one_of_many_places = len(others) < len(names) / 4 and not rail
+    if not others or not rest or is_one_of_many_places or set(names) <= set(profile.given):
         return False
     columns.questions.append(questions.which_modes(profile.table, role, rail or rest, names))
     return True
+
+
+def _drop_false_totals(profile: TableProfile, columns: ColumnMap) -> None:
+    """A sum over directions counts no one more. A total that no sum bears out, or that is called none, is a column."""
+    for name, total in [(name, total) for name, total in columns.totals.items() if name in columns.free]:
+        if len({direction_of(part) for part in total.parts} - {None}) > 1:
+            columns.leave_out([name], "the sum of different counts")
+        elif total.agreement >= LEAST_AGREEMENT:
+            has_plain_part = any(is_just(part, _bare_words(direction_of(part) or "count")) for part in total.parts)
+            if not has_plain_part or names_riders(name) or says(name, words.TOTAL):
+                continue
+        elif are_tickets(total.parts) and profile.sum(name) < 2 * sum(map(profile.sum, total.parts)):
+            continue
+        del columns.totals[name]
 
 
 def _is_subtotal(columns: ColumnMap, name: str) -> bool:
@@ -72,35 +86,40 @@ def _is_subtotal(columns: ColumnMap, name: str) -> bool:
     return own is not None and any(own < set(total.parts) for total in columns.totals.values())
 
 
-def _choose(profile: TableProfile, columns: ColumnMap, role: str, names: list[str]) -> list[str]:
-    """Which of several columns to add up."""
-    names = [name for name in names if np.any(profile.numbers(name) > 0) or says(name, words.TICKET)] or names[:1]
-    if len(names) == 1 or check_modes(profile, columns, names, role):
+def _choose(profile: TableProfile, columns: ColumnMap, role: str, every: list[str]) -> list[str]:
+    """Which of several columns to add up. One that is all zero today adds nothing, but may not be so next month."""
+    names = [name for name in every if profile.sum(name) > 0] or every[:1]
+    if len(names) == 1:
+        return every if are_tickets(every, 1) else names
+    if check_modes(profile, columns, names, role):
         return names
+    if whole := _including_the_rest(profile, role, names):
+        columns.leave_out([name for name in names if name != whole], f"some or nearly all of '{whole}'")
+        return [whole]
     plainest = [name for name in names if is_bare_total(name) or is_just(name, _bare_words(role))]
-    largest = max(names, key=lambda name: _sum(profile, name))
-    others = [name for name in names if name != largest]
-    includes_others = all(
-        np.nanmean(profile.numbers(largest) >= np.nan_to_num(profile.numbers(name))) > 0.98 for name in others
-    )
-    if plainest == [largest] and role != "count" and includes_others:
-        columns.leave_out(others, f"some of '{largest}'")
-        return [largest]
-    if are_tickets(names) and not plainest and not _may_hide_a_total(columns, names):
-        return names
-    named = [
-        name for name in names if names_riders(name) or says(name, f"{words.QUANTITY}|{words.TICKET}|{words.TOTAL}")
-    ]
-    if len(plainest) == 1 and named == plainest:
+    if are_tickets(names, TICKETS_WITH_NO_TOTAL) and not plainest and not _may_hide_a_total(columns, names):
+        again = _second_breakdown(profile, names)
+        columns.leave_out(again, "the same riders, divided in another way")
+        return [name for name in every if name not in again]
+    counting_words = f"{words.QUANTITY}|{words.TICKET}|{words.TOTAL}"
+    if len(plainest) == 1 and plainest == [name for name in names if names_riders(name) or says(name, counting_words)]:
         return plainest
-    is_same_measure = largest in named and all(
-        _sum(profile, name) > NEARLY_ALL * _sum(profile, largest) for name in names
-    )
-    if includes_others and is_same_measure and len(profile.rows) >= 20:
-        columns.leave_out(others, f"nearly the same as '{largest}', and never more")
-        return [largest]
-    columns.questions.append(questions.which_counts(profile.table, role, names))
+    columns.questions.append(questions.which_counts(profile.table, role, names, every))
     return names
+
+
+def _including_the_rest(profile: TableProfile, role: str, names: list[str]) -> str | None:
+    """The column that is never less than the others, if they are kinds of it or the same measure taken another way."""
+    largest = max(names, key=profile.sum)
+    others = [name for name in names if name != largest]
+    if any(np.nanmean(profile.numbers(largest) >= np.nan_to_num(profile.numbers(name))) < 0.98 for name in others):
+        return None
+    if role != "count" and is_just(largest, _bare_words(role)):
+        return largest
+    is_dated = any(re.search(r"\d", name) for name in names)
+    is_close = all(profile.sum(name) > NEARLY_ALL * profile.sum(largest) for name in others)
+    is_same_measure = is_close and not is_dated and says(largest, words.RIDERS) and len(profile.rows) >= 20
+    return largest if is_same_measure and len({plain(name)[:4] for name in names}) == 1 else None
 
 
 def _may_hide_a_total(columns: ColumnMap, names: list[str]) -> bool:
@@ -111,6 +130,15 @@ def _may_hide_a_total(columns: ColumnMap, names: list[str]) -> bool:
         if any(own <= set(plain(other).split()) for other in others):
             return True
     return False
+
+
+def _second_breakdown(profile: TableProfile, names: list[str]) -> list[str]:
+    """Columns that add up to the same riders as those before them, as card and cash do after adult and child."""
+    running = np.nan_to_num(np.column_stack([np.zeros(len(profile.rows)), *map(profile.numbers, names)])).cumsum(axis=1)
+    for start, end in combinations(range(2, len(names) + 1), 2) if profile.distinct(*names) >= 5 else ():
+        if agrees(running[:, start], running[:, end] - running[:, start], end).mean() > USUAL_AGREEMENT:
+            return names[start:end] + _second_breakdown(profile, names[:start] + names[end:])
+    return []
 
 
 def _take(profile: TableProfile, columns: ColumnMap, name: str, role: str) -> None:
@@ -125,12 +153,11 @@ def _take(profile: TableProfile, columns: ColumnMap, name: str, role: str) -> No
     columns.assign("total", [name])
     if check_modes(profile, columns, total.parts, role) or role != "count" or are_tickets(total.parts):
         return
-    second, first = sorted([0.0, *(_sum(profile, part) for part in total.parts)])[-2:]
-    if are_balanced(first, second) and first + second > NEARLY_ALL * _sum(profile, name):
-        parts = sorted(total.parts, key=lambda part: -_sum(profile, part))[:2]
-        columns.questions.append(
-            questions.which_counts(profile.table, role, sorted(parts, key=columns.names.index), name)
-        )
+    largest = sorted(total.parts, key=profile.sum)[-2:]
+    sums = [profile.sum(part) for part in largest]
+    if len(largest) == 2 and are_balanced(*sums) and sum(sums) > NEARLY_ALL * profile.sum(name):
+        in_order = sorted(largest, key=columns.names.index)
+        columns.questions.append(questions.which_counts(profile.table, role, in_order, [name]))
 
 
 def _check_none_left_out(
@@ -140,18 +167,15 @@ def _check_none_left_out(
     if by_role["entries"] and by_role["exits"]:
         return
     role = "entries" if by_role["entries"] else "exits"
-    counted = max(_sum(profile, name) for name in by_role[role])
+    counted = max(map(profile.sum, by_role[role]))
     is_plain = any(is_just(name, _bare_words(role)) or is_bare_total(name) for name in by_role[role])
-    doubtful = [name for name in unnamed if np.any(profile.numbers(name) > 0) and not is_bare_total(name)]
-    doubtful = [name for name in doubtful if not is_plain or are_balanced(counted, _sum(profile, name))]
+    doubtful = [name for name in unnamed if profile.sum(name) > 0 and not is_bare_total(name)]
+    doubtful = [name for name in doubtful if not is_plain or are_balanced(counted, profile.sum(name))]
     if doubtful:
-        columns.questions.append(questions.which_counts(profile.table, role, [*by_role[role], *doubtful]))
+        names = [*by_role[role], *doubtful]
+        columns.questions.append(questions.which_counts(profile.table, role, names, names))
 
 
 def _bare_words(role: str) -> str:
     direction = {"entries": words.ENTRY, "exits": words.EXIT, "transfers": words.TRANSFERS}
     return direction.get(role, f"{words.RIDERS}|{words.QUANTITY}")
-
-
-def _sum(profile: TableProfile, column: str) -> float:
-    return float(np.nansum(profile.numbers(column)))

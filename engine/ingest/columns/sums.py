@@ -17,6 +17,8 @@ EVERY_SUBSET_UP_TO = 10
 """Of the nearest smaller columns."""
 FEW_COLUMNS = 30
 RUNS_CHECKED = 6
+FEWEST_TO_SUMMARISE, FEWEST_ROWS_TO_SUMMARISE = 3, 7
+NEAR = 0.015
 MARGIN_BITS = 6
 USUAL_AGREEMENT = 0.8
 """A total may disagree in the other rows."""
@@ -83,6 +85,8 @@ class _Pool:
         at = int(np.searchsorted(self._members, column))
         if at == len(self._members) or self._members[at] != column or not np.any(total[is_known] > 0):
             return None
+        if self._summarises_the_rest(at, total):
+            return Sum(np.delete(self._members, at), 1.0)
         best, best_rank = None, (0.0, 0.0, 0)
         for is_part, summed, bits_spent in self._trials(at, total, is_known):
             is_informative = is_known & ((total != 0) | (summed != 0))
@@ -99,6 +103,19 @@ class _Pool:
                 if _is_convincing(total[matches], parts, rank[0], bits_spent, is_named):
                     best, best_rank = Sum(self._members[is_part], float(rank[0])), rank
         return best
+
+    def _summarises_the_rest(self, at: int, total: Floats) -> bool:
+        """Whether it is the mean of all the others, or their sum but for coarse rounding or a few uncounted riders."""
+        count, is_checked = len(self._members) - 1, total > 0
+        if count < FEWEST_TO_SUMMARISE or is_checked.sum() < FEWEST_ROWS_TO_SUMMARISE:
+            return False
+        stated, summed = total[is_checked], (self._running[:, -1] - self._terms[:, at])[is_checked]
+        shares = self._terms[is_checked, at - 1] / stated
+        if np.ptp(shares) < 1e-9:  # Columns in fixed proportions.
+            return False
+        is_mean = np.abs(stated - summed / count) <= 0.51
+        is_near_sum = (np.abs(stated - summed) <= NEAR * stated) & (stated != summed).any()
+        return bool((is_mean.all() and np.median(stated) >= 20) or is_near_sum.all())
 
     def _trials(self, at: int, total: Floats, is_known: Mask) -> Iterator[tuple[Mask, Floats, float]]:
         """Sets of parts, each with its sum in every row, and the bits that it costs to have tried its kind."""

@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 
 from engine.ingest.cells.calendar_words import month_named, weekdays_in
-from engine.ingest.cells.clocks import band_start, clock_starts
+from engine.ingest.cells.clocks import band_start, clock_starts, slots_a_day
 from engine.ingest.cells.dates import Moment, parse_moment
 from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import is_just, says
@@ -56,7 +56,7 @@ def most(profile: TableProfile, column: str, fits: Callable[[str], object], shar
 
 
 def _assign_calendar(profile: TableProfile, columns: ColumnMap, dates: list[str], periods: list[str]) -> None:
-    """Of several accounts of the date, the finest is taken; of equally fine ones, the earliest."""
+    """Of several accounts of the date, the finest is taken; of equally fine ones, the first."""
     parts = _date_parts(profile, columns, periods)
     whole = sorted([*dates, *(name for name in periods if name not in parts)], key=lambda name: _rank(profile, name))
     if columns.first(*TIME_ROLES[:7]) or not whole or profile.distinct(*parts) > profile.distinct(whole[0]):
@@ -70,15 +70,10 @@ def _assign_calendar(profile: TableProfile, columns: ColumnMap, dates: list[str]
         columns.assign("until", ends[:1])
 
 
-def _rank(profile: TableProfile, column: str) -> tuple[bool, int, date, int]:
+def _rank(profile: TableProfile, column: str) -> tuple[bool, int, bool]:
     """Counts are stamped at round minutes, unlike the moment at which a row was written."""
-    moments = _moments(profile, column)
-    is_ragged = any(moment.seconds % 60 for moment in moments)
-    if moments:
-        earliest = min((moment.day_first or moment.month_first or date.max, moment.seconds) for moment in moments)
-    else:
-        earliest = min(period.first for period in map(parse_period, profile.texts(column)) if period), 0
-    return is_ragged, -profile.distinct(column), *earliest
+    is_ragged = any(moment.seconds % 60 for moment in _moments(profile, column))
+    return is_ragged, -profile.distinct(column), says(column, f"{words.END}|{words.COMPARISON}")
 
 
 def _moments(profile: TableProfile, column: str) -> list[Moment]:
@@ -176,9 +171,11 @@ def _assign_hour(profile: TableProfile, columns: ColumnMap) -> None:
 
 def _holds_clocks(profile: TableProfile, column: str) -> bool:
     texts = profile.texts(column)[:2000]
-    is_named = says(column, HOUR_WORDS) and not _names_a_count(column)
+    is_named = says(column, HOUR_WORDS) and not _names_a_count(column) and not is_just(column, "peak hour.*")
     if column in profile.numeric:
         is_clock = profile.holds[column] & Holds.CLOCK or np.mean(profile.numbers(column) < 1) > 0.8  # Shares of a day.
+        if is_named and slots_a_day(np.unique(profile.numbers(column)).tolist()):
+            return True
         return is_named and bool(is_clock) and (says(column, f"{words.HOUR}|{words.TIME}") or len(texts) <= 24)
     if (
         profile.holds[column] & (Holds.DATE | Holds.MOMENT)
@@ -211,7 +208,7 @@ def _are_hours(values: np.ndarray) -> bool:
     is_unbroken = len(values) >= 8 and np.count_nonzero(np.diff(values) > 1) <= 1
     is_service_day = is_unbroken and 18 <= values[-1] <= 28 and (values[0] >= 4 or values[-1] in (23, 24))
     is_hhmm = len(values) >= 8 and 1000 <= values[-1] < 2900 and not np.any(values % 5) and np.all(values % 100 < 60)
-    return bool(is_service_day or is_hhmm)
+    return bool(is_service_day or is_hhmm or slots_a_day(values.tolist()))
 
 
 def _names_a_count(column: str) -> bool:

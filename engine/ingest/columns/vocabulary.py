@@ -46,8 +46,12 @@ EXITS = terms(
 ENTRY, EXIT = f"{ENTRIES}|in", f"{EXITS}|out"
 BOTH_WAYS = terms("*乗降* *승하차* *進出* *进出* *出入*")
 TRANSFERS = terms("transfer transfers")
-ORIGIN = terms("origin orig from o origen origem origine von asal откуда *起点* *起點* *起站* *発駅* *출발*")
+ORIGIN = terms(
+    "departure départ partenza abfahrt kalkış "
+    "origin orig from o origen origem origine von asal откуда *起点* *起點* *起站* *発駅* *출발*"
+)
 DESTINATION = terms(
+    "arrival arrivée arrivo llegada ankunft varış "
     "destination dest to d destino destinazione nach ziel tujuan destinasi куда *终点* *終點* *迄站* *着駅* *도착*"
 )
 FROM = f"{ORIGIN}|source|start|{ENTRY}"
@@ -62,12 +66,14 @@ RIDERS = terms(
 )
 QUANTITY = terms("value values n nb quantity qty amount_of valor cantidad quantidade nombre_de anzahl jumlah *数量*")
 TOTAL = terms(
+    "ukupno "
     "total *total totals totale totales totais totaal totalt subtotal sum suma soma summe summa gesamt* insgesamt "
     "toplam итого всего усього razem celkem yhteensä összesen keseluruhan σύνολο รวม* *合计* *总计* *小计* *合計* "
     "*總計* *小計* *総計* 計 *합계* *총계* *소계* 계 일계 전체"
 )
 EVERYTHING = terms("all tous toutes todos todas alle tutti semua все tüm 全部 全線 全线")
 AVERAGE = terms(
+    "średni* průměr* átlag* "
     "avg average averages mean typical promedio* media medio média médio moyen* durchschnitt* mittel* gemiddeld* "
     "ortalama средн* keskiarvo rata_rata *เฉลี่ย* *平均* *日均* *평균*"
 )
@@ -97,8 +103,20 @@ OTHER_MEASURES = terms(
     "*比* *率 *증감* *순위* *順位*"
 )
 MEASURE = terms(
+    "scenario "
     "unit units unité unidad einheit measure medida metric indicator indicador indicateur statistic *指标* *單位*"
 )
+PER_DAY = terms("per_day a_day pro_tag par_jour por_día por_dia al_giorno per_dag 人_日 *一日* *1日*")
+COMPARISON = terms(
+    "last_year previous_year prior_year previous_week last_week prev prior pre_pandemic pre_covid baseline budget* "
+    "target forecast* plan planned expected difference diff variance delta cumulative cum ytd mtd to_date running "
+    "acumulad* cumul* kumul* vorjahr* año_anterior ano_anterior n_1 max maximum máxim* min minimum mínim* median "
+    "failed rejected declined denied *前年* *去年* *同期* *累计* *累計* *전년* *누계*"
+)
+OF_WHICH = terms(
+    "of_which thereof dont davon darunter di_cui de_los_cuales dos_quais waarvan varav w_tym うち* 其中* 内*"
+)
+NETWORK = terms("network system systemwide system_wide red rede réseau xarxa netz *全网* *全網* *全系統*")
 LATITUDE, LONGITUDE = (
     terms("lat latitud* enlem *纬度* *緯度* *위도*"),
     terms("lon lng long longitud* boylam *经度* *경도*"),
@@ -129,8 +147,9 @@ LONG_PERIOD = terms(
     "annual* yearly monthly quarterly anual* mensual* mensal annuel* mensuel* jahres* monat* *年度* *年間* *연간* "
     "*월별* *연도별*"
 )
-END = terms("end until to hasta fin fim bis ende *结束* *종료*")
+END = terms("end ending ended until to hasta fin fim bis ende *结束* *종료*")
 RECORD_KEEPING = terms(
+    "generated printed issued "
     "load loaded updated* modified created inserted extract* published ingest* export* actualiz* *등록* *작업* "
     "*更新* *기준일*"
 )

@@ -1,5 +1,8 @@
 """Which target each count is: entries, exits, bus transfers or trips."""
 
+import re
+from collections.abc import Sequence
+
 import pandas as pd
 
 from engine.ingest.cells.terms import says
@@ -41,6 +44,14 @@ def check_no_hidden_directions(
             raise questions.which_directions(profile.table, name, list(largest.index), columns.roles[name])
 
 
+def _named_target(captions: Sequence[str]) -> str:
+    """A name that ends in `out` may be any program's output, unless it is in capitals."""
+    named = (
+        names_direction(caption) or ("exits" if re.search(r"[\W_]OUT$", caption) else None) for caption in captions
+    )
+    return next(filter(None, named), "entries")
+
+
 def by_target(cells: Cells, options: ImportOptions, ledger: Ledger) -> dict[str, Cells]:
     """A bare count is entries, unless its row's action or its table's name says otherwise."""
     if "origin" in cells.keys:
@@ -49,7 +60,7 @@ def by_target(cells: Cells, options: ImportOptions, ledger: Ledger) -> dict[str,
     if "count" not in cells.values:
         return found
     if "action" not in cells.keys:
-        named = next(filter(None, map(names_direction, ledger.table.captions)), "entries")
+        named = _named_target(ledger.table.captions)
         return {named: cells.only("count")} | found
     column = cells.keys["action"]
     actions = {code: known_action(code, options) for code in column.unique()}

@@ -1,5 +1,6 @@
 """Turns rows with several counts into one row for each cell, whatever the layout."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from engine.data.arrays import Mask
 from engine.data.undated import UNDATED_KEYS
 from engine.ingest.columns.column_map import KEY_ROLES, ColumnMap
+from engine.ingest.columns.profile import group_numbers
 
 CELL_KEYS = ("time", *UNDATED_KEYS, "station", "origin", "destination")
 
@@ -85,3 +87,15 @@ def melt(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings:
         block[:, group[names]] = counts[names]
         values[role] = block.ravel()
     return Cells(keys, pd.DataFrame(values, keys.index), sources)
+
+
+def spelled(keys: pd.DataFrame, parts: list[str], spell: Callable[..., str]) -> pd.Series:
+    """One label from several keys. `spell` is called once for each combination of them."""
+    groups = group_numbers(keys, parts)
+    distinct = keys[parts].iloc[np.unique(groups, return_index=True)[1]]
+    return labelled([spell(*cells) for cells in distinct.to_numpy().tolist()], groups, keys.index)
+
+
+def labelled(labels: list[str], codes: np.ndarray, lines: pd.Index) -> pd.Series:
+    """The label at each of `codes`, as categories in the order of `labels`."""
+    return pd.Series(pd.Categorical(labels, list(dict.fromkeys(labels))).take(codes), lines)

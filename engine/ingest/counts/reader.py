@@ -21,16 +21,15 @@ from engine.ingest.counts.typical_days import describe_days, interval_of
 from engine.ingest.counts.when import read_when
 from engine.ingest.counts.where import read_where
 from engine.ingest.formats.table import Table
-from engine.ingest.layouts import nested_rows
 from engine.ingest.layouts.layout import Layout
-from engine.ingest.layouts.registry import detect_layout
+from engine.ingest.layouts.registry import detect_layout, reshaped
 from engine.ingest.ledger import Ledger, open_ledger
 from engine.ingest.options import ImportOptions
 
 
 def read_counts(table: Table, options: ImportOptions) -> Findings:
     """Its counts of each target, and its tickets. A question about it carries what its columns were taken to be."""
-    rows, ledger = open_ledger(nested_rows.read(table), {})
+    rows, ledger = open_ledger(reshaped(table), {})
     for column, labels in options.skip.items():
         if column in rows:
             rows = ledger.set_aside(rows, rows[column].isin(labels), f"not wanted ({words.listing(labels)})")

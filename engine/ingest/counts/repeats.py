@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from engine.data import words
 from engine.data.arrays import Mask
 from engine.data.errors import Ambiguous, Answer
 from engine.ingest.cells.times import repeated_by_clock_change, zones_to_try
@@ -12,10 +13,15 @@ from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
 from engine.ingest.rows import has_repeats
 
+FEWEST_COPIES = 5
+
 
 def drop_repeats(cells: Cells, options: ImportOptions, ledger: Ledger) -> None:
     """Leaves out the copies. Two different counts for one cell are asked about."""
     keys = cells.keys.drop(columns="state", errors="ignore")
+    if "line" in keys and options.repeats != "sum":
+        _drop_interchange_copies(cells, options, ledger)
+        keys = cells.keys.drop(columns="state", errors="ignore")
     cells.has_repeats = has_repeats(keys)
     if not cells.has_repeats:
         return
@@ -35,6 +41,27 @@ def drop_repeats(cells: Cells, options: ImportOptions, ledger: Ledger) -> None:
     is_dropped[is_shared] = is_copy
     lines = keys.index[is_dropped].difference(keys.index[~is_dropped])
     ledger.record(lines, "corrected by a later row" if options.repeats == "last" else "duplicate")
+    cells.keep(~is_dropped)
+
+
+def _drop_interchange_copies(cells: Cells, options: ImportOptions, ledger: Ledger) -> None:
+    """An interchange with the same count under each of its lines has that count once, or half of it twice."""
+    keys = cells.keys.drop(columns="line")
+    if "station" not in keys or not has_repeats(keys):
+        return
+    is_repeat = keys.duplicated().to_numpy()
+    is_copy = pd.concat([keys, cells.values], axis=1, ignore_index=True).duplicated().to_numpy()
+    repeated = pd.DataFrame({"is_copy": is_copy, "value": cells.values.iloc[:, 0].to_numpy()})[is_repeat]
+    by_station = repeated.groupby(keys["station"].to_numpy()[is_repeat])
+    is_copied = by_station["is_copy"].all() & (by_station["value"].nunique() >= FEWEST_COPIES)
+    if not (stations := list(is_copied.index[is_copied])):
+        return
+    if not options.repeats:
+        answers = [Answer("Count it once", ("--repeats", "last")), Answer("Add them up", ("--repeats", "sum"))]
+        cause = f"{words.listing(stations)} has the same count under each of its lines."
+        raise Ambiguous(ledger.table.name, cause, option="repeats", answers=answers)
+    is_dropped = is_copy & keys["station"].isin(stations).to_numpy()
+    ledger.record(keys.index[is_dropped].unique(), "duplicate")
     cells.keep(~is_dropped)
 
 

@@ -9,21 +9,22 @@ from engine.ingest.columns.profile import TableProfile
 
 UNITS = {
     1_000: terms(
-        "thousand thousands 000s milliers en_miles miles_de milhares migliaia tausend тыс* ribu *千人* *천명*"
+        "thousand thousands 000s milliers en_miles miles_de milhares migliaia tausend тыс* tys ribu *千人* *천명*"
     ),
-    10_000: terms("*万人* *萬人* *만명*"),
+    10_000: terms("*万人* *萬人* *만명* 万 萬"),
+    100_000: terms("lakh lakhs"),
     1_000_000: terms("million millions millones milhões milioni mio млн juta *百万* *百萬*"),
 }
-THOUSANDS_IN_FIGURES = re.compile(r"\(\W?0{3}|['’]0{3}\b|x ?1[.,]?000\b")
+THOUSANDS_IN_FIGURES = re.compile(r"\(\W?0{3}|['’]0{3}\b|x ?1[.,]?000\b|\((k|mil|miles|tsd\.?)\)", re.I)
 
 
-def scale_of(profile: TableProfile, columns: ColumnMap) -> int:
+def scale_of(profile: TableProfile, columns: ColumnMap, footnotes: list[str]) -> int:
     """The riders that each unit of a count stands for. A title that mentions a larger unit is asked about."""
     if profile.options.scale:
         return profile.options.scale
     constant = [name for name in columns.reasons if profile.distinct(name) == 1]
     has_own_names = len(columns.having(*COUNT_ROLES)) <= 3  # More are stations, such as Thousand Oaks.
-    texts = [*profile.table.captions, *(text for name in constant for text in profile.texts(name))]
+    texts = [*profile.table.captions, *footnotes, *(text for name in constant for text in profile.texts(name))]
     texts += columns.having(*COUNT_ROLES) if has_own_names else []
     for text in texts:
         units = [unit for unit, words in UNITS.items() if says(text, words)]

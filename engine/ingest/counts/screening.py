@@ -20,6 +20,8 @@ from engine.ingest.formats.table import convert
 from engine.ingest.layouts.layout import Layout
 from engine.ingest.ledger import Ledger
 
+MOST_FOOTNOTES = 20
+
 
 def cells_of(profile: TableProfile, rows: pd.DataFrame, layout: Layout, columns: ColumnMap, ledger: Ledger) -> Cells:
     """Every row that is left out goes into the ledger."""
@@ -29,7 +31,9 @@ def cells_of(profile: TableProfile, rows: pd.DataFrame, layout: Layout, columns:
     if twice := [name for name in counted if f"{name} (2)" in table.columns]:
         raise table.error(f"two columns are called '{twice[0]}'. Give each a name of its own, such as '08:00 exits'.")
     rows = ledger.set_aside(rows, _is_header(rows, columns), "repeated header")
-    rows = ledger.set_aside(rows, _is_remark(rows, columns), "remark with no count")
+    is_remark = _is_remark(rows, columns)
+    footnotes = [" ".join(filter(None, row)) for row in rows[is_remark].tail(MOST_FOOTNOTES).to_numpy().tolist()]
+    rows = ledger.set_aside(rows, is_remark, "remark with no count")
     values = read_values(rows, columns, profile.options, ledger)
     rows = ledger.set_aside(rows, total_rows(profile, rows, values.counts[counted], columns, ledger), "total")
     if rows.empty:
@@ -45,7 +49,7 @@ def cells_of(profile: TableProfile, rows: pd.DataFrame, layout: Layout, columns:
         counts, columns, headings = with_other_tickets(counts, columns, headings, profile.options, ledger)
     else:
         check_total_columns(counts, columns, ledger)
-    scale = scale_of(profile, columns)
+    scale = scale_of(profile, columns, footnotes)
     omits_zeros = len(counted) > 2 and blanks_are_zero(counts[counted])
     if omits_zeros or {"origin", "destination"} & set(headings):
         counts = counts.fillna(0)

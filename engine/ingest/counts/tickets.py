@@ -119,8 +119,8 @@ def _which_total(ledger: Ledger, total: str, parts: list[str], differs: pd.Serie
         f"rows, but not in {len(lines):,} others, from line {lines[0]} to line {lines[-1]}."
     )
     answers = [
-        Answer("There the total is right", ("--totals", "total")),
-        Answer("There its parts are right", ("--totals", "parts")),
-        Answer("There it counts other riders, so add both", ("--totals", "both")),
+        Answer("In those rows the total is right", ("--totals", "total")),
+        Answer("In those rows its parts are right", ("--totals", "parts")),
+        Answer("In those rows it counts other riders, so add both", ("--totals", "both")),
     ]
     return Ambiguous(ledger.table.name, cause, option="totals", answers=answers)

@@ -26,6 +26,7 @@ from engine.ingest.ledger import Ledger
 
 MOST_LABELS = 3000
 COLUMNS_CHECKED = 12
+NEVER_A_PLACE = r"((grand|sub) ?)?totals?( general)?|average|mean|max|maximum|min|minimum|median|\S*[計计계]"
 ANY_PART_COUNT = 100
 
 
@@ -85,7 +86,12 @@ def _by_name_or_position(rows: pd.DataFrame, counts: pd.DataFrame, columns: Colu
     is_named |= is_suspect & says_total.any(axis=1)
     is_open = (is_vague | says_total.reindex(columns=keys, fill_value=False) | (rows[keys] == ""))[is_suspect]
     is_sum = _are_sums(rows[keys], counts, is_suspect, is_open)
-    is_average = rows.loc[is_suspect, keys].astype("str").map(lambda text: says(text, vocabulary.AVERAGE)).any(axis=1)
+    is_average = (
+        rows.loc[is_suspect, keys]
+        .astype("str")
+        .map(lambda text: says(text, f"{vocabulary.AVERAGE}|{vocabulary.COMPARISON}"))
+        .any(axis=1)
+    )
     is_total_row = is_named | (is_sum | is_average).reindex(rows.index, fill_value=False)
     if len(checked := is_sum[is_total_row[is_suspect] & ~is_average]):
         _note(ledger, checked, "total row")
@@ -93,14 +99,23 @@ def _by_name_or_position(rows: pd.DataFrame, counts: pd.DataFrame, columns: Colu
 
 
 def _calls_total(column: pd.Series, counts: pd.DataFrame, role: str | None) -> pd.Series:
-    """A station called Total Energies is no larger than the others."""
-    is_named = convert(column, lambda text: is_total(text) or is_just(text, vocabulary.AVERAGE), "bool", False)
-    if role in PLACE_ROLES and is_named.any() and not is_named.all():
-        sizes = counts.sum(axis=1).groupby(column).median()
-        is_small = sizes < sizes.drop(column[is_named].unique()).median()
-        bare = f"{vocabulary.TOTAL}|{vocabulary.AVERAGE}|(grand|sub) total"
-        is_named &= ~column.isin([label for label in sizes.index[is_small] if not is_just(label, bare)])
-    return is_named
+    """Stations are called Total Energies, Suma and Media, so among places the numbers must bear the name out."""
+    is_place = role in PLACE_ROLES
+    summaries = f"{vocabulary.AVERAGE}|max|maximum|min|minimum|median" + f"|{vocabulary.NETWORK}" * is_place
+    is_named = convert(column, lambda text: is_total(text) or is_just(text, summaries), "bool", False)
+    if not is_place or not is_named.any() or is_named.all():
+        return is_named
+    sizes = counts.sum(axis=1).groupby(column).mean()
+    named = list(column[is_named].unique())
+    others = sizes.drop(named)
+    is_mean = (sizes - others.mean()).abs() < 0.02 * others.mean()
+    is_borne_out = (sizes > others.max()) | (
+        is_mean & sizes.index.map(lambda text: says(text, vocabulary.AVERAGE)).to_numpy(bool)
+    )
+    is_subtotal = rf"(?:{vocabulary.TOTAL}) (?:{vocabulary.LINE}).*|.*(?:{vocabulary.LINE}).* (?:{vocabulary.TOTAL})"
+    return column.isin(
+        [label for label in named if is_borne_out[label] or is_just(label, f"{NEVER_A_PLACE}|{is_subtotal}")]
+    )
 
 
 def _is_vague(column: pd.Series, role: str) -> pd.Series:

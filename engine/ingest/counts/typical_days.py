@@ -8,7 +8,7 @@ import numpy as np
 from engine.data import words as phrases
 from engine.data.timeline import DAY
 from engine.data.undated import TimeBand, TypicalDay, Undated
-from engine.ingest.cells.calendar_words import WORKDAYS, weekdays_in
+from engine.ingest.cells.calendar_words import WORKDAYS, day_type_in, weekdays_in
 from engine.ingest.cells.clocks import time_bands
 from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import says
@@ -60,19 +60,22 @@ def _are_sums(cells: Cells, count_names: list[str], titles: Sequence[str], optio
     """Rather than averages. The names of the counts say so first, then the titles, and then the numbers."""
     if options.counts_are:
         return options.counts_are == "sum"
-    keys = cells.keys
+    keys, names = cells.keys, [*count_names, *titles]
     spans = [parse_period(period) for period in keys["period"].unique()]
-    names = [*count_names, *titles]
-    if any(says(name, words.AVERAGE) for name in names) or any(says(name, words.DAILY) for name in count_names):
+    # "Fare media" is no mean, and a title may mention averages beside the totals.
+    titled_average = [text for text in titles if says(text.lower().replace("fare media", ""), words.AVERAGE)]
+    is_average = any(says(name, f"{words.AVERAGE}|{words.DAILY}") for name in count_names)
+    if is_average or any(says(name, words.PER_DAY) for name in names):
+        return False
+    if titled_average and not any(says(text, words.TOTAL) for text in titled_average):
         return False
     if not all(spans):
         return "period" in cells.sources or any(says(name, words.LONG_PERIOD) for name in names)
-    has_own_period = (
-        any(role in cells.sources for role in ("period", "year", "month", "date", "time")) or len(spans) > 1
-    )
+    has_own_period = bool({"period", "year", "month", "date", "time"} & set(cells.sources)) or len(spans) > 1
     if (keys["day_type"] == "").all():
         return has_own_period or not any(says(name, words.DAILY) for name in names)
-    if any(says(name, words.TOTAL) for name in names):
+    is_named_for_its_day = any(map(day_type_in, count_names))  # "Total weekday boardings" are one weekday's.
+    if not is_named_for_its_day and any(says(name, f"{words.TOTAL}|{words.LONG_PERIOD}") for name in names):
         return True
     # A month has several times as many workdays as other days, and its sums show that.
     riders = cells.values.sum(axis=1).groupby(keys["day_type"]).sum()

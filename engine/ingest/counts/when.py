@@ -1,23 +1,19 @@
 """When each cell was counted: at a time, or on a typical day or over a period that has no single date."""
 
-import re
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
-from engine.data.errors import Ambiguous, Answer
-from engine.data.timeline import DAY
-from engine.ingest.cells.calendar_words import day_type_in, month_named, weekdays_in
+from engine.ingest.cells.calendar_words import day_type_in, weekdays_in
 from engine.ingest.cells.clocks import clock_starts, minutes_in
 from engine.ingest.cells.dates import dates_in, find_date
-from engine.ingest.cells.periods import ROMAN, Period, find_period, months_from, name_of, parse_period
+from engine.ingest.cells.periods import find_period
 from engine.ingest.cells.terms import says
 from engine.ingest.cells.times import read_clocks, read_times
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.column_map import TIME_ROLES
-from engine.ingest.columns.profile import group_numbers
-from engine.ingest.counts.melting import Cells
+from engine.ingest.counts.calendar_parts import join_calendar_parts
+from engine.ingest.counts.dated_periods import as_average_week, as_periods
+from engine.ingest.counts.melting import Cells, labelled
 from engine.ingest.formats.table import Table, first_line, texts_in
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
@@ -29,81 +25,29 @@ HALF_A_DAY = np.timedelta64(12, "h")
 def read_when(cells: Cells, count_names: list[str], options: ImportOptions, ledger: Ledger) -> None:
     """Replaces the keys among `TIME_ROLES` by `time`; or, with no dates, by `period`, `day_type` and `clock`."""
     table = ledger.table
-    _join_parts(cells, table)
+    join_calendar_parts(cells, table)
     is_average = options.counts_are == "average" or any(says(name, words.AVERAGE) for name in count_names)
     if not {"time", "date", "period", "day_type"} & set(cells.keys) and (stated := _stated_date(table, is_average)):
         cells.keys["date"] = pd.Categorical([stated]).repeat(len(cells.keys))
     when = {}
     if {"time", "date"} & set(cells.keys):
         times = _times(cells, options, ledger)
-        when = _as_periods(times, cells, options, table) or _as_average_week(times, is_average) or {"time": times}
+        when = as_periods(times, cells, options, table) or (as_average_week(times) if is_average else {})
+        when = when or {"time": times}
     if "time" not in when:
-        when = _labels(cells, table) | when
+        when = _labels(cells, table, count_names) | when
     if "time" in when and "hour" in cells.keys:  # Bands that have no clock times are summed by day.
         cells.keys["split hour"] = cells.keys["hour"]
         cells.sources["split hour"] = cells.sources.get("hour", "the parts of the day")
     cells.keys = cells.keys.drop(columns=list(TIME_ROLES), errors="ignore").assign(**when)
 
 
-def _join_parts(cells: Cells, table: Table) -> None:
-    """A year, month and day become a date, and those without a day a period. A title may give the year or month."""
-    keys = cells.keys
-    if {"hour", "minute"} <= set(keys):
-        keys["hour"] = _spelled(keys, ["hour", "minute"], lambda hour, minute: f"{_figures(hour)}:{minute:0>2}")
-    if {"time", "date"} & set(keys) or not (
-        parts := [part for part in ("period", "year", "quarter", "month", "day") if part in keys]
-    ):
-        return
-    stated = parse_period(find_period(table.captions))
-    issued = next((dates[0][0] for dates in map(dates_in, table.captions) if len(dates) == 1), None)
-
-    def spell(*texts: str) -> str:
-        given = dict(zip(parts, texts, strict=True))
-        period = parse_period(given.get("period") or given.get("year") or "") or stated
-        month = _month(given.get("month", ""))
-        if issued and isinstance(month, int) and period is stated:  # A file that is dated has no later months.
-            period = months_from(issued.year - (month > issued.month), 1, 12)
-        if period and "day" in given and (month or period.first.month == period.last.month):
-            return f"{period.first.year}-{month or period.first.month}-{_figures(given['day'])}"
-        if period and month:
-            return f"{period.first.year}-{month:0>2}"
-        if period and "quarter" in given:
-            return f"{period.first.year} Q{_figures(given['quarter'])}"
-        return " ".join(texts)
-
-    keys["date" if "day" in parts else "period"] = spelled = _spelled(keys, parts, spell)
-    if "day" in parts:
-        if not any(dates_in(text) for text in texts_in(spelled)):
-            raise table.error(
-                "it has days of the month, but no year or no month. Put them in its title or its file's name."
-            )
-        is_no_date = ~spelled.isin([text for text in texts_in(spelled) if dates_in(text)])
-        cells.keep(~(is_no_date & ~(cells.values > 0).any(axis=1)).to_numpy())  # Such as 30 February.
-
-
-def _month(text: str) -> int | str:
-    """Its number, or else the text."""
-    figures = _figures(text)
-    return int(figures) if figures.isdecimal() else (text and month_named(text)) or text
-
-
-def _figures(text: str) -> str:
-    """`3` from `3月`, `3.0` or `III квартал`."""
-    number = re.search(r"\d+", text)
-    return str(int(number[0])) if number else ROMAN.get(text.lower().partition(" ")[0], text)
-
-
-def _spelled(keys: pd.DataFrame, parts: list[str], spell: Callable[..., str]) -> pd.Series:
-    groups = group_numbers(keys, parts)
-    texts = [spell(*cells) for cells in keys[parts].iloc[np.unique(groups, return_index=True)[1]].to_numpy().tolist()]
-    return pd.Series(pd.Categorical(texts, list(dict.fromkeys(texts))).take(groups), keys.index)
-
-
 def _stated_date(table: Table, is_average: bool) -> str | None:
     """The date in a title or in the name of a sheet or file, unless they speak of a longer time or of a type of day."""
     is_typical = any(len(weekdays_in(day_type_in(text))) > 1 or says(text, words.AVERAGE) for text in table.captions)
     is_longer = any(len(dates_in(text)) > 1 or says(text, words.LONG_PERIOD) for text in table.captions)
-    return None if is_average or is_typical or is_longer else next(filter(None, map(find_date, table.captions)), None)
+    about_the_counts = [text for text in table.captions if not says(text, words.RECORD_KEEPING)]
+    return None if is_average or is_typical or is_longer else next(filter(None, map(find_date, about_the_counts)), None)
 
 
 def _times(cells: Cells, options: ImportOptions, ledger: Ledger) -> pd.Series:
@@ -125,6 +69,20 @@ def _times(cells: Cells, options: ImportOptions, ledger: Ledger) -> pd.Series:
         is_midnight = (times == times.dt.normalize()).all()
         times += _on_calendar(clocks, times.to_numpy(), cells, options) if is_midnight else np.timedelta64(0, "s")
         del keys["hour"]
+    return _at_starts(times, cells.sources.get("hour" if has_hours else role, ""))
+
+
+def _at_starts(times: pd.Series, column: str) -> pd.Series:
+    """Where a column is named for the end of each interval, or its times are each one's last minute."""
+    distinct = pd.DatetimeIndex(times.unique()).sort_values()
+    if len(distinct) < 3 or (distinct == distinct.normalize()).all():
+        return times
+    ends = distinct.ceil("5min")
+    is_last_minute = ((ends != distinct) & (ends - distinct <= pd.Timedelta(minutes=1))).all()
+    step = ends.diff().dropna().value_counts().idxmax()
+    is_named_end = says(column, words.END) and not says(column, words.FROM)
+    if step < pd.Timedelta(days=1) and (is_last_minute or is_named_end):
+        return times.dt.ceil("5min") - step
     return times
 
 
@@ -170,74 +128,16 @@ def _on_calendar(clocks: np.ndarray, dates: np.ndarray, cells: Cells, options: I
     return clocks + is_next_date * np.timedelta64(1, "D")
 
 
-def _as_periods(times: pd.Series, cells: Cells, options: ImportOptions, table: Table) -> dict[str, pd.Series]:
-    """Dates that only mark months, years or weeks, as the labels of those. Otherwise nothing."""
-    codes, distinct = pd.factorize(times, sort=True)
-    dates = distinct.normalize().unique()
-    if "until" in cells.keys:
-        ends = read_times(table, cells.key("until"), options)
-        spans = pd.DataFrame({"first": times.dt.date, "last": ends.dt.date}).astype("category")
-        return {"period": _spelled(spans, ["first", "last"], lambda *span: name_of(Period(*span)))} | _clocks(times)
-    if options.interval == DAY or (len(dates) < 2 and not options.counts_are and "day_type" not in cells.keys):
-        return {}
-    days_apart = int(np.diff(dates).min() / np.timedelta64(1, "D")) if len(dates) > 1 else 31
-    is_monthly = days_apart >= 28 and (dates.is_month_start.all() or dates.is_month_end.all())
-    if is_monthly and (
-        (len(distinct) == len(dates) and (distinct == dates).all()) or len(dates) > 2 or "day_type" in cells.keys
-    ):
-        months = 12 if days_apart >= 365 else 3 if days_apart >= 89 and len(dates) > 2 else 1
-        first = distinct if dates.is_month_start.all() else distinct + pd.offsets.MonthBegin(-months)
-        periods = [months_from(start.year, start.month, months) for start in first]
-    elif days_apart >= 7 and len(dates) > 3 and len(distinct) == len(dates) and (distinct == dates).all():
-        if not options.counts_are:
-            raise _daily_or_weekly(table)
-        periods = [Period(day.date(), (day + pd.Timedelta(days=days_apart - 1)).date()) for day in distinct]
-    else:
-        return {}
-    return {"period": _labelled(list(map(name_of, periods)), codes, times.index)} | _clocks(times)
-
-
-def _as_average_week(times: pd.Series, is_average: bool) -> dict[str, pd.Series]:
-    """Averages that are dated with one week of each month stand for that month's weekdays."""
-    if not is_average:
-        return {}
-    codes, distinct = pd.factorize(times, sort=True)
-    dates = distinct.normalize().unique()
-    if len(dates) < 7 or pd.Series(1, dates).groupby([dates.year, dates.month]).sum().max() != 7:
-        return {}
-    labels = {"period": distinct.strftime("%B %Y"), "day_type": distinct.day_name()}
-    return {key: _labelled(list(texts), codes, times.index) for key, texts in labels.items()} | _clocks(times)
-
-
-def _clocks(times: pd.Series) -> dict[str, pd.Series]:
-    codes, distinct = pd.factorize(times - times.dt.normalize(), sort=True)
-    clocks = [f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}" for seconds in distinct.total_seconds()]
-    return {"clock": _labelled(clocks, codes, times.index)} if len(clocks) > 1 else {}
-
-
-def _labelled(labels: list[str], codes: np.ndarray, lines: pd.Index) -> pd.Series:
-    return pd.Series(pd.Categorical(labels, list(dict.fromkeys(labels))).take(codes), lines)
-
-
-def _labels(cells: Cells, table: Table) -> dict[str, pd.Series]:
+def _labels(cells: Cells, table: Table, count_names: list[str]) -> dict[str, pd.Series]:
     """In the file's own words. What its columns leave unsaid, its titles may say."""
     stated = {
         "period": find_period(table.captions),
-        "day_type": next(filter(None, map(day_type_in, table.captions)), ""),
+        "day_type": next(filter(None, map(day_type_in, [*table.captions, *count_names[:2]])), ""),
         "hour": "",
     }
     everywhere = np.zeros(len(cells.keys), int)
     labels = {
-        role: cells.keys[role] if role in cells.keys else _labelled([text], everywhere, cells.keys.index)
+        role: cells.keys[role] if role in cells.keys else labelled([text], everywhere, cells.keys.index)
         for role, text in stated.items()
     }
     return {"period": labels["period"], "day_type": labels["day_type"], "clock": labels["hour"]}
-
-
-def _daily_or_weekly(table: Table) -> Ambiguous:
-    answers = [
-        Answer("Each count is one day's", ("--interval", "1d")),
-        Answer("Each is a sum until the next date", ("--counts-are", "sum")),
-        Answer("Each is an average day until the next date", ("--counts-are", "average")),
-    ]
-    return Ambiguous(table.name, "its dates are a week or more apart.", option="interval", answers=answers)

@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from engine.data import words as phrases
@@ -53,7 +54,23 @@ def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:
         step = in_order[1] - in_order[0]
         for name, start in ((names[0], in_order[0] - step), (names[-1], in_order[-1] + step)):
             hours.setdefault(name, (phrases.clock(start // 60), ""))
-    return tagged_keys("hour", columns, hours)
+    return tagged_keys("hour", columns, _on_a_24_hour_clock(hours))
+
+
+def _on_a_24_hour_clock(hours: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
+    """In `11-12, 12-1, 1-2` the afternoon has no pm. Under a tag such as `until`, each time is its hour's end."""
+    starts = clock_starts(list(dict.fromkeys(label for label, _ in hours.values())))
+    seconds = np.array(list(starts.values()))
+    if len(starts) < 3 or any(label not in starts for label, _ in hours.values()):
+        return hours
+    if all(says(tag, f"{words.END}|he") for _, tag in hours.values()):
+        seconds -= seconds[1] - seconds[0]
+    elif seconds.max() < 13 * 3600 and (np.diff(seconds) < 0).any():
+        seconds = seconds[0] + np.concatenate([[0], (np.diff(seconds) % (12 * 3600)).cumsum()])
+    else:
+        return hours
+    clocks = {label: phrases.clock(int(start) // 60) for label, start in zip(starts, seconds, strict=True)}
+    return {name: (clocks[label], tag) for name, (label, tag) in hours.items()}
 
 
 def _hours(profile: TableProfile) -> dict[str, tuple[str, str]]:

@@ -12,11 +12,12 @@ from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import TARGET_OF_ACTION, direction_of, known_action, names_riders
 from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
-from engine.ingest.columns.measures import find_total_columns, is_bare_total, leave_out_other_numbers
+from engine.ingest.columns.measures import leave_out_other_numbers, named_as_no_count
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.riders import are_balanced, are_tickets
 from engine.ingest.columns.roles import is_total, is_unnamed
 from engine.ingest.columns.row_keys import find_row_keys
+from engine.ingest.columns.total_columns import find_total_columns, is_bare_total
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ def headings(profile: TableProfile, *, with_totals: bool = False) -> list[str]:
         if profile.given.get(name, "count") in COUNT_ROLES
         and not is_unnamed(name)
         and (with_totals or not is_total(name))
+        and not named_as_no_count(name)
     ]
 
 
@@ -90,20 +92,18 @@ def with_tags_read(profile: TableProfile, columns: ColumnMap, splits: dict[str, 
     """Gives each column of counts the direction that its tag names. Tags that nothing explains are asked about."""
     tags = {name: tag for name, (_, tag) in splits.items()}
     counts = [name for name in columns.having("count") if name in tags and name not in profile.given]
-    has_several = len({tags[name] for name in counts}) > 1
     sums: dict[str, float] = {}
     for name in counts:
         tag = tags[name]
         said = known_action(tag, profile.options) if profile.options.values else None
-        is_no_count = says(tag, f"{words.MONEY}|{words.OTHER_MEASURES}") and not says(tag, words.TICKET)
-        if said == "other" or (is_no_count and has_several):
-            columns.leave_out([name], "not wanted" if said else "money, or another measure")
+        if said == "other":
+            columns.leave_out([name], "not wanted")
         elif target := TARGET_OF_ACTION.get(said or "") or direction_of(tag):
             columns.assign(target, [name])
         elif is_bare_total(tag) and name in columns.totals:
             columns.assign("total", [name])
         else:
-            sums[tag] = sums.get(tag, 0) + float(np.nansum(profile.numbers(name)))
+            sums[tag] = sums.get(tag, 0) + profile.sum(name)
     keys = [splits[name][0] for name in counts if tags[name] in sums]
     is_divided = len(set(keys)) < len(keys)
     is_beside_directions = bool(sums and columns.first("entries", "exits"))

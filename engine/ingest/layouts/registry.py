@@ -4,6 +4,7 @@ from engine.data.errors import BadRequest
 from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.roles import correction_of
+from engine.ingest.formats.table import Table
 from engine.ingest.layouts import (
     board_alight,
     dates_across,
@@ -11,6 +12,8 @@ from engine.ingest.layouts import (
     hours_across,
     long,
     matrix,
+    nested_rows,
+    paired_ends,
     periods_across,
     station_activities,
     stations_across,
@@ -26,6 +29,11 @@ TIERS = (
 )
 """By the strength of their evidence: a published standard, headings that can be read, and then what is left."""
 LAYOUTS = {layout.name: layout for tier in TIERS for layout in tier}
+
+
+def reshaped(table: Table) -> Table:
+    """With a column for each of its keys, as the layouts expect."""
+    return paired_ends.read(nested_rows.read(table))
 
 
 def detect_layout(profile: TableProfile) -> tuple[Layout, ColumnMap]:

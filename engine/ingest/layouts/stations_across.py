@@ -1,6 +1,5 @@
 """A column for each station or line, perhaps in both directions: `time, Airport, Central, Total`."""
 
-import numpy as np
 import pandas as pd
 
 from engine.ingest.cells.terms import is_just, says
@@ -8,10 +7,10 @@ from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import direction_of, names_riders, split_direction
 from engine.ingest.columns.column_map import COUNT_ROLES, PLACE_ROLES, ColumnMap
-from engine.ingest.columns.measures import is_bare_total
 from engine.ingest.columns.profile import TableProfile
 from engine.ingest.columns.riders import are_tickets, check_modes
 from engine.ingest.columns.roles import correction_of, is_total
+from engine.ingest.columns.total_columns import is_bare_total
 from engine.ingest.layouts.layout import Layout, surveyed
 
 NAME = "stations-across"
@@ -20,7 +19,7 @@ NAME = "stations-across"
 def detect(profile: TableProfile) -> ColumnMap | None:
     columns = surveyed(profile, [])
     chosen = columns.having(*COUNT_ROLES)
-    totals = [name for name in columns.free if name in columns.totals or is_total(name)]
+    totals = [name for name in columns.free if name in columns.totals or _is_unchecked_total(profile, columns, name)]
     names = chosen or [name for name in columns.free if name not in totals]
     is_wanted = NAME in (profile.options.layout, correction_of(profile.table, profile.options).layout)
     has_stations = columns.first(*PLACE_ROLES[:3])
@@ -32,7 +31,12 @@ def detect(profile: TableProfile) -> ColumnMap | None:
         columns.assign(directed[name][1] if name in directed else "count", [name])
     columns.leave_out(columns.free, "another column was chosen")
     if not check_modes(profile, columns, names, "count") and not chosen and _could_be_directions(profile, names):
-        columns.questions.append(questions.which_counts(profile.table, "count", names))
+        columns.questions.append(questions.which_counts(profile.table, "count", names, names))
+    widest = max(columns.totals, key=lambda name: len(columns.totals[name].parts), default=None)
+    if widest and not chosen:
+        parts = [name for name in names if any(name in total.parts for total in columns.totals.values())]
+        if 0 < len(outside := [name for name in names if name not in parts and profile.sum(name) > 0]) <= len(parts):
+            columns.questions.append(questions.outside_the_total(profile.table, widest, outside, parts))
     return columns
 
 
@@ -42,6 +46,12 @@ def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:
     places = [directed[name][0] if name in directed else name for name in names]
     are_lines = sum(says(place, f"{words.LINE}|{words.RAIL}|{words.OTHER_MODES}") for place in places) > len(places) / 2
     return pd.DataFrame({"line" if are_lines and not columns.first("line") else "station": places}, names)
+
+
+def _is_unchecked_total(profile: TableProfile, columns: ColumnMap, name: str) -> bool:
+    """One that is called so, and is the largest, though no sum bears it out."""
+    is_named = is_total(name) or is_just(name, words.NETWORK)
+    return is_named and profile.sum(name) >= max(map(profile.sum, columns.free))
 
 
 def _could_be_stations(names: list[str]) -> bool:
@@ -72,7 +82,7 @@ def _could_be_directions(profile: TableProfile, names: list[str]) -> bool:
     """A network's entries and exits are nearly equal, as two stations' counts seldom are."""
     if len(names) != 2 or len(profile.rows) < 10:
         return False
-    smaller, larger = sorted(np.nansum(profile.numbers(name)) for name in names)
+    smaller, larger = sorted(profile.sum(name) for name in names)
     return bool(smaller > 0.9 * larger)
 
 

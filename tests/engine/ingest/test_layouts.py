@@ -75,7 +75,7 @@ def test_a_subtotal_that_long_disagrees_with_its_parts_is_asked_about():
     table["Total QR"] = (table["QR app"] + table["QR web"]).mask(table.index >= 16, 100)
     riders = table[["Tokens", "QR app", "QR web"]].sum(axis=None)
     assert (
-        answered(lambda **options: read(table, **options), "There it counts other").total("entries")
+        answered(lambda **options: read(table, **options), "In those rows it counts other").total("entries")
         == riders + 14 * 100
     )
     assert read(table, totals="parts").total("entries") == riders
