@@ -12,6 +12,8 @@ FLAGS = re.compile(r"`(--[a-z][^`]*)`")
 PAIRED_FLAGS = {"map": "columns", "value": "values", "same": "same_stations", "skip": "skip"}
 """Flags that take KEY=VALUE, and the dictionaries that stand for them in Python."""
 REPEATED_FLAGS = {"skip-sheet": "skip_sheets"}
+NAMED_WITH_NO_VALUE = ("by", "day-type", "interval", "map", "period", "value")
+"""These take a value. Any other flag that a message gives alone is a switch."""
 CONTROLS = {
     "add": "“Add to”",
     "all-routes": "“Take a GTFS feed's buses too”",
@@ -61,6 +63,8 @@ def in_python_terms(message: str) -> str:
         return repr(value)
 
     def arguments(match: re.Match[str]) -> str:
+        if match[1][2:] in NAMED_WITH_NO_VALUE:
+            return f"`{next(iter(as_arguments([match[1], ''])))}`"
         pairs = as_arguments(_split(match[1])).items()
         return "`" + ", ".join(f"{name}={written(value)}" for name, value in pairs) + "`"
 

@@ -61,7 +61,7 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
 
         page.get_by_role("link", name="Load your own data").click()
         page.locator("input[type=file]").set_input_files([desk / "counts.csv", desk / "network.csv"])
-        expect(page.get_by_text("a network of 4 lines and 40 stations")).to_be_visible()
+        expect(page.get_by_text("a network of 4 lines and 40 stations").first).to_be_visible()
         browser.settle(page)
         page.get_by_role("button", name="Store").click()
         expect(page.get_by_role("heading", name="40 stations over 14 days").last).to_be_visible()

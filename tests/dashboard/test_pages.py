@@ -85,8 +85,8 @@ def upload(app, name, text):
 def test_an_upload_asks_what_the_file_cannot_say_and_is_stored_only_when_told():
     app = open_page("Data")
     upload(app, "march.csv", "time,station,entries\n01/03/2026 08:00,A,5\n")
-    assert "could be Sun 1 Mar 2026 or Sat 3 Jan 2026" in text_of(app.warning)
-    app.radio(key="answer-date_order").set_value("dmy").run()
+    assert app.radio[0].options == ["It is Sun 1 Mar 2026", "It is Sat 3 Jan 2026"]
+    app.radio[0].set_value(app.radio[0].options[0]).run()
     assert "Ready to store" in text_of(app.subheader)
     assert faregate.datasets() == ["demo"]
     press(app, "Store")
@@ -97,8 +97,7 @@ def test_an_upload_asks_what_the_file_cannot_say_and_is_stored_only_when_told():
 def test_a_columns_role_can_be_corrected_on_the_preview():
     app = open_page("Data")
     upload(app, "odd.csv", "a,b,c,d\n2026-03-01 08:00,A,5,6\n")
-    next(box for box in app.selectbox if box.label == "d").select("exits").run()
-    press(app, "Read it this way")
+    next(box for box in app.selectbox if box.label == "Role of d").select("exits").run()
     press(app, "Store")
     assert faregate.export("odd", "exits")["value"].tolist() == [6]
 

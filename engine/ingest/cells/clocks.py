@@ -72,7 +72,9 @@ def clock_starts(labels: Sequence[str]) -> dict[str, int]:
 
 
 def slots_a_day(numbers: Sequence[float]) -> int | None:
-    """48, 96, 144 or 288, if the sorted numbers count off a day's intervals to its last, from 0 or from 1."""
+    """24, 48, 96, 144 or 288, if the sorted numbers count off a day's intervals to its last, from 0 or from 1."""
+    if list(numbers) == list(range(1, 25)):  # From any later hour, 24 is the hour after midnight.
+        return 24
     fitting = (slots for slots in (48, 96, 144, 288) if len(numbers) > slots * 0.7 and slots - numbers[-1] in (0, 1))
     return next(fitting, None) if len(numbers) and numbers[-1] - numbers[0] + 1 == len(numbers) else None
 

@@ -14,20 +14,22 @@ from engine.ingest.formats.table import Table, convert, first_line, texts_in
 LARGEST = 10**12
 """Far past any count or counter, and small enough for sums to stay exact."""
 NO_VALUE = {
-    *["", "-", "--", "---", "–", "—", "－", "−", ".", "..", "...", "…", "?", "/", "*", "x", "\\n"],
-    *["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>", "closed", "nd", "n.d.", "n/d", "s/d"],
+    *["", "-", "--", "---", "–", "—", "－", "−", ".", "..", "...", "…", "?", "/", "*", "\\n"],
+    *["na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "<na>"],
 }
+NO_NUMBER = NO_VALUE | {"x", "closed", "nd", "n.d.", "n/d", "s/d"}
+"""The further ones could be a card's code."""
 # Spaces between thousands, a spreadsheet's apostrophe, and the units that Faregate itself uses.
 DECORATION = re.compile(r"(?<=\d)[\s'’](?=\d{3})|^'|(?<=\d) ?[*†‡]+$|(?<=\d) ?(min(ute)?s?|mm|°C?)$")
 NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?")
 GROUPED_OR_DECIMAL = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,]\d{3})+")
-NUMBER_IN_DISGUISE = re.compile(r"[<≤] ?\d+|#[A-Z/0]+[!?]|=.*")
+NUMBER_IN_DISGUISE = re.compile(r"[<≤] ?\d+|#[A-Z/0]+[!?]|=[A-Z\d$.,:;+*/() -]+")
 MANY_NUMBERS = 12
 
 
 def is_blank(text: str) -> bool:
-    return text.casefold() in NO_VALUE
+    return text.casefold() in NO_NUMBER
 
 
 def is_number(text: str) -> bool:

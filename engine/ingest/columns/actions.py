@@ -17,7 +17,7 @@ ACTIONS = {
 }
 # These mean a direction only by themselves or as a last word, unlike in "off-peak" or "out of county".
 SHORT_ACTIONS = {"entry": r"(\S+ )?(in|on|ent)", "exit": r"(\S+ )?(out|off|ext)"}
-QUALIFIER = r"\b(excl|incl|except|without|sin|sans|ohne|inkl)\w*.*"
+QUALIFIER = r"\b((excl|incl|except|inkl)\w*|with|without|sin|sans|ohne)\b.*"
 """What a name says after this is no longer about what it counts."""
 TARGET_OF_ACTION = {"entry": "entries", "exit": "exits", "bus": "transfers"}
 # "In" names a direction at either end of a name, but not in "riders in March". "On" must stand nearly alone.
@@ -25,9 +25,14 @@ SHORT_WORDS = {"entries": r"in( .*)?|.* in|(\S+ )?on", "exits": r"out( .*)?|.* o
 LONG_WORDS = {"entries": vocabulary.ENTRIES, "exits": vocabulary.EXITS, "transfers": vocabulary.TRANSFERS}
 
 
+def subject_of(text: str) -> str:
+    """`daily entries` from `Daily entries, with transfers`."""
+    return re.sub(QUALIFIER, "", plain(text))
+
+
 def names_direction(text: str) -> str | None:
     """`entries`, `exits` or `transfers`, if a file's or sheet's name says one and only one of them."""
-    text = re.sub(QUALIFIER, "", plain(text))
+    text = subject_of(text)
     named = [target for target, pattern in LONG_WORDS.items() if says(text, pattern)]
     return named[0] if len(named) == 1 and not says(text, vocabulary.BOTH_WAYS) else None
 

@@ -16,7 +16,12 @@ from engine.ingest.formats.table import Table, texts_in
 
 def with_parts_joined(table: Table) -> Table:
     """Parts that stand beside a whole date were derived from it, and are left alone."""
-    if (parts := _named(table, YEAR, MONTH, DAY)) and _is_small(table.sample[parts[2]]) and not _has_dates(table):
+    calendar_year = f"(?!年度)(?:{YEAR})"  # A fiscal year's January is in the next one.
+    if (
+        (parts := _named(table, calendar_year, MONTH, DAY))
+        and _is_small(table.sample[parts[2]])
+        and not _has_dates(table)
+    ):
         table = _joined(table, "date", parts, _date)
     if (parts := _named(table, HOUR, MINUTE)) and all(_is_small(table.sample[part]) for part in parts):
         table = _joined(table, "hour", parts, lambda hour, minute: f"{hour}:{minute:0>2}")

@@ -11,7 +11,7 @@ from engine.ingest.columns import questions
 from engine.ingest.columns import vocabulary as words
 from engine.ingest.columns.actions import direction_of, names_riders
 from engine.ingest.columns.column_map import CODE_ROLES, COUNT_ROLES, KEY_ROLES, PLACE_ROLES, TIME_ROLES, ColumnMap
-from engine.ingest.columns.profile import TableProfile
+from engine.ingest.columns.profile import TableProfile, group_numbers
 from engine.ingest.columns.roles import is_unnamed
 from engine.ingest.columns.time_keys import most
 
@@ -22,6 +22,7 @@ PAID_AMOUNT = "revenue|amount|income|sales|collected|collection|rs|inr|usd|eur|g
 ALSO_PLACE_NAMES = "price|miles|won|rs|yen|sales|share|rain|plan|target|media|medio"
 CURRENCY_SIGN = re.compile("[$€£¥₩₹₺₽]")
 ENOUGH_REPEATS = 3
+FEW_COLUMNS = 12
 SLIGHT = 0.03
 """Entries or exits are never so small a share of another column of riders."""
 
@@ -68,6 +69,8 @@ def _assign_coordinates(profile: TableProfile, columns: ColumnMap) -> None:
 def _by_behaviour(profile: TableProfile, columns: ColumnMap, column: str, may_be_stations: bool) -> str | None:
     """Riders vary with both time and place."""
     values = profile.numbers(column)
+    if summed := _accumulates(profile, columns, column):
+        return f"the running total of '{summed}'"
     if not np.any(values > 0) or says(column, f"{words.TICKET}|{words.TOTAL}"):
         return None
     if names_riders(column):
@@ -87,6 +90,16 @@ def _by_behaviour(profile: TableProfile, columns: ColumnMap, column: str, may_be
     if len(values) >= 30 and np.all(np.diff(values) > 0):
         return "a row number"
     return _key_that_determines(profile, columns, column) if np.mean(values > 0) >= 0.5 else None
+
+
+def _accumulates(profile: TableProfile, columns: ColumnMap, column: str) -> str | None:
+    """The other column by which this one rises from row to row of a place."""
+    if not 1 < len(columns.free) <= FEW_COLUMNS or len(profile.rows) < 7:
+        return None
+    place = group_numbers(profile.rows, columns.having(*PLACE_ROLES))
+    rises = pd.Series(profile.numbers(column)).groupby(place).diff().to_numpy()
+    others = (name for name in columns.free if name != column and profile.distinct(name) > ENOUGH_REPEATS)
+    return next((name for name in others if np.mean(rises == profile.numbers(name)) > 0.7), None)
 
 
 def _dwarfed(profile: TableProfile, columns: ColumnMap, column: str) -> str | None:
@@ -130,7 +143,9 @@ def _is_part_of_date(profile: TableProfile, columns: ColumnMap, column: str) -> 
 
 
 def _by_name(profile: TableProfile, columns: ColumnMap, column: str, may_be_stations: bool) -> str | None:
-    if may_be_stations and profile.is_whole(column) and _could_name_a_place(column):
+    compared = [name for name in columns.free if says(name, words.COMPARISON)]
+    is_one_for_each_place = column in compared and len(compared) >= max(len(columns.free) / 3, ENOUGH_REPEATS)
+    if may_be_stations and profile.is_whole(column) and _could_name_a_place(column) and not is_one_for_each_place:
         return None
     if reason := named_as_no_count(column):
         return reason

@@ -19,6 +19,7 @@ from engine.ingest.columns.roles import Holds
 
 TIME_WORDS = f"{words.DATE}|{words.TIME}"
 HOUR_WORDS = f"{words.HOUR}|{words.TIME}|period|interval|start|from"
+LATEST_UNNAMED_HOUR = 29
 NOT_THE_TIME = "another column gives the time"
 
 
@@ -73,7 +74,7 @@ def _assign_calendar(profile: TableProfile, columns: ColumnMap, dates: list[str]
 def _rank(profile: TableProfile, column: str) -> tuple[bool, int, bool]:
     """Counts are stamped at round minutes, unlike the moment at which a row was written."""
     is_ragged = any(moment.seconds % 60 for moment in _moments(profile, column))
-    return is_ragged, -profile.distinct(column), says(column, f"{words.END}|{words.COMPARISON}")
+    return is_ragged, -profile.distinct(column), says(column, f"{words.END}|{words.COMPARISON}|{words.BOOKING}")
 
 
 def _moments(profile: TableProfile, column: str) -> list[Moment]:
@@ -189,7 +190,9 @@ def _holds_clocks(profile: TableProfile, column: str) -> bool:
     ):
         return True
     if has_clocks:  # `5-6` and `5h` are hours, but so could the codes of gates be.
-        return len(set(clock_starts(texts).values())) >= 8 and not says(column, f"{words.GATE}|{words.PLACE}")
+        starts = clock_starts(texts)
+        is_code = says(column, f"{words.GATE}|{words.PLACE}|{words.ORIGIN}|{words.DESTINATION}")
+        return len(set(starts.values())) >= 8 and max(starts.values()) < LATEST_UNNAMED_HOUR * 3600 and not is_code
     return len(texts) <= 12 and (
         (len(texts) > 1 and most(profile, column, band_start)) or says(column, f"{words.HOUR}|time period")
     )

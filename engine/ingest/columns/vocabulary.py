@@ -111,7 +111,7 @@ COMPARISON = terms(
     "last_year previous_year prior_year previous_week last_week prev prior pre_pandemic pre_covid baseline budget* "
     "target forecast* plan planned expected difference diff variance delta cumulative cum ytd mtd to_date running "
     "acumulad* cumul* kumul* vorjahr* año_anterior ano_anterior n_1 max maximum máxim* min minimum mínim* median "
-    "failed rejected declined denied *前年* *去年* *同期* *累计* *累計* *전년* *누계*"
+    "top_up* topup* recharge* reload* failed rejected declined denied *前年* *去年* *同期* *累计* *累計* *전년* *누계*"
 )
 OF_WHICH = terms(
     "of_which thereof dont davon darunter di_cui de_los_cuales dos_quais waarvan varav w_tym うち* 其中* 内*"
@@ -148,6 +148,8 @@ LONG_PERIOD = terms(
     "*월별* *연도별*"
 )
 END = terms("end ending ended until to hasta fin fim bis ende *结束* *종료*")
+BOOKING = terms("report* settle* posted posting process* booking accounting liquidación buchung* *结算* *정산*")
+"""A date with such a name is the day of travel only if the table has no other."""
 RECORD_KEEPING = terms(
     "generated printed issued "
     "load loaded updated* modified created inserted extract* published ingest* export* actualiz* *등록* *작업* "

@@ -28,17 +28,20 @@ def check_no_hidden_directions(
     """Adding exits to entries would double the riders, so two unexplained labels with as many each are asked about."""
     if columns.first("action", "entries", "exits", "origin", "destination"):
         return
-    for name in columns.having("split", "station"):
-        is_explained = (
-            name in profile.given or split_role(profile, name) or says(name, f"{words.PLACE}|name|location|site")
-        )
+    for name in columns.having("split", "station", "ticket"):
+        labels = list(texts_in(rows[name]))
         if (
-            is_explained
+            name in profile.given
             or len(rows) < 8
-            or not 2 <= len(texts_in(rows[name])) <= (2 if columns.roles[name] == "station" else 4)
+            or not 2 <= len(labels) <= (2 if columns.roles[name] == "station" else 4)
         ):
             continue
-        riders = counts.sum(axis=1).groupby(rows[name]).sum().loc[list(texts_in(rows[name]))]
+        is_explained = split_role(profile, name) or says(name, f"{words.PLACE}|name|location|site")
+        if columns.roles[name] == "ticket":
+            is_explained = len(labels) > 2 or any(says(label, words.TICKET) for label in labels)
+        if is_explained:
+            continue
+        riders = counts.sum(axis=1).groupby(rows[name]).sum().loc[labels]
         largest = riders[riders.index.isin(riders.nlargest(2).index)]
         if are_balanced(*largest) and largest.sum() >= MOSTLY * riders.sum():
             raise questions.which_directions(profile.table, name, list(largest.index), columns.roles[name])

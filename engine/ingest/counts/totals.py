@@ -27,6 +27,7 @@ from engine.ingest.ledger import Ledger
 MOST_LABELS = 3000
 COLUMNS_CHECKED = 12
 NEVER_A_PLACE = r"((grand|sub) ?)?totals?( general)?|average|mean|max|maximum|min|minimum|median|\S*[計计계]"
+A_PART = "(of which|thereof|davon|darunter|di cui|waarvan) .+"
 ANY_PART_COUNT = 100
 
 
@@ -101,20 +102,21 @@ def _by_name_or_position(rows: pd.DataFrame, counts: pd.DataFrame, columns: Colu
 def _calls_total(column: pd.Series, counts: pd.DataFrame, role: str | None) -> pd.Series:
     """Stations are called Total Energies, Suma and Media, so among places the numbers must bear the name out."""
     is_place = role in PLACE_ROLES
-    summaries = f"{vocabulary.AVERAGE}|max|maximum|min|minimum|median" + f"|{vocabulary.NETWORK}" * is_place
-    is_named = convert(column, lambda text: is_total(text) or is_just(text, summaries), "bool", False)
+    summaries = (
+        f"{vocabulary.AVERAGE}|max|maximum|min|minimum|median" + f"|(whole |entire )?({vocabulary.NETWORK})" * is_place
+    )
+    is_named = convert(column, lambda text: is_total(text) or is_just(text, f"{summaries}|{A_PART}"), "bool", False)
     if not is_place or not is_named.any() or is_named.all():
         return is_named
     sizes = counts.sum(axis=1).groupby(column).mean()
     named = list(column[is_named].unique())
     others = sizes.drop(named)
     is_mean = (sizes - others.mean()).abs() < 0.02 * others.mean()
-    is_borne_out = (sizes > others.max()) | (
-        is_mean & sizes.index.map(lambda text: says(text, vocabulary.AVERAGE)).to_numpy(bool)
-    )
+    says_mean = sizes.index.map(lambda text: says(text, vocabulary.AVERAGE)).to_numpy(bool)
+    is_borne_out = is_mean.where(says_mean, sizes > others.max())
     is_subtotal = rf"(?:{vocabulary.TOTAL}) (?:{vocabulary.LINE}).*|.*(?:{vocabulary.LINE}).* (?:{vocabulary.TOTAL})"
     return column.isin(
-        [label for label in named if is_borne_out[label] or is_just(label, f"{NEVER_A_PLACE}|{is_subtotal}")]
+        [label for label in named if is_borne_out[label] or is_just(label, f"{NEVER_A_PLACE}|{A_PART}|{is_subtotal}")]
     )
 
 

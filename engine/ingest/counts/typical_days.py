@@ -13,6 +13,7 @@ from engine.ingest.cells.clocks import time_bands
 from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import says
 from engine.ingest.columns import vocabulary as words
+from engine.ingest.columns.actions import subject_of
 from engine.ingest.counts.melting import Cells
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
@@ -63,7 +64,7 @@ def _are_sums(cells: Cells, count_names: list[str], titles: Sequence[str], optio
     keys, names = cells.keys, [*count_names, *titles]
     spans = [parse_period(period) for period in keys["period"].unique()]
     # "Fare media" is no mean, and a title may mention averages beside the totals.
-    titled_average = [text for text in titles if says(text.lower().replace("fare media", ""), words.AVERAGE)]
+    titled_average = [text for text in titles if says(subject_of(text).replace("fare media", ""), words.AVERAGE)]
     is_average = any(says(name, f"{words.AVERAGE}|{words.DAILY}") for name in count_names)
     if is_average or any(says(name, words.PER_DAY) for name in names):
         return False

@@ -51,9 +51,15 @@ def _dates(profile: TableProfile) -> dict[str, tuple[str, str]]:
     spellings = ("{name}-{year}", "{year}年{name}", "{year}년 {name}")
     for spelling in spellings:
         completed = {name: spelling.format(name=name.rstrip("."), year=period.first.year) for name in names}
-        dates = {name: (text, "") for name, text in completed.items() if parse_moment(text, serials=False)}
-        if len(dates) >= SHORTEST_MONTH:
-            return dates
+        moments = {name: moment for name, text in completed.items() if (moment := parse_moment(text, serials=False))}
+        days = pd.Series([moment.day_first or moment.month_first for moment in moments.values()], dtype="M8[s]")
+        steps = days.diff().dt.days
+        if len(days) >= SHORTEST_MONTH or (steps == 1).sum() >= max(len(days) / 2, 3):
+            years = period.first.year + (steps < -300).cumsum()  # On from December to January.
+            return {
+                name: (spelling.format(name=name.rstrip("."), year=year), "")
+                for name, year in zip(moments, years, strict=True)
+            }
     return {}
 
 

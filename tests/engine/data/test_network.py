@@ -32,3 +32,8 @@ def test_a_schematic_spaces_neighbours_evenly_and_overlaps_no_stations():
     at = places.index.get_loc
     assert all(0.7 < apart[at(one), at(other)] < 1.4 for one, other in metro.links)
     assert apart[np.triu_indices(len(places), 1)].min() > 0.4
+
+
+def test_a_branch_has_its_trunks_colour():
+    colors = network(**{"7": "ABC", "7 (2)": "BD", "8 (2)": "DE"}).colors
+    assert colors["7"] == colors["7 (2)"] != colors["8 (2)"]

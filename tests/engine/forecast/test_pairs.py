@@ -110,7 +110,7 @@ def test_entries_at_another_interval_with_riders_who_never_tap_out():
     table = backtest(dataset, "od", create("auto"), test_days=1, horizon=1)
     by_hour = table.groupby("time")[["forecast", "actual"]].sum()
     np.testing.assert_allclose(by_hour["forecast"], by_hour["actual"], rtol=0.08)
-    with pytest.raises(BadRequest, match="at one --interval"):
+    with pytest.raises(BadRequest, match="at one `interval`"):
         forecast(dataset, "entries", create("path-lstm"), horizon=1)
 
 

@@ -98,7 +98,7 @@ OVERSIZED = {
     "Stations": ("a.csv", text("time,station,entries", "2026-03-16,Stop {},1".format, 3001), "3,001 stations"),
     "Years": (
         "a.csv",
-        text("time,station,entries", lambda at: f"{1970 + at // 4}-0{1 + at % 4 * 2}-01,A,1", 208),
+        text("time,station,entries", lambda at: f"{1970 + at // 4}-0{1 + at % 4 * 2}-02 08:00,A,1", 208),
         "50 years",
     ),
     "A number": ("a.csv", text("time,station,entries", lambda _: "2026-03-16,A,1e12", 1), "is too large"),

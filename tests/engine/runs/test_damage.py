@@ -98,7 +98,7 @@ def test_a_folder_that_was_copied_by_hand_hides_neither_dataset(workspace, folde
 def test_a_damaged_marker_is_written_again(workspace, folder, harm):
     harm(marker := workspace.home / "workspace.json")
     assert Workspace().names() == ["demo", "metro", "neighbour"]
-    assert json.loads(marker.read_bytes()) == {"format": 1}
+    assert json.loads(marker.read_bytes()) == {"format": 2}
 
 
 @pytest.mark.parametrize(

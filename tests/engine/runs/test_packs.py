@@ -135,9 +135,9 @@ def test_a_pack_that_lacks_something_stores_nothing(workspace, packed, changes):
 
 def test_a_newer_pack_or_dataset_is_refused_by_name(packed):
     with pytest.raises(BadFile, match=r"metro\.faregate: a newer Faregate stored its dataset\. Upgrade"):
-        faregate.unpack(rewritten(packed, manifest_with(packed, format=2, novelty=1)))
+        faregate.unpack(rewritten(packed, manifest_with(packed, format=3, novelty=1)))
     with pytest.raises(BadFile, match=r"metro\.faregate: a newer Faregate packed it\. Upgrade"):
-        faregate.unpack(rewritten(packed, {"faregate.json": '{"format": 2}', "novelty": ""}, zipfile.ZIP_DEFLATED))
+        faregate.unpack(rewritten(packed, {"faregate.json": '{"format": 3}', "novelty": ""}, zipfile.ZIP_DEFLATED))
 
 
 @pytest.mark.parametrize("limit", ["MAX_MEMBERS", "MAX_INDEX_BYTES", "MAX_JSON_BYTES", "MAX_TABLE_BYTES"])
