@@ -47,7 +47,7 @@ def _holds_directions(profile: TableProfile, column: str) -> bool:
     actions = [known_action(text, profile.options) for text in profile.texts(column)]
     is_most = actions.count("entry") + actions.count("exit") >= 0.6 * max(len(actions), 1)
     are_places = most(profile, column, lambda text: says(text, "north|south|east|west|main|side|[a-d]|\\d+"), 1)
-    return is_most and not are_places
+    return is_most and (bool(profile.options.values) or not are_places)
 
 
 def assign_split_keys(profile: TableProfile, columns: ColumnMap, labels: list[str]) -> None:

@@ -54,7 +54,7 @@ def _dates(profile: TableProfile) -> dict[str, tuple[str, str]]:
         moments = {name: moment for name, text in completed.items() if (moment := parse_moment(text, serials=False))}
         days = pd.Series([moment.day_first or moment.month_first for moment in moments.values()], dtype="M8[s]")
         steps = days.diff().dt.days
-        if len(days) >= SHORTEST_MONTH or (steps == 1).sum() >= max(len(days) / 2, 3):
+        if len(days) >= SHORTEST_MONTH or (steps == 1).sum() >= max(len(days) / 2, 2):
             years = period.first.year + (steps < -300).cumsum()  # On from December to January.
             return {
                 name: (spelling.format(name=name.rstrip("."), year=year), "")

@@ -59,17 +59,18 @@ def read(profile: TableProfile, columns: ColumnMap) -> pd.DataFrame:
 
 def _on_a_24_hour_clock(hours: dict[str, tuple[str, str]]) -> dict[str, tuple[str, str]]:
     """In `11-12, 12-1, 1-2` the afternoon has no pm. Under a tag such as `until`, each time is its hour's end."""
-    starts = clock_starts(list(dict.fromkeys(label for label, _ in hours.values())))
-    seconds = np.array(list(starts.values()))
-    if len(starts) < 3 or any(label not in starts for label, _ in hours.values()):
+    labels = list(dict.fromkeys(label for label, _ in hours.values()))
+    starts = clock_starts(labels)
+    if len(starts) < max(len(labels), 3):
         return hours
+    seconds = np.array([starts[label] for label in labels])
     if all(says(tag, f"{words.END}|he") for _, tag in hours.values()):
         seconds -= seconds[1] - seconds[0]
     elif seconds.max() < 13 * 3600 and (np.diff(seconds) < 0).any():
         seconds = seconds[0] + np.concatenate([[0], (np.diff(seconds) % (12 * 3600)).cumsum()])
     else:
         return hours
-    clocks = {label: phrases.clock(int(start) // 60) for label, start in zip(starts, seconds, strict=True)}
+    clocks = {label: phrases.clock(int(start) // 60) for label, start in zip(labels, seconds, strict=True)}
     return {name: (clocks[label], tag) for name, (label, tag) in hours.items()}
 
 

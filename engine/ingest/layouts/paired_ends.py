@@ -6,19 +6,20 @@ import pandas as pd
 
 from engine.ingest.formats.table import Table, texts_in
 
+ENDS = ["origin", "destination"]
 BETWEEN = r"\s*(?:→|->|=>|>|–|—)\s*| - | to "
 
 
 def read(table: Table) -> Table:
     """With an origin and a destination in place of that column. Any other table is returned as it is."""
-    if not (column := detect(table.sample)):
+    if set(ENDS) & set(map(str.lower, table.columns)) or not (column := detect(table.sample)):
         return table
 
     def part(rows: pd.DataFrame) -> pd.DataFrame:
         ends = rows[column].astype("str").str.split(BETWEEN, n=1, regex=True, expand=True).reindex(columns=[0, 1])
         ends = ends.fillna("").astype("str").astype("category")
         at = list(rows).index(column)
-        named = ends.set_axis([f"origin ({column})", f"destination ({column})"], axis=1)
+        named = ends.set_axis(ENDS, axis=1)
         return pd.concat([rows.iloc[:, :at], named, rows.iloc[:, at + 1 :]], axis=1)
 
     return replace(table, sample=part(table.sample), load=lambda: part(table.load()), stream=None)

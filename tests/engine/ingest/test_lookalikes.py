@@ -80,7 +80,7 @@ def test_january_after_december_is_in_the_next_year(read_text, text):
 def test_stations_with_codes_like_hours_stay_stations():
     codes = [f"H{number:02}" for number in range(1, 25)]
     pairs = pd.MultiIndex.from_product([DAYS[:2], codes, codes], names=["time", "origin", "destination"])
-    assert read(pairs.to_frame(index=False).assign(trips=3)).od.stations == codes
+    assert list(read(pairs.to_frame(index=False).assign(trips=3)).od.stations) == codes
 
 
 def test_two_unknown_tickets_with_as_many_riders_may_be_directions():
