@@ -10,7 +10,7 @@ from engine.ingest.assembly.names import renamed
 from engine.ingest.counts.records import Counts
 from engine.ingest.counts.summing import sum_parts
 from engine.ingest.ledger import Ledger
-from engine.ingest.networks.directory import as_directory
+from engine.ingest.networks.directory import NO_STATIONS, as_directory
 from engine.ingest.rows import has_repeats
 
 
@@ -26,7 +26,7 @@ class Findings:
     earlier_readings: tuple[Reading, ...] = ()
     earlier_lookalikes: dict[str, str] = field(default_factory=dict)
     """Still undecided. Once stored they share a table, and would pass for two stations."""
-    directory: pd.DataFrame | None = None
+    directory: pd.DataFrame = field(default_factory=NO_STATIONS.copy)
     """Its stations' names, codes and places, beside what each of `counts` says of them."""
     is_stored: bool = False
     """It is the version that the new files are added to."""
@@ -62,7 +62,7 @@ class Findings:
         self.tables = {part: renamed(table, labels) for part, table in self.tables.items()}
         if "attributes" in self.tables:
             self.tables["attributes"] = self.tables["attributes"].groupby("station", sort=False).mean().reset_index()
-        self.directory = as_directory(renamed(as_directory(self.directory), labels))
+        self.directory = as_directory(renamed(self.directory, labels))
         undecided = {name: labels.get(other, other) for name, other in self.earlier_lookalikes.items()}
         self.earlier_lookalikes = {name: other for name, other in undecided.items() if name not in (other, *labels)}
 
@@ -103,7 +103,7 @@ class Findings:
         self.earlier_readings += later.earlier_readings
         self.earlier_lookalikes = self.earlier_lookalikes | later.earlier_lookalikes
         self.replaces_network |= later.replaces_network
-        if later.directory is not None:
+        if len(later.directory):
             self.directory = as_directory(self.directory, later.directory)
             if later.is_stored:
                 self.earlier_stations = frozenset(later.directory["station"])

@@ -12,7 +12,7 @@ from engine.data.network import km_between
 from engine.ingest.assembly import names
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.counts.records import Counts
-from engine.ingest.networks.directory import as_directory, bare_code
+from engine.ingest.networks.directory import bare_code
 from engine.ingest.networks.namesakes import FAR_KM
 from engine.ingest.options import ImportOptions
 
@@ -25,7 +25,7 @@ def match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptio
     counted = [counts.records for counts in findings.counts if counts.counted_by == "station"]
     groups = [names.names_in(table) for table in (*network, *counted, *others)]
     in_order = list(dict.fromkeys(name for group in groups for name in group))
-    in_use, listed = set(in_order), set(as_directory(findings.directory)["station"])
+    in_use, listed = set(in_order), set(findings.directory["station"])
     earlier = {name: other for name, other in findings.earlier_lookalikes.items() if name in listed and other in in_use}
     by_code = _matches_by_code(findings, in_order)
     known = earlier | {name: other for name, other in by_code.items() if name not in earlier.values()}
@@ -55,7 +55,7 @@ def _merge(findings: Findings, same: dict[str, str]) -> None:
     if not same:
         return
     same = {name: same.get(other, other) for name, other in same.items()}
-    directory = as_directory(findings.directory)
+    directory = findings.directory
     name_of = dict(zip(directory["station"], directory["name"], strict=True))
     kept = [same.get(station, station) for station in directory["station"]]
     findings.directory = directory.assign(name=[name_of.get(station, station) for station in kept])
@@ -65,7 +65,7 @@ def _merge(findings: Findings, same: dict[str, str]) -> None:
 def _matches_by_code(findings: Findings, in_order: list[str]) -> dict[str, str]:
     """Stations that seem to have changed their name or their code, each to the one that came first."""
     rank = {station: at for at, station in enumerate(in_order)}
-    coded = as_directory(findings.directory).dropna(subset="code")
+    coded = findings.directory.dropna(subset="code")
     coded = coded[coded["station"].isin(in_order)].assign(code=lambda rows: rows["code"].map(bare_code))
     places = coded.groupby("station")[["lat", "lon"]].first()
     matches: dict[str, str] = {}

@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.names import names_in
-from engine.ingest.networks.directory import as_directory, known_places
+from engine.ingest.networks.directory import known_places
 from engine.ingest.networks.stops import as_stops
 
 AXES = ["lat", "lon"]
@@ -15,7 +15,7 @@ def place_stations(findings: Findings) -> None:
 
     With no lines, the stations that have a place are the network.
     """
-    directory = as_directory(findings.directory)
+    directory = findings.directory
     in_use = {name for table in findings.all_tables for name in names_in(table)}
     if findings.replaces_network:
         directory = directory[directory["station"].isin(in_use)].reset_index(drop=True)

@@ -97,10 +97,9 @@ def _has_times(table: Table) -> bool:
         > 1
     ):
         return True
-    return (
-        len(numbers) > 2
-        and sum(bool(month_named(name) or day_type_in(name) or band_start(name)) for name in numbers) > len(numbers) / 2
-    )
+    day_types = [name for name in numbers if day_type_in(name)]
+    other_times = [name for name in numbers if len(numbers) > 1 and (month_named(name) or band_start(name))]
+    return len({*day_types, *other_times}) > len(numbers) / 2
 
 
 def _kind_of_facts(table: Table, options: ImportOptions) -> str | None:

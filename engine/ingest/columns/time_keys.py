@@ -203,7 +203,9 @@ def _holds_day_types(profile: TableProfile, column: str) -> bool:
         return False
     if says(column, f"{words.PLACE}|{words.ORIGIN}|{words.DESTINATION}"):
         return False
-    return says(column, words.DAY_TYPE) or (column not in profile.numeric and most(profile, column, weekdays_in))
+    if column in profile.numeric:  # `Weekday` may number the days, or count their riders.
+        return says(column, words.DAY_TYPE) and not np.any(profile.numbers(column) > 9)
+    return says(column, words.DAY_TYPE) or most(profile, column, weekdays_in)
 
 
 def _are_hours(values: np.ndarray) -> bool:

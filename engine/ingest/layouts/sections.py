@@ -50,6 +50,8 @@ def _side_by_side(table: Table) -> list[Table]:
 
 def _titled_headers(rows: pd.DataFrame) -> dict[int, int]:
     """For each row that repeats the header under a title, the position of that title's first row."""
+    if rows.empty:
+        return {}
     names = [name for name in rows if not name.startswith("Unnamed")]
     is_header = np.mean([rows[name] == REPEAT_NUMBER.sub("", name) for name in names or rows], axis=0) > 0.9
     if not is_header.any():

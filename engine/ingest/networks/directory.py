@@ -9,13 +9,13 @@ import pandas as pd
 COLUMNS = {"station": "str", "name": "str", "code": "str", "scheme": "int64", "lat": "float64", "lon": "float64"}
 """`station` is the unique label that tables use, and has a row for each of its codes. Codes that come from one list,
 such as a feed's stop ids, have one `scheme`."""
+NO_STATIONS = pd.DataFrame(columns=list(COLUMNS)).astype(COLUMNS)
 
 
 def as_directory(*tables: pd.DataFrame | None) -> pd.DataFrame:
     """The rows of those tables with every column, each once. A station with no name is named by its label."""
     given = [table.reindex(columns=list(COLUMNS)).astype(object) for table in tables if table is not None]
-    rows = pd.concat(given, ignore_index=True) if given else pd.DataFrame(columns=list(COLUMNS))
-    rows = rows.fillna({"scheme": 0}).astype(COLUMNS)
+    rows = pd.concat(given or [NO_STATIONS], ignore_index=True).fillna({"scheme": 0}).astype(COLUMNS)
     rows[["name", "code"]] = rows[["name", "code"]].mask(rows[["name", "code"]] == "")
     rows["name"] = rows["name"].fillna(rows["station"])
     rows[["lat", "lon"]] = known_places(rows).groupby(rows["station"]).transform("first")

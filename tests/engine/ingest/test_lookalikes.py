@@ -85,7 +85,7 @@ def test_stations_with_codes_like_hours_stay_stations():
 
 def test_two_unknown_tickets_with_as_many_riders_may_be_directions():
     table = pd.concat([RIDERS.assign(**{"Ticket event": label}) for label in ("Vstup", "Odchod")])
-    table["Passengers"] += range(len(table))
+    table["Passengers"] += list(range(len(table)))
     with pytest.raises(Ambiguous, match="Vstup"):
         read(table)
 
@@ -117,3 +117,9 @@ def test_a_sheet_of_workdays_is_not_joined_to_one_of_all_days(tmp_path):
         read(path)
     assert "Leave out the sheet 'Weekday total'" in [answer.label for answer in raised.value.answers]
     assert answered(lambda **options: read(path, **options), "Leave out the sheet 'Week").total("entries") == 28_800
+
+
+@pytest.mark.parametrize("days", [["Average weekday"], ["Average weekday", "Average Saturday"]])
+def test_types_of_day_are_riders_and_no_facts_about_stations(days):
+    table = pd.DataFrame({"Station": STATIONS, "Month": "2026-03"} | {day: [5210.5, 3100, 880] for day in days})
+    assert read(table).total("entries") == 9190.5 * len(days)
