@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.damage import damage_explained, show_damaged_documents
+from dashboard.ui.state.frame import visiting
 from dashboard.ui.text import explained, plain
 from engine.data.bundled import bundled
 
@@ -33,12 +34,14 @@ def main() -> None:
     st.set_page_config(f"{page.title} · Faregate", str(bundled("icon.svg")), "wide", initial_sidebar_state=280)
     st.html(Path(__file__).with_name("frame.css"))
     st.logo(str(bundled("logo.svg")), size="large", icon_image=str(bundled("icon.svg")))
-    with st.sidebar.container(gap="xsmall"):
-        for link, icon in zip(pages, PAGES.values(), strict=True):
-            st.page_link(link, icon=f":material/{icon}:", width="stretch")
-    with explained(), damage_explained():
-        with st.sidebar:
-            here = session.choose()
+    menu = st.sidebar.container(gap="xsmall")
+    with visiting(page.title), explained(), damage_explained():
+        try:
+            with st.sidebar:
+                here = session.choose()
+        finally:
+            for link, icon in zip(pages, PAGES.values(), strict=True):
+                menu.page_link(link, icon=f":material/{icon}:", width="stretch", query_params=session.in_a_link())
         with st.container():  # Always there, so that the page below keeps its place and its state.
             if here.dataset.manifest.simulated:
                 notice = f"Simulated data: no rider in {plain(here.version.name)} is real"

@@ -4,8 +4,9 @@ import streamlit as st
 
 from dashboard.ui import controls, flows, session
 from dashboard.ui.picks import on_pick
-from dashboard.ui.service import service_panel
+from dashboard.ui.service import learned_shares_notice, service_panel
 from dashboard.ui.show import show, show_tabs
+from dashboard.ui.state import choices
 from dashboard.ui.tdhfn import tdhfn_panel
 from dashboard.views.flows.summary import LoadsSummary, TripsSummary
 from engine.data import words
@@ -21,12 +22,8 @@ def choose_hours(timeline: Timeline) -> dict[str, int]:
     start, end = edges[0], edges[-1]
     if len(hours) > 1:
         # The day's end needs a name of its own where it is the same clock time as its start.
-        def name(edge: int) -> str:
-            return "Close" if edge == edges[-1] else words.clock(edge)
-
-        start, end = st.select_slider(
-            "Time of day", edges, (start, end), format_func=name, key="hours", bind="query-params"
-        )
+        names = {edge: words.clock(edge) for edge in edges} | {edges[-1]: "Close"}
+        start, end = choices.span("Time of day", names, "hours")
         start = min(start, hours[-1])
         end = max(end, edges[edges.index(start) + 1])
     return {"start": 0 if start == edges[0] else start, "end": 2 * DAY if end == edges[-1] else end}
@@ -40,6 +37,8 @@ with st.container(horizontal=True, gap="large", vertical_alignment="center"):
     flows.downloads(when)
 with st.container(), st.spinner("Putting the trips on the trains"):
     show((LoadsSummary if traffic.has_lines else TripsSummary)(**when), lead=True)
+with st.container():
+    learned_shares_notice()
 
 has_history = not (traffic.is_modelled or timeline.is_undated)
 questions: dict[str, Callable[[flows.When], None] | None] = {
@@ -54,7 +53,7 @@ questions: dict[str, Callable[[flows.When], None] | None] = {
     "From entries (TDHFN)": tdhfn_panel if has_history else None,
     "Service": (lambda _: service_panel()) if traffic.has_lines else None,
 }
-show_tabs(questions, when, first=st.query_params.get("open"))
+show_tabs(questions, when)
 if not traffic.has_lines:
     st.info(NO_LINES, icon=":material/info:")
 on_pick(station=controls.station_picker("od"), pair=flows.go_to_pair)

@@ -6,6 +6,13 @@ from dashboard.ui.trust import Tabs
 from dashboard.views.forecast.ahead import ForecastChart
 from dashboard.views.forecast.record import TrackRecord
 from engine.forecast.totals import as_published
+from engine.runs.specs.forecast import Backtest, Forecast
+
+
+def download_whole(spec: Forecast | Backtest) -> None:
+    label, level = f"Whole {spec.task} ({spec.model})", place.level
+    download(label, lambda: as_published(here.result(spec), level), spec.task, spec.target, f"by {level}", spec.model)
+
 
 here = session.current()
 with (question := st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall")):
@@ -25,11 +32,11 @@ with answer:
 
 trust, files = st.container(), st.container(horizontal=True)
 with files:
-    download(f"Whole forecast ({forecast.model})", lambda: as_published(here.result(forecast), place.level), "forecast")
+    download_whole(forecast)
 with trust:
     with st.spinner("Testing on the latest days"):
         render(record := TrackRecord(run=backtest, place=place))
     show(record)
     show_tabs(Tabs(forecast, backtest, place).offered())
 with files:
-    download(f"Whole backtest ({backtest.model})", lambda: as_published(here.result(backtest), place.level), "backtest")
+    download_whole(backtest)

@@ -7,6 +7,7 @@ from dashboard.ui import session
 from dashboard.ui.present import actions
 from dashboard.ui.present.editor import Editor
 from dashboard.ui.show import show_chart, show_facts, show_legend, show_table
+from dashboard.ui.state import choices
 from dashboard.ui.text import explained, plain
 from dashboard.ui.watch import watch
 from engine.data import words
@@ -24,16 +25,10 @@ def state_of(item: Item) -> str:
     return "To prepare" if any(map(is_waiting, item.runs)) else ""
 
 
-def choose_step() -> int:
-    return st.radio(
-        "Steps",
-        range(len(items)),
-        next((at for at, item in enumerate(items) if not item.lacking), 0),
-        format_func=lambda at: plain(f"{at + 1}. {items[at].step.title}"),
-        captions=list(map(state_of, items)),
-        key="step",
-        bind="query-params",
-    )
+def choose_step() -> str:
+    names = {key: plain(f"{at + 1}. {items[at].step.title}") for key, at in positions.items()}
+    first = next((key for key, at in positions.items() if not items[at].lacking), next(iter(names)))
+    return choices.radio("Steps", names, "step", first, context=title, captions=list(map(state_of, items)))
 
 
 def preview(item: Item) -> None:
@@ -54,13 +49,13 @@ def preview(item: Item) -> None:
 here, top = session.current(), st.container()
 shelf = Shelf.of(here)
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    title = st.selectbox("Story", list(shelf.stories()), key="story", bind="query-params", width=200)
-    st.session_state["pin-to"] = title
+    title = choices.select("Story", list(shelf.stories()), "story", width=200)
     editor = Editor(shelf, title)
-    items = outline(editor.story, here)
+    items, positions = outline(editor.story, here), editor.story.by_key()
     told, to_do = [item for item in items if not item.lacking], unfinished(items)
     waiting = list(filter(is_waiting, to_do))
     if to_do:
+        st.session_state["preparing"] = any(run.status().is_active for run in to_do)
         actions.prepare_button(to_do)
     is_presenting = actions.deliver_buttons(title, items, is_ready=bool(told) and not waiting)
     editor.stories()
@@ -77,9 +72,9 @@ with st.container(), explained():
 
 with st.container(horizontal=True, wrap=False, gap="medium"):
     with st.container(width=260):
-        at = choose_step() if items else None
+        key = choose_step() if items else None
         editor.add_topic()
     with st.container(), explained():
-        if at is not None:
-            editor.step(at)
-            preview(items[at])
+        if key is not None:
+            editor.step(key)
+            preview(items[positions[key]])

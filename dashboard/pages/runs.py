@@ -1,9 +1,15 @@
+from functools import partial
+
 import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.controls import TARGET_NAMES
+from dashboard.ui.results import open_result, opened_result, show_result
+from dashboard.ui.state import actions
+from dashboard.ui.state.actions import Action
 from dashboard.ui.text import plain
-from dashboard.ui.watch import label, progress_bar
+from dashboard.ui.typed import as_typed, typed_number
+from dashboard.ui.watch import cancel, label, progress_bar
 from engine.data import words
 from engine.data.words import GB
 from engine.runs import worker
@@ -43,32 +49,44 @@ def under_way() -> None:
                 else:
                     st.error(plain(f"{label(run)}: {status.error}"), icon=":material/error:")
                 st.caption(plain(origin(run)))
-            if not status.is_active and st.button("Try again", key=f"again-{run.key}", icon=":material/replay:"):
-                again = Run.of(workspace, run.request.dataset, run.request.spec)  # Its data may have changed.
-                run.cancel()
-                worker.submit(again)
-                st.rerun()
-            if st.button("Cancel" if status.is_active else "Dismiss", key=f"cancel-{run.key}"):
-                run.cancel()
-                st.rerun()
+            if status.is_active:
+                actions.button("Cancel", partial(cancel, run), run.key)
+            else:
+                actions.button("Try again", partial(try_again, run), run.key, icon=":material/replay:")
+                actions.button("Dismiss", run.cancel, run.key)
 
 
-def set_limit() -> None:
-    cache.set_limit(st.session_state["cache-limit"])
+def try_again(run: Run) -> None:
+    again = Run.of(workspace, run.request.dataset, run.request.spec)  # Its data may have changed.
+    run.cancel()
+    worker.submit(again)
+
+
+def set_limit(text: str) -> str:
+    if gigabytes := typed_number(text, "The limit", 0.01, MAX_LIMIT_GB):
+        cache.set_limit(gigabytes)
     trim_cache(workspace)
+    return f"The cache may take {words.size(cache.limit())}."
+
+
+def empty_cache() -> str:
+    trim_cache(workspace, 0)
+    return "Emptied the cache."
+
+
+def delete(run: Run) -> str:
+    run.delete()
+    return f"Deleted: {label(run)}."
 
 
 def cache_controls() -> None:
-    with st.popover("Size limit", icon=":material/tune:"), st.form("limit", border=False):
+    limiting, gigabytes = Action("Size limit"), cache.limit() / GB
+    with limiting.form("Size limit", "tune"):
         st.write("Past the limit, the results that were used longest ago are deleted.")
-        gigabytes = cache.limit() / GB
-        st.number_input("Limit, in GB", min(gigabytes, 0.01), float(MAX_LIMIT_GB), gigabytes, 0.5, key="cache-limit")
-        st.form_submit_button("Set the limit", type="primary", on_click=set_limit)
-    with st.popover("Empty the cache", icon=":material/delete_sweep:", disabled=not sizes):
-        st.write("Results and trained models will have to be computed again, for everyone who uses this workspace.")
-        st.button(
-            f"Delete {words.plural(len(sizes), 'result')}", type="primary", on_click=trim_cache, args=(workspace, 0)
-        )
+        limit = st.text_input("Limit, in GB", as_typed(gigabytes))
+        limiting.submit("Set the limit", partial(set_limit, limit), type="primary")
+    consequence = f"This deletes {words.plural(len(sizes), 'result')} for everyone who uses this workspace"
+    actions.confirm("Empty the cache", consequence, empty_cache, is_final=True, icon="delete_sweep", disabled=not sizes)
 
 
 def show_cached(run: Run) -> None:
@@ -77,9 +95,31 @@ def show_cached(run: Run) -> None:
         with st.container(gap=None):
             st.write(plain(label(run)))
             st.caption(plain(f"{origin(run)} · took {seconds} · {words.size(sizes.get(run.key, 0))}"))
-        with st.popover("Delete", icon=":material/delete:", type="tertiary", key=f"ask-{run.key}"):
-            st.write(f"Computing it again would take about {seconds}.")
-            st.button("Delete this result", key=f"delete-{run.key}", type="primary", on_click=run.delete)
+        actions.button("Open", partial(open_result, run), run.key, icon=":material/open_in_new:", type="tertiary")
+        consequence = f"This deletes a result that took {seconds}"
+        actions.confirm("Delete", consequence, partial(delete, run), run.key, is_final=True, type="tertiary")
+
+
+def list_all() -> None:
+    failed = f", {len(jobs) - len(active)} failed" if len(jobs) > len(active) else ""
+    st.header(f"{words.plural(len(active), 'run')} under way{failed}, and {cache.describe()}", anchor=False)
+    st.caption(
+        "Runs take turns, and go on when you change page or close the tab. The same request is computed only once."
+    )
+    st.fragment(under_way, run_every=1 if active else None)()
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("Cached results", anchor=False)
+        cache_controls()
+    st.caption(
+        "Each opens at once when it is asked for again. Datasets, scenarios, judgements and stories are kept apart, "
+        "and are never deleted to make room."
+        if cached
+        else "None yet. Repairs, backtests and trained models will be listed here."
+    )
+    page = st.pagination(-(-len(cached) // PAGE_SIZE)) if len(cached) > PAGE_SIZE else 1
+    for run in cached[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
+        show_cached(run)
 
 
 workspace = session.current().workspace
@@ -88,20 +128,7 @@ sizes = {entry.key: entry.size for entry in cache.entries()}
 cached = list_runs(workspace, "cache")[::-1]
 jobs = [run for run in list_runs(workspace, "jobs") if run.status().stage != "done"]
 active = [run for run in jobs if run.status().is_active]
-failed = f", {len(jobs) - len(active)} failed" if len(jobs) > len(active) else ""
-st.header(f"{words.plural(len(active), 'run')} under way{failed}, and {cache.describe()}", anchor=False)
-st.caption("Runs take turns, and go on when you change page or close the tab. The same request is computed only once.")
-st.fragment(under_way, run_every=1 if active else None)()
-
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.subheader("Cached results", anchor=False)
-    cache_controls()
-st.caption(
-    "Each opens at once when it is asked for again. Datasets, scenarios, judgements and stories are kept apart, and "
-    "are never deleted to make room."
-    if cached
-    else "None yet. Repairs, backtests and trained models will be listed here."
-)
-page = st.pagination(-(-len(cached) // PAGE_SIZE)) if len(cached) > PAGE_SIZE else 1
-for run in cached[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]:
-    show_cached(run)
+if opened := opened_result(cached):
+    show_result(opened, origin(opened))
+else:
+    list_all()

@@ -4,6 +4,8 @@ from dashboard.ui import controls, session
 from dashboard.ui.picks import on_pick
 from dashboard.ui.short_names import short_name_editor
 from dashboard.ui.show import show, show_or_stop, show_tabs
+from dashboard.ui.state import choices
+from dashboard.ui.state.link import TAB
 from dashboard.views.explore.groups import GroupDays, StationGroups
 from dashboard.views.explore.peaks import StationPeaks
 from dashboard.views.explore.stations import StationDay, StationProfile, StationTrend
@@ -33,10 +35,10 @@ def profile() -> None:
         show(by_typical_day)
     with st.container(horizontal=True, gap="large"):
         if has_trips:
-            session.lead_to("Flows", "Its trips on a map", open="One station")
+            session.lead_to("Flows", "Its trips on a map", about="One station", station=station)
         if not dataset.is_undated:
-            session.lead_to("Repair", "Its gaps and their repair", of=station)
-            session.lead_to("Forecast", "Its forecast")
+            session.lead_to("Repair", "Its gaps and their repair", about="Gaps in my data", of=station, gap="")
+            session.lead_to("Forecast", "Its forecast", station=station, **{"for": "station"})
 
 
 def groups() -> None:
@@ -50,7 +52,7 @@ def groups() -> None:
 
 def go_to_station(name: str) -> None:
     controls.station_picker(target)(name)
-    st.session_state["about"] = PROFILE
+    choices.choose(TAB, PROFILE)
 
 
 def peak_hours() -> None:

@@ -6,7 +6,7 @@ from dashboard.ui.text import explained, plain
 from dashboard.ui.watch import is_done
 from dashboard.ui.whatif import answers, draft
 from dashboard.ui.whatif.editor import Editor
-from dashboard.ui.whatif.form import WHOLE
+from dashboard.ui.whatif.form import HALF, WHOLE
 from dashboard.ui.whatif.shelf import shelf
 from dashboard.views.whatif.outcome import FaultSummary
 from dashboard.views.whatif.timetable import LineLoads
@@ -41,8 +41,6 @@ def answer() -> None:
 
 
 edited, top = draft.current(), st.container()
-with top:
-    draft.show_refusal()
 with st.container(horizontal=True, wrap=False, gap="medium"):
     panel, body = st.container(width=WHOLE + 2), st.container()
 with panel:
@@ -51,7 +49,7 @@ with panel:
         editor.first_fault()
     with st.container(horizontal=True, gap="xsmall"):
         editor.settings()
-        shelf(edited)
+        shelf(edited, HALF)
 edited.keep(scenario := edited.scenario)
 with body, explained():
     forecast = forecast_for(session.current().dataset, scenario)

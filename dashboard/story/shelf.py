@@ -43,9 +43,9 @@ class Shelf:
 
     def add(self, title: str, story: Story) -> None:
         with self.workspace.lock("stories"):
-            if title in self.stories():
-                raise BadRequest(f"{self.dataset} already has a story called '{title}'. Choose another title.")
-            self.saved.save(title, story)
+            if title in BUILT_IN:
+                raise BadRequest(f"There is already a story called '{title}'. Choose another name.")
+            self.saved.add(title, story, "a story")
 
     def edit(self, title: str, change: Callable[[Story], Story]) -> Story:
         """Of the story as it is now, so that two people's pins are both kept."""

@@ -12,6 +12,7 @@ from dashboard.views.terms import reworded
 from dashboard.views.view import View
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
+from engine.data.manifest import digest
 from engine.data.record import Record
 from engine.explore.days import Days
 
@@ -72,6 +73,16 @@ Step = Told | Pin
 
 class Story(Record):
     steps: tuple[Step, ...] = ()
+
+    def by_key(self) -> dict[str, int]:
+        """Each step's position, under a key that outlasts a move or a new caption."""
+        positions: dict[str, int] = {}
+        for at, step in enumerate(self.steps):
+            key = step.topic if isinstance(step, Told) else f"{step.view}-{digest(step.fields)[:8]}"
+            while key in positions:
+                key += "+"
+            positions[key] = at
+        return positions
 
     def adding(self, step: Step) -> "Story":
         if len(self.steps) >= MOST_STEPS:

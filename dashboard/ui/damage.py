@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.confirm import ask_first
+from dashboard.ui.state.actions import Action, confirm
 from dashboard.ui.text import plain
 from engine.data.errors import Damaged, FaregateError
 from engine.runs.documents import discard, notice, set_aside
@@ -18,10 +20,11 @@ def show_damaged_documents() -> None:
     for file in set_aside(here.workspace.shelves(here.version.name)):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.warning(plain(notice(file)), icon=":material/warning:")
-            with st.popover("Discard", icon=":material/delete:"):
+            discarding = Action("Discard", file.name)
+            with discarding.popover("Discard", icon=":material/delete:"):
                 st.write("This deletes what remains of it, and cannot be undone.")
                 st.download_button("Download it", file.read_bytes, file.name, key=f"keep-{file.name}")
-                st.button("Discard it", type="primary", key=f"discard-{file.name}", on_click=discard, args=[file])
+                discarding.button("Discard it", partial(_discard, file), type="primary")
 
 
 @contextmanager
@@ -31,8 +34,14 @@ def damage_explained() -> Iterator[None]:
         yield
     except Damaged as error:
         st.error(plain(error.in_page_terms), icon=":material/error:")
-        if (name := st.session_state["dataset"]) != DEMO:
-            ask_first("Delete this dataset", f"This deletes every version of {name}", lambda: session.delete(name))
+        if (name := session.dataset_name()) != DEMO:
+            consequence = f"This deletes every version of {name}"
+            confirm("Delete this dataset", consequence, partial(session.delete, name), is_final=True)
+
+
+def _discard(file: Path) -> str:
+    discard(file)
+    return f"Discarded the damaged file under '{file.parent.name}'."
 
 
 def explain_failed_click(error: Exception) -> bool:

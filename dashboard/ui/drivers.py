@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.ui import controls, judging, session
 from dashboard.ui.show import render, show
+from dashboard.ui.state import choices
 from dashboard.views.drivers import places
 from dashboard.views.drivers.effects import EffectsSummary, EventEffects, HolidayEffects, WeatherEffects
 from dashboard.views.drivers.experts import FactorRanking
@@ -43,14 +44,12 @@ def stations() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         settings: dict[str, Any] = {"target": controls.target(dataset.station_targets), "days": controls.days()}
         if dataset.has("attributes") and not dataset.timeline(settings["target"]).is_daily:
-            settings["time_of_day"] = st.selectbox(
-                "Time of day", list(places.MINUTES), key="time", bind="query-params", width=170
-            )
+            settings["time_of_day"] = choices.select("Time of day", list(places.MINUTES), "time", width=170)
     overall = places.AttributeEffects(**settings)
     attributes = list(overall.places(dataset).overall)
     show(overall, lead=True)
-    attribute = st.selectbox(
-        "On the map", attributes, format_func=places.in_words, key="attribute", bind="query-params", width=200
+    attribute = choices.select(
+        "On the map", {each: places.in_words(each) for each in attributes}, "attribute", width=200
     )
     show(places.AttributeMap(**settings, attribute=attribute))
 
@@ -73,11 +72,7 @@ def _effect_settings() -> dict[str, Any]:
         day_count = len(dataset.timeline(settings["target"]).days)
         if spans := [years for years in (1, 2, 5) if day_count > 365 * years + 90]:
             names = {0: "All of it"} | {years: f"Latest {words.plural(years, 'year')}" for years in spans}
-            settings["years"] = st.selectbox(
-                "History", list(names), format_func=names.__getitem__, key="history", bind="query-params", width=170
-            )
+            settings["years"] = choices.select("History", names, "history", width=170)
         if dataset.has("weather"):
-            settings["hot_celsius"] = st.number_input(
-                "Hot above, °C", 10, 45, HOT_CELSIUS, key="hot", bind="query-params", width=150
-            )
+            settings["hot_celsius"] = choices.number("Hot above, °C", "hot", HOT_CELSIUS, 10, 45, width=150)
     return settings

@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import show
+from dashboard.ui.state import choices
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.repair.experiment import RepairBeforeForecast
 from engine.forecast import experiment
@@ -19,17 +20,8 @@ def experiment_panel() -> None:
         target = controls.target(here.dataset.station_targets)
     experiment.check(timeline := here.dataset.timeline(target))
     with bar:
-        hours = controls.segments(
-            "Hours ahead", {hours: str(hours) for hours in experiment.HORIZONS}, key="hours-ahead"
-        )
-        inputs = st.selectbox(
-            "The network reads",
-            list(INPUTS),
-            format_func=INPUTS.__getitem__,
-            key="reads",
-            bind="query-params",
-            width=250,
-        )
+        hours = choices.segments("Hours ahead", experiment.HORIZONS, "hours-ahead")
+        inputs = choices.select("The network reads", INPUTS, "reads", width=250)
         spec = Experiment.create(target=target, settings=PAPER_SETTINGS | {"inputs": inputs})
         start_button("Run the experiment", run := here.run(spec))
     stage = run.status().stage

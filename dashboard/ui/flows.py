@@ -1,12 +1,15 @@
 """The tabs of the Flows page. Each is given the days and hours that the page is about."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import show, show_or_stop
+from dashboard.ui.state import choices
+from dashboard.ui.state.link import TAB
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.flows.loads import BusiestSections, Interchanges, LoadMap, LoadProfile, TimeBySection
 from dashboard.views.flows.matrix import BiggestChanges, ODChange, ODHeatmap, TopPairs
@@ -45,11 +48,11 @@ def busiest_sections(when: When) -> None:
 
 def along_a_line(when: When) -> None:
     traffic = traffic_of(session.current().dataset)
-    line = controls.choice("Line", list(traffic.paths.sections.by_line().index), key="line", width=300)
+    line = choices.select("Line", list(traffic.paths.sections.by_line().index), "line", width=300)
     show_or_stop(LoadProfile(**when, line=line))
     if not traffic.demand.timeline.is_daily:
         is_one_way = line in traffic.paths.sections.network.one_way_lines
-        outward = is_one_way or controls.segments("Direction", {True: "Out", False: "Back"}, key="direction")
+        outward = is_one_way or choices.segments("Direction", {True: "Out", False: "Back"}, key="direction")
         show(TimeBySection(**when, line=line, outward=outward))
 
 
@@ -58,11 +61,10 @@ def who_goes_where(when: When) -> None:
     show(TopPairs(**when))
 
 
-@st.fragment
 def one_station(when: When) -> None:
     with st.container(horizontal=True):
         about = when | {"station": controls.station("od")}
-        about["leaving"] = controls.segments("Trips", {True: "From it", False: "To it"}, key="way")
+        about["leaving"] = choices.segments("Trips", {True: "From it", False: "To it"}, key="way")
     has_map = session.current().dataset.network
     left, right = st.columns([11, 9], gap="medium") if has_map else (None, st.container())
     if left:
@@ -101,7 +103,7 @@ def against_forecast(when: When) -> None:
         target: Target = controls.target(["sections", "od"] if traffic.has_lines else ["od"])
         series = controls.section() if target == "sections" else controls.series("od")
         names = sorted(forecasters_for(dataset, target), key=lambda name: name != "profile")
-        model = st.selectbox("Model", names, key="flow-forecaster", bind="query-params", width=150)
+        model = choices.select("Model", names, "flow-forecaster", width=150)
         spec = Backtest.create(target=target, model=model, test_days=usual_test_days(dataset, target))
         run, is_quick = here.run(spec), FORECASTERS[model].is_quick
         stage = run.status().stage
@@ -120,7 +122,7 @@ def downloads(when: When) -> None:
 
     def offer(label: str, name: str, content: Callable[..., bytes], lacking: str | None = None) -> None:
         look: dict[str, Any] = {"icon": ":material/download:", "on_click": "ignore", "width": "stretch"}
-        name = here.file_name(f"modelled-{name}" if traffic.is_modelled else name)
+        name = here.file_name("modelled" if traffic.is_modelled else "", Path(name).stem, ending=Path(name).suffix)
         st.download_button(label, lambda: content(dataset, **when), name, disabled=bool(lacking), help=lacking, **look)
 
     with st.popover("Export", icon=":material/download:"):
@@ -133,9 +135,10 @@ def downloads(when: When) -> None:
 
 def go_to_pair(ends: list[str]) -> None:
     if set(ends) <= set(traffic_of(session.current().dataset).demand.stations):
-        st.session_state.update(station=ends[0], to=ends[1], about=PAIR_TAB)
+        for key, value in {"station": ends[0], "to": ends[1], TAB: PAIR_TAB}.items():
+            choices.choose(key, value)
 
 
 def _by_line() -> bool:
     has_lines = traffic_of(session.current().dataset).has_lines
-    return has_lines and controls.segments("By", {False: "Station", True: "Line"}, key="by")
+    return has_lines and choices.segments("By", {False: "Station", True: "Line"}, key="by")

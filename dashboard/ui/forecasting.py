@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import controls, session
+from dashboard.ui.state import choices
 from dashboard.ui.text import plain
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.series import Place
@@ -35,28 +36,17 @@ def choose_place(target: Target) -> Place:
         return Place(level="network")
     series = "Pair" if target == "od" else dataset.manifest.counted_by.capitalize()
     names = {"station": series, "line": "Line", "network": "Network"}
-    level = st.selectbox(
-        "For", levels_of(dataset), format_func=names.__getitem__, key="for", bind="query-params", width=110
-    )
+    level = choices.select("For", {level: names[level] for level in levels_of(dataset)}, "for", width=110)
     if level == "line":
-        line = st.selectbox("Line", lines_of(dataset, target), key="line", bind="query-params", width=200)
-        return Place(level=level, series=(line,))
+        return Place(level=level, series=(choices.select("Line", lines_of(dataset, target), "line", width=200),))
     return Place(level=level, series=controls.series(target) if level == "station" else ())
 
 
 def choose_horizon(target: Target) -> int:
     dataset = session.current().dataset
     usual, timeline = horizons.usual_horizons(dataset, target), dataset.timeline(target)
-    name = st.selectbox(
-        "Horizon",
-        list(usual),
-        list(usual).index("week" if timeline.is_daily else "tomorrow"),
-        format_func=lambda name: horizons.horizon_in_words(name, timeline),
-        key="horizon",
-        bind="query-params",
-        width=160,
-    )
-    return usual[name]
+    names = {name: horizons.horizon_in_words(name, timeline) for name in usual}
+    return usual[choices.select("Horizon", names, "horizon", "week" if timeline.is_daily else "tomorrow", width=160)]
 
 
 def stand_in(target: Target, horizon: int) -> Forecast:
@@ -68,11 +58,9 @@ def choose_step(target: Target, result: pd.DataFrame) -> int | None:
     rows, interval = at_level(result, "network"), session.current().dataset.timeline(target).interval
     if len(rows) == 1:
         return None
-    names = {0: "The peak"} | {
-        step: words.moment(time, interval) for step, time in zip(rows["step"], rows["time"], strict=True)
-    }
-    step = st.selectbox("At", list(names), format_func=names.__getitem__, key="at", bind="query-params", width=180)
-    return step or None
+    steps = dict(zip(rows["time"], rows["step"].tolist(), strict=True))
+    names = {"peak": "The peak"} | {time: words.moment(time, interval) for time in steps}
+    return steps.get(choices.select("At", names, "at", width=180))
 
 
 def choose_model(target: Target, horizon: int) -> tuple[Forecast, Backtest]:
@@ -100,14 +88,9 @@ def _requests(target: Target, horizon: int) -> tuple[Forecast, Backtest]:
     model = controls.model(forecasters_for(dataset, target), "forecaster")
     with st.popover("Settings", icon=":material/tune:"):
         request = {"target": target, "model": model, "settings": controls.settings(model, FORECASTERS[model])}
-        test_days = st.number_input(
-            "Test days",
-            1,
-            value=horizons.usual_test_days(dataset, target),
-            key="test-days",
-            bind="query-params",
-            help="The latest days, forecast without having been seen, to show how good the model is.",
-        )
+        about = "The latest days, forecast without having been seen, to show how good the model is."
+        usual = horizons.usual_test_days(dataset, target)
+        test_days = choices.number("Test days", "test-days", usual, 1, context=target, help=about)
     reach, most_steps = horizons.testable(dataset, target, horizon, test_days)
     backtest = Backtest.create(**request, horizon=reach, most_steps=most_steps, test_days=test_days)
     return Forecast.create(**request, horizon=horizon), backtest
@@ -119,7 +102,7 @@ def _choose_training(forecast: Forecast) -> Forecast:
         return forecast
     options = {"This data": None} | {f"Version {version.number}": version for version in versions}
     text = "A model that was trained on an earlier version forecasts from the latest counts, without retraining."
-    chosen = st.selectbox("Trained on", list(options), key="trained-on", bind="query-params", help=text, width=140)
+    chosen = choices.select("Trained on", list(options), "trained-on", help=text, width=140)
     return forecast.model_copy(update={"trained_on": options[chosen]})
 
 

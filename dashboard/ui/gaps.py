@@ -1,11 +1,15 @@
 """The Repair page's real gaps: what was found, the user's verdicts, and the repair."""
 
+from functools import partial
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import download, show
-from dashboard.ui.text import plain, toasted
+from dashboard.ui.state import choices, visit
+from dashboard.ui.state.actions import Action
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.repair.gaps import GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
@@ -47,12 +51,9 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
         with st.popover("Settings", icon=":material/tune:"):
             settings = controls.settings(model, IMPUTERS[model])
         start = st.container(width="content")
-        accept = gaps.is_suspect.any() and st.checkbox(
-            f"Also the {words.plural(gaps.is_suspect.sum(), 'outage')} that I have not confirmed",
-            key="accept",
-            bind="query-params",
-            help="Otherwise zeros and low counts stay as they were recorded.",
-        )
+        label = f"Also the {words.plural(gaps.is_suspect.sum(), 'outage')} that I have not confirmed"
+        about = "Otherwise zeros and low counts stay as they were recorded."
+        accept = bool(gaps.is_suspect.any()) and choices.switch(label, "accept", is_box=True, help=about)
     spec = Repair.create(target=target, model=model, settings=settings, accept_gaps=accept, verdicts=gaps.verdicts)
     run = here.run(spec)
     stage = "done" if IMPUTERS[model].is_quick else run.status().stage
@@ -63,46 +64,65 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
         return None
     show(RepairOutcome(run=spec))
     with st.container(horizontal=True):
-        with st.popover("Save as a new version", icon=":material/save:"), st.form("save-repair", border=False):
-            name = "demo, repaired" if here.version.name == DEMO else here.version.name
-            st.text_input(
-                "Dataset", name, MAX_NAME_LENGTH, key=f"save-{here.version.name}", help="Its earlier versions stay."
-            )
-            st.form_submit_button("Save, and use it on every page", on_click=_save, args=[spec])
-        download("All counts, repaired", lambda: here.result(spec), "repaired")
+        _offer_to_save(spec)
+        download("All counts, repaired", lambda: here.result(spec), "repaired", target, model)
     return spec
 
 
-@toasted()
-def _save(spec: Repair) -> None:
+def _offer_to_save(spec: Repair) -> None:
     here = session.current()
-    name = st.session_state[f"save-{here.version.name}"]
-    saved = store_repaired(here.workspace, here.version, spec, here.result(spec), name)
-    session.switch_to(saved.name)
-    st.toast(plain(f"Saved as {saved}."), icon=":material/check:")
+    source, saving = here.version, Action("Save", here.run(spec).key)
+    is_latest = source.name != DEMO and source.number == here.workspace.find(source.name).number
+    with saving.form("Save as a new version", "save", width=340):
+        suggested = source.name if is_latest else here.workspace.free_name(f"{source.name[:60]}, repaired")
+        name = st.text_input("Dataset", suggested, MAX_NAME_LENGTH)
+        st.caption("Under its own name, its earlier versions stay. A new name gets a copy of all that you have saved.")
+        result = here.result(spec)
+
+        def save() -> str:
+            saved = store_repaired(here.workspace, source, spec, result, name)
+            session.switch_to(saved.name)
+            return f"Saved as {saved}."
+
+        saving.submit("Save, and use it on every page", save)
 
 
 def _choose_gap(target: Target, gaps: Gaps) -> pd.Series:
     """With buttons to confirm or overrule its cause."""
-    listed, interval = gaps.outages_first(), gaps.panel.timeline.interval
-    # A link from a station's profile puts that station's gaps first.
-    listed = listed.iloc[(listed["station"] != st.query_params.get("of")).argsort(kind="stable")][:MOST_LISTED]
-    names = [f"{gap.station}, {words.during(gap.start, gap.end, interval)}" for gap in listed.itertuples()]
+    listed, interval, link = gaps.outages_first(), gaps.panel.timeline.interval, visit.current().link
+    listed.index = listed["station"].astype(str) + "~" + listed["start"].dt.strftime("%Y-%m-%dT%H:%M")
+    listed = listed[~listed.index.duplicated()]
+    # A station's profile leads here with its own gaps first. One that a link names is never cut off.
+    station = choices.implied("Station", ["", *gaps.panel.names], "of")
+    listed = listed.iloc[(listed["station"] != station).argsort(kind="stable")]
+    listed = listed[(np.arange(len(listed)) < MOST_LISTED) | (listed.index == link.asked("gap"))]
+    names = {gap.Index: f"{gap.station}, {words.during(gap.start, gap.end, interval)}" for gap in listed.itertuples()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        gap = listed.iloc[names.index(st.selectbox("Gap", names, key="gap", bind="query-params", width=400))]
-        verdict = Verdict(target=target, **gap[["station", "start", "end", "cause"]])
-        book = verdict_book(session.current().workspace, session.current().version)
-        for cause in Cause:
-            is_current = cause == gap["cause"]
-            st.button(
-                f"{'Confirm' if is_current and not gap['confirmed'] else 'It was a'} {cause.in_words}",
-                key=f"verdict-{cause}",
-                icon=":material/check:" if is_current and gap["confirmed"] else None,
-                type="primary" if is_current and not gap["confirmed"] else "secondary",
-                disabled=bool(is_current and gap["confirmed"]),
-                on_click=book.save,
-                args=[verdict.title, verdict.model_copy(update={"cause": cause})],
-            )
-        if gap["confirmed"]:
-            st.button("Undo", type="tertiary", on_click=book.delete, args=[verdict.title])
+        key = choices.select("Gap", names, "gap", width=400)
+        _verdict_buttons(target, gap := listed.loc[key], names[key])
     return gap
+
+
+def _verdict_buttons(target: Target, gap: pd.Series, name: str) -> None:
+    verdict = Verdict(target=target, **gap[["station", "start", "end", "cause"]])
+    book, judging = verdict_book(session.current().workspace, session.current().version), Action(verdict.title)
+
+    def judge(cause: Cause | None) -> str:
+        choices.choose("gap", gap.name)  # Its place in the list may change.
+        if cause is None:
+            book.delete(verdict.title)
+            return f"Took back your verdict on {name}."
+        book.save(verdict.title, verdict.model_copy(update={"cause": cause}))
+        return f"{name} was a {cause.in_words}."
+
+    for cause in Cause:
+        is_current = cause == gap["cause"]
+        judging.button(
+            f"{'Confirm' if is_current and not gap['confirmed'] else 'It was a'} {cause.in_words}",
+            partial(judge, cause),
+            icon=":material/check:" if is_current and gap["confirmed"] else None,
+            type="primary" if is_current and not gap["confirmed"] else "secondary",
+            disabled=bool(is_current and gap["confirmed"]),
+        )
+    if gap["confirmed"]:
+        judging.button("Take it back", partial(judge, None), type="tertiary")

@@ -7,33 +7,45 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.confirm import ask_first
 from dashboard.ui.show import download
-from dashboard.ui.text import plain
+from dashboard.ui.state import actions, choices
+from dashboard.ui.state.actions import Action
+from dashboard.ui.typed import as_typed, typed_number
 from engine.data import words
 from engine.data.errors import FaregateError
+from engine.data.manifest import digest
 from engine.incidents.log import Incident, as_table, from_table
 from engine.runs.incidents import change_log
+
+GRADES, HIGHEST_GRADE = ("level", "score"), 9
 
 
 def choose(log: list[Incident], suggested: list[Incident]) -> Incident:
     dataset = session.current().dataset
     interval = dataset.timeline(dataset.station_targets[0]).interval
-    names: dict[str, Incident] = {}
-    for number, each in enumerate((*log, *suggested), 1):
-        name = f"{each.place}, {words.during(each.start, each.end, interval)}"
-        if number > len(log):
-            name = f"Suggested: {name}"
-        names[f"{name} ({number})" if name in names else name] = each
-    if not names:
+    incidents = _by_key([*log, *suggested])
+    if not incidents:
         raise FaregateError("No incident is known. Add one to the log above, or import a log on the Data page.")
+    titles = {key: f"{each.place}, {words.during(each.start, each.end, interval)}" for key, each in incidents.items()}
+    names = {key: title if incidents[key] in log else f"Suggested: {title}" for key, title in titles.items()}
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen = names[st.selectbox("Incident", list(names), key="incident", bind="query-params", width=560)]
+        key = choices.select("Incident", names, "incident", width=560)
+        chosen, title = incidents[key], titles[key]
+
+        def add() -> str:
+            _change([], [chosen])
+            choices.choose("incident", key)  # Its place in the list changes.
+            return f"Added {title} to the log."
+
+        def remove(verb: str) -> str:
+            _change([chosen], [])
+            return f"{verb} {title}."
+
         if chosen in log:
-            ask_first("Delete", "This takes the incident out of the log", partial(_change, [chosen], []))
+            actions.confirm("Delete", f"This takes {title} out of the log", partial(remove, "Deleted"), chosen)
         else:
-            st.button("Add to the log", type="primary", on_click=_change, args=([], [chosen]))
-            ask_first("Dismiss", "This stops it being suggested", partial(_change, [chosen], []))
+            actions.button("Add to the log", add, chosen, type="primary")
+            actions.confirm("Dismiss", f"This stops {title} being suggested", partial(remove, "Dismissed"), chosen)
     return chosen
 
 
@@ -41,32 +53,50 @@ def edit_log(log: list[Incident]) -> None:
     """Rows are changed and added here. One is deleted only by its own button, which asks first."""
     here, table, column = session.current(), as_table(log), st.column_config
     dataset = here.dataset
-    choices = {"line": list(dataset.network.lines) if dataset.network else []}
-    choices |= dict.fromkeys(["from", "to", "station"], sorted(dataset.busiest_first(dataset.station_targets[0])))
+    places = {"line": list(dataset.network.lines) if dataset.network else []}
+    places |= dict.fromkeys(["from", "to", "station"], sorted(dataset.busiest_first(dataset.station_targets[0])))
     config: dict[str, Any] = {
         "start": column.DatetimeColumn("Start", format="YYYY-MM-DD HH:mm", required=True),
         "end": column.DatetimeColumn("End", format="YYYY-MM-DD HH:mm"),
         **{
             name: column.SelectboxColumn(name.title(), options=list(dict.fromkeys([*known, *table[name].dropna()])))
-            for name, known in choices.items()
+            for name, known in places.items()
         },
-        "level": column.NumberColumn("Level", min_value=0, max_value=9, help="The capacity lost, in ninths."),
-        "score": column.NumberColumn("Score", min_value=0, max_value=9, help="An expert's grade."),
+        # A column of numbers would drop 3,5 without a word.
+        "level": column.TextColumn("Level", help="The capacity lost, in ninths."),
+        "score": column.TextColumn("Score", help="An expert's grade, from 0 to 9."),
         "description": "Description",
     }
-    with st.form(f"log-{here.version.name}", border=False):
+    saving = Action("Save the log")
+    with st.form(saving.key, border=False):
+        grades = {name: table[name].map(as_typed, na_action="ignore").astype("str") for name in GRADES}
         edited: pd.DataFrame = st.data_editor(
-            table, column_config=config, num_rows="add", hide_index=True, placeholder=""
+            table.assign(**grades), column_config=config, num_rows="add", hide_index=True, placeholder=""
         )
-        if st.form_submit_button("Save the log"):
-            try:
-                rows = from_table(edited.astype(table.dtypes))
-                _change([each for each in log if each not in rows], [each for each in rows if each not in log])
-            except FaregateError as error:
-                st.error(plain(f"Nothing was saved. {error}"))
-            else:
-                st.rerun()
+        saving.submit("Save the log", partial(_save_log, log, edited), can_undo=True)
     download("The log", lambda: table, "incidents")
+
+
+def _save_log(log: list[Incident], edited: pd.DataFrame) -> str:
+    grades = {
+        name: [typed_number(text, f"The log's {name}", 0, HIGHEST_GRADE) for text in edited[name].fillna("")]
+        for name in GRADES
+    }
+    rows = from_table(edited.assign(**grades).astype(as_table([]).dtypes))
+    new = [each for each in rows if each not in log]
+    if not new and set(rows) == set(log):
+        return "The log had no changes to save."
+    _change([each for each in log if each not in rows], new)
+    return f"Saved the log, with {words.plural(len(new), 'incident')} added or changed."
+
+
+def _by_key(incidents: list[Incident]) -> dict[str, Incident]:
+    """A link goes on finding one when it is added to the log, graded or described."""
+    keyed: dict[str, Incident] = {}
+    for incident in incidents:
+        key = f"{incident.start:%Y-%m-%dT%H:%M}~{incident.place}"
+        keyed[f"{key}~{digest(incident.model_dump_json())}" if key in keyed else key] = incident
+    return keyed
 
 
 def _change(old: list[Incident], new: list[Incident]) -> None:

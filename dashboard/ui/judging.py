@@ -1,20 +1,25 @@
 """The editor in which experts compare factors, two at a time. Every click is saved."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.confirm import ask_first
 from dashboard.ui.show import render, show
+from dashboard.ui.state import actions, choices
+from dashboard.ui.state.actions import Action
+from dashboard.ui.state.fields import field
 from dashboard.ui.text import plain
 from dashboard.views.drivers.experts import ExpertConsistency, in_words
 from engine.data import words
+from engine.data.errors import BadRequest
 from engine.data.manifest import digest
 from engine.drivers.ahp import ACCEPTABLE_RATIO, MOST_FACTORS, SCALE, Comparisons, Expert, Factors
 from engine.drivers.effect import Factor
 from engine.runs.documents import Documents
-from engine.runs.workspace import MAX_NAME_LENGTH
+from engine.runs.workspace import MAX_NAME_LENGTH, tidy
 
 UNMEASURED = ("Fares", "Road congestion", "Train frequency")
 FEWEST_OFFERED = 4
@@ -44,24 +49,21 @@ def editor(names: tuple[str, ...]) -> None:
             f"{words.plural(max(len(names) - 1, 1), 'answer')} give a ranking to put beside the data's; more check it."
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Expert", list(panel), key="expert", bind="query-params", width=240) if panel else None
-        with st.form("add-expert", clear_on_submit=True, border=False, width=380):
-            row = st.container(horizontal=True, vertical_alignment="bottom")
-            row.text_input("New expert", max_chars=MAX_NAME_LENGTH, key="new-expert", placeholder="A name or a role")
-            row.form_submit_button("Add", icon=":material/person_add:", on_click=_add, args=[names])
+        name = choices.select("Expert", list(panel), "expert", width=240) if panel else None
+        adding = Action("Add an expert")
+        with st.form(adding.key, border=False, width=380), st.container(horizontal=True, vertical_alignment="bottom"):
+            new = st.text_input("New expert", max_chars=MAX_NAME_LENGTH, placeholder="A name or a role")
+            adding.submit("Add", partial(_add, new, names), icon=":material/person_add:")
         with st.popover("Factors", icon=":material/tune:"):
-            st.session_state["factors"] = list(names)
-            st.multiselect(
-                "What every expert compares. Type to add your own.",
-                list(dict.fromkeys([*map(str, Factor), *UNMEASURED, *names])),
-                key="factors",
-                max_selections=MOST_FACTORS,
-                accept_new_options=True,
-                on_change=lambda: _save_factors(st.session_state["factors"]),
-                width=460,
-            )
+            offered = list(dict.fromkeys([*map(str, Factor), *UNMEASURED, *names]))
+            look: dict[str, Any] = {"max_selections": MOST_FACTORS, "accept_new_options": True, "width": 460}
+            box = partial(st.multiselect, "What every expert compares. Type to add your own.", offered, **look)
+            field(box, "factors", list(names), _save_factors, offers=session.current().version.name)
         if name:
-            ask_first("Remove", f"This removes {name} and their answers", lambda: experts().delete(name))
+            actions.confirm("Remove", f"This removes {name} and their answers", partial(_remove, name))
+    with st.container():
+        if len(names) > 1:
+            _say_who_is_left_out(panel, names)
     if len(names) < 2:
         st.info("Choose at least two factors to compare.", icon=":material/info:")
     elif name:
@@ -74,6 +76,15 @@ def editor(names: tuple[str, ...]) -> None:
             st.dataframe(render(view).table, hide_index=True)
 
 
+def _say_who_is_left_out(panel: dict[str, Expert], names: tuple[str, ...]) -> None:
+    """As they all are, for a while, when a factor is added."""
+    lacking = {name: expert.compare(names).unlinked for name, expert in panel.items() if expert.judgements}
+    if left_out := [name for name, unlinked in lacking.items() if unlinked]:
+        unjudged = words.listing(dict.fromkeys(factor for name in left_out for factor in lacking[name]))
+        text = f"The ranking above leaves out {words.listing(left_out, 12)}, until their answers take in {unjudged}."
+        st.warning(plain(text), icon=":material/warning:")
+
+
 def _questions(name: str, answers: Comparisons) -> None:
     st.subheader("Which of each pair moves ridership more, and how many times as much?", anchor=False)
     st.caption(
@@ -83,21 +94,15 @@ def _questions(name: str, answers: Comparisons) -> None:
     with st.container(border=True, height=310 if len(answers.pairs) > 6 else "content", gap="xsmall"):
         for pair in answers.pairs:
             first, second = (answers.factors[each] for each in pair)
-            key = f"pair-{digest([name, first, second])}"
-            st.session_state[key] = next((step for step in SCALE if abs(step - answers.matrix[pair]) < 1e-9), None)
-            row = st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False)
-            row.text(first, width=115, text_alignment="right")
-            row.segmented_control(
-                plain(f"{first} against {second}"),
-                SCALE,
-                format_func=STEPS.__getitem__,
-                key=key,
-                on_change=_clicked,
-                args=[key, name, first, second],
-                label_visibility="collapsed",
-                size="small",
-            )
-            row.text(second, width=115)
+            answer = next((step for step in SCALE if abs(step - answers.matrix[pair]) < 1e-9), None)
+            with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+                st.text(first, width=115, text_alignment="right")
+                label = plain(f"{first} against {second}")
+                look: dict[str, Any] = {"format_func": STEPS.__getitem__, "label_visibility": "collapsed"}
+                scale = partial(st.segmented_control, label, SCALE, size="small", **look)
+                about = session.current().version.name, name, first, second
+                field(scale, f"pair-{digest(about)}", answer, partial(_judge, name, first, second))
+                st.text(second, width=115)
 
 
 def _misfit(name: str, answers: Comparisons) -> None:
@@ -108,9 +113,14 @@ def _misfit(name: str, answers: Comparisons) -> None:
             f"which would bring the consistency ratio from {words.percent(answers.consistency_ratio)} to "
             f"{words.percent(misfit.ratio_if_changed)}."
         )
+
+        def change() -> str:
+            _judge(name, fitting.first, fitting.second, fitting.times)
+            return f"Changed the answer of {name} to “{in_words(fitting)}”."
+
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             (st.warning if answers.consistency_ratio > ACCEPTABLE_RATIO else st.info)(plain(advice))
-            st.button("Change it", on_click=_judge, args=[name, fitting.first, fitting.second, fitting.times])
+            actions.button("Change it", change, name, fitting, can_undo=True)
 
 
 def _factor_lists() -> Documents[Factors]:
@@ -122,17 +132,21 @@ def _save_factors(names: Sequence[str]) -> None:
     _factor_lists().save("factors", Factors(names=tuple(names)))
 
 
-def _add(names: tuple[str, ...]) -> None:
+def _add(name: str, names: tuple[str, ...]) -> str:
     """Fixes the factors too, so that newer data does not change the questions."""
-    if name := " ".join(st.session_state["new-expert"].split()):
-        _save_factors(names)
-        experts().save(name, experts().all().get(name, Expert()))
-        st.session_state["expert"] = name
+    experts().add(name := tidy(name), Expert(), "an expert")
+    _save_factors(names)
+    choices.choose("expert", name)
+    return f"Added {name}."
 
 
-def _clicked(key: str, name: str, first: str, second: str) -> None:
-    _judge(name, first, second, st.session_state[key])
+def _remove(name: str) -> str:
+    experts().delete(name)
+    return f"Removed {name}."
 
 
 def _judge(name: str, first: str, second: str, times: float | None) -> None:
-    experts().save(name, experts().all().get(name, Expert()).judging(first, second, times))
+    with session.current().workspace.lock("experts"):
+        if not (expert := experts().all().get(name)):
+            raise BadRequest(f"Someone has just removed {name}.")
+        experts().save(name, expert.judging(first, second, times))

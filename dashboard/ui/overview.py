@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import render, show, show_or_stop
+from dashboard.ui.state import choices
 from dashboard.ui.text import explained, plain
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.comparison import PeriodChange, StationChanges
@@ -38,7 +39,7 @@ class Tabs:
     def pick_station(self, name: str) -> None:
         """A second click goes back to the whole network."""
         if name in session.current().dataset.panel(self.target).names:
-            st.session_state["at"] = None if name == self.station else name
+            choices.choose("at", None if name == self.station else name)
 
     def in_all(self) -> None:
         """For counts of the whole network alone."""
@@ -61,7 +62,7 @@ class Tabs:
             part = controls.day_part(self.target)
             station = self.station or self._leader(part)
             label = f"Profile of {station}" + (", and where its riders go" if traffic_of(dataset).has_trips else "")
-            session.lead_to("Stations", plain(label), station=station)
+            session.lead_to("Stations", plain(label), about="Profile", station=station)
             show(BusiestStations(target=self.target, days=self.days, part=part))
         detail = self._detail(station)
         if not has_map:
@@ -103,7 +104,7 @@ class Tabs:
         edits = edits_of(here.workspace, here.version.name)
         with st.container(horizontal=True):
             years = calendar_years(here.dataset)
-            year = controls.choice("Year", years, key="year", width=110) if years else None
+            year = choices.select("Year", years, "year", width=110) if years else None
             calendar = {"target": self.target, "year": year, "station": self.station, "edits": edits}
             unusual = UnusualDays.model_validate(calendar)
             render(unusual)
@@ -131,7 +132,6 @@ class Tabs:
     def _leader(self, part: DayPart = "all day") -> str:
         return str(Ridership.of(session.current().dataset, self.target, self.days).per_part(part).index[0])
 
-    @st.fragment
     def _map_by_hour(self, station: str) -> None:
         picture = st.container()
         hour = controls.time_of_day(clock_hours(session.current().dataset.timeline(self.target)))
@@ -141,8 +141,6 @@ class Tabs:
                 lead=True,
                 pick_station=self.pick_station,
             )
-        if st.session_state["at"] != self.station:  # A click on the map concerns the rest of the page too.
-            st.rerun()
 
     def _compare(self, days: Days, other: Days | None) -> None:
         stations = StationChanges(target=self.target, days=days, other=other)
@@ -160,7 +158,7 @@ class Tabs:
 
 def pick_day(day: str) -> None:
     if day:
-        st.session_state["day"] = date.fromisoformat(day)
+        choices.choose("day", date.fromisoformat(day))
 
 
 def _choose_day(days: pd.DataFrame) -> date:
@@ -173,4 +171,4 @@ def _choose_day(days: pd.DataFrame) -> date:
     }
     text = "Unusual days and holidays come first. A click on the calendar chooses one too."
     label = "Compare a day with its normal weekday"
-    return controls.choice(label, list(names), format_func=names.__getitem__, key="day", help=text, width=340)
+    return choices.select(label, names, "day", help=text, width=340)

@@ -1,6 +1,7 @@
 """Taking a dataset to another machine, with all that was saved with it."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from io import BytesIO
 
@@ -8,9 +9,9 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from dashboard.ui import session
+from dashboard.ui.state import actions
 from dashboard.ui.text import explained, plain
 from engine.data import words
-from engine.data.errors import FaregateError
 from engine.runs.packs import ENDING, pack_members, read_pack, write_pack
 from engine.runs.workspace import Workspace
 
@@ -34,21 +35,18 @@ def pack_panel() -> None:
             )
 
 
-def offer_to_unpack(workspace: Workspace, file: UploadedFile) -> None:
+def offer_to_unpack(workspace: Workspace, file: UploadedFile, then: Callable[[], None]) -> None:
     st.subheader(plain(f"{file.name} is a whole dataset, with what was saved with it"), anchor=False)
     st.caption("It is stored as a new dataset. Nothing of yours is replaced.")
-    st.button("Store", type="primary", icon=":material/save:", on_click=_unpack, args=[workspace, file])
+    store = partial(_unpack, workspace, file, then)
+    actions.button("Store", store, file.file_id, type="primary", icon=":material/save:")
 
 
-def _unpack(workspace: Workspace, file: UploadedFile) -> None:
-    try:
-        version = read_pack(workspace, file, file.name)
-    except FaregateError as error:
-        st.toast(plain(f"{error} Nothing was stored."), icon=":material/error:", duration="infinite")
-    else:
-        st.session_state["uploads"] += 1  # Which empties the uploader.
-        session.switch_to(version.name)
-        st.toast(plain(f"Stored {version.name}."), icon=":material/check:")
+def _unpack(workspace: Workspace, file: UploadedFile, then: Callable[[], None]) -> str:
+    version = read_pack(workspace, file, file.name)
+    then()
+    session.switch_to(version.name)
+    return f"Stored {version.name}."
 
 
 def _packed(workspace: Workspace, name: str) -> BytesIO:

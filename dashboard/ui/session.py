@@ -1,23 +1,31 @@
 """What this visitor is looking at. It lives in the URL, so that a link or a reload brings it back."""
 
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import Any
+from unicodedata import category
+from urllib.parse import unquote
 
 import pandas as pd
 import streamlit as st
 
 from dashboard.story.occasion import Occasion, Render
+from dashboard.ui.state import choices, visit
+from dashboard.ui.state.fields import field
+from dashboard.ui.state.link import DATASET, ON_EVERY_PAGE, Texts
 from dashboard.views.view import Rendered, View, basis
 from engine.data.dataset import Dataset
-from engine.data.errors import Damaged, FaregateError
+from engine.data.errors import FaregateError
 from engine.data.manifest import digest
 from engine.data.model import quiet
 from engine.explore.days import Days
 from engine.runs.runs import Run, delete_dataset
 from engine.runs.specs.every import AnySpec
-from engine.runs.workspace import DEMO, Version, Workspace
+from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Version, Workspace
 
-TYPICAL_DAY = "typical-day"
+LAST_DATASET = "faregate-dataset"
+"""A cookie, which `state/clicks.js` sets."""
+LONGEST_NAME_PART = 50
 
 
 class Session(Occasion):
@@ -31,111 +39,120 @@ class Session(Occasion):
         about = self.dataset.fingerprint, basis(self.dataset, target="od"), digest(self.dataset.chosen_names)
         return _render(type(view).__name__, view.model_dump_json(), about, view, super().render)
 
-    @property
-    def period_in_a_link(self) -> dict[str, list[str]]:
-        """The latest days move on, so a link names them."""
-        if self.dataset.is_undated:
-            return {TYPICAL_DAY: [self.dataset.calendar.name(self.days.first)]}
-        return {"period": [str(self.days.first), str(self.days.last)]}
-
-    def file_name(self, name: str) -> str:
-        """For a download, which may be passed on without the page's notice."""
-        return f"simulated-{name}" if self.dataset.manifest.simulated else name
+    def file_name(self, *about: str, ending: str = ".csv") -> str:
+        """For a download, which may be passed on without the page that says what it is."""
+        is_repeated = len(self.workspace.versions(self.version.name)) > 1
+        dataset = f"{self.version.name} v{self.version.number}" if is_repeated else self.version.name
+        parts = ["simulated" if self.dataset.manifest.simulated else "", dataset, *about]
+        return "-".join(filter(None, map(_in_a_file_name, parts))) + ending
 
 
 def current() -> Session:
-    return st.session_state["session"]
+    return visit.current().session
+
+
+def dataset_name() -> str:
+    """Even of one that cannot be opened."""
+    return _find(Workspace(), visit.current().link.asked(DATASET) or "") or DEMO
+
+
+def in_a_link() -> dict[str, Texts]:
+    """The choices that every page shares."""
+    return {key: texts for key, texts in visit.current().link.address.items() if key in ON_EVERY_PAGE}
 
 
 def choose() -> Session:
     """Draws the controls that every page shares."""
     workspace = Workspace()
-    name = st.selectbox(
-        "Dataset",
-        workspace.names(),
-        key="dataset",
-        bind="query-params",
-        on_change=lambda: switch_to(st.session_state["dataset"]),
-    )
-    versions = workspace.versions(name)
-    version = versions[-1]
-    if len(versions) > 1:
-        numbers = [version.number for version in reversed(versions)]
-        version = versions[
-            st.selectbox("Version", numbers, key="version", bind="query-params", on_change=_go_to_latest_days) - 1
-        ]
+    version = _choose_version(workspace, _choose_dataset(workspace))
     if len(tickets := workspace.open(version).tickets) > 1:
-        left_out = st.multiselect(
-            "Leave out tickets",
-            tickets,
-            max_selections=len(tickets) - 1,
-            key="without",
-            bind="query-params",
-            placeholder="Count everyone",
-        )
-        version = version.model_copy(
-            update={"tickets": tuple(sorted(set(tickets) - set(left_out))) if left_out else ()}
-        )
+        look: dict[str, Any] = {"max_selections": len(tickets) - 1, "placeholder": "Count everyone"}
+        if left_out := choices.several("Leave out tickets", tickets, "without", **look):
+            version = version.model_copy(update={"tickets": tuple(sorted(set(tickets) - set(left_out)))})
     dataset = workspace.open(version)
-    days = _choose_typical_day(dataset) if dataset.is_undated else _choose_period(dataset)
-    st.session_state["session"] = Session(workspace, version, days)
+    days = _choose_typical_day(dataset) if dataset.is_undated else _choose_period(dataset, version)
+    visit.current().session = Session(workspace, version, days)
     return current()
+
+
+def lead_to(page: str, label: str, **chosen: str) -> None:
+    """A button to another page, with those choices made there."""
+    if st.button(f":primary[{label}]", key=f"to-{page}", icon=":material/arrow_forward:", type="tertiary"):
+        for key, value in chosen.items():
+            choices.choose(key, value, page=page)
+        st.switch_page(Path(__file__).parents[1] / "pages" / f"{page.lower()}.py")
+
+
+def switch_to(name: str) -> None:
+    """To its latest version and days. What was chosen for another dataset is dropped."""
+    link, workspace = visit.current().link, Workspace()
+    if name != _find(workspace, link.asked(DATASET) or ""):
+        link.start_afresh()
+    link.forget("version", "period")
+    link.choose(DATASET, _reference(workspace, name))
+
+
+def delete(name: str) -> str:
+    delete_dataset(workspace := Workspace(), name)
+    switch_to(workspace.newest())
+    return f"Deleted {name}."
+
+
+def _choose_dataset(workspace: Workspace) -> str:
+    """Without a link to one, this browser's last, or else the newest."""
+    link = visit.current().link
+    asked = link.asked(DATASET)
+    if not (name := _find(workspace, asked or unquote(str(st.context.cookies.get(LAST_DATASET))))):
+        name = workspace.newest()
+        if asked:
+            link.lost.append(f"There is no dataset called “{asked.rsplit('~', 1)[0][:MAX_NAME_LENGTH]}” here.")
+            link.start_afresh()
+    elif asked and asked != name and not asked.endswith(workspace.ids()[name]):
+        link.lost.append(f"This link was made for another dataset called “{name}”, which is not here.")
+    link.keep(DATASET, _reference(workspace, name))
+    field(partial(st.selectbox, "Dataset", names := workspace.names()), DATASET, name, switch_to, offers=names)
+    return name
+
+
+def _reference(workspace: Workspace, name: str) -> str:
+    """The id finds it after a rename, and the name finds its copy on another machine."""
+    return name if name == DEMO else f"{name}~{workspace.ids()[name]}"
+
+
+def _find(workspace: Workspace, reference: str) -> str | None:
+    ids = workspace.ids()
+    name, _, its_id = reference.rpartition("~")
+    renamed = next((each for each in ids if ids[each] == its_id), None)
+    return next((each for each in (reference, renamed, name) if each in ids), None)
+
+
+def _choose_version(workspace: Workspace, name: str) -> Version:
+    numbers = [version.number for version in reversed(workspace.versions(name))]
+    if len(numbers) > 1:
+        return Version(name=name, number=choices.select("Version", numbers, "version"))
+    return Version(name=name, number=choices.implied("Version", numbers, "version"))
 
 
 def _choose_typical_day(dataset: Dataset) -> Days:
     options = {day.name: stand_in for stand_in, day in dataset.calendar.typical.items()}
-    name = st.selectbox(
-        "Typical day",
-        list(options),
-        list(options.values()).index(Days.latest(dataset).first),
-        key=TYPICAL_DAY,
-        bind="query-params",
-        help="These counts have no dates. The pages show one average day at a time.",
+    latest = dataset.calendar.name(Days.latest(dataset).first)
+    about = "These counts have no dates. The pages show one average day at a time."
+    return Days.typical(
+        dataset, options[choices.select("Typical day", list(options), "typical-day", latest, help=about)]
     )
-    return Days.typical(dataset, options[name])
 
 
-def _choose_period(dataset: Dataset) -> Days:
+def _choose_period(dataset: Dataset, version: Version) -> Days:
     latest, whole = Days.latest(dataset), dataset.whole_days
-    period = st.date_input(
-        "Period",
-        (latest.first, latest.last),
-        whole[0].item(),
-        whole[-1].item(),
-        key="period",
-        bind="query-params",
-        format="YYYY-MM-DD",
-        quick_select_options=False,
-    )
+    limits = whole[0].item(), whole[-1].item()
+    period = choices.period("Period", "period", (latest.first, latest.last), limits, context=version.number)
     return Days(first=period[0], last=period[-1]) if period else latest
 
 
-def lead_to(page: str, label: str, **choices: str) -> None:
-    """A button to another page. Controls that both have keep their choice, and `choices` are for the others."""
-    # Behind a plain link, Streamlit loses the choices that came from the URL and have not been touched since.
-    if st.button(f":primary[{label}]", key=f"to-{page}", icon=":material/arrow_forward:", type="tertiary"):
-        st.switch_page(Path(__file__).parents[1] / "pages" / f"{page.lower()}.py", query_params=choices)
-
-
-def switch_to(name: str) -> None:
-    """For a widget's callback. Other controls keep their choice if the new dataset offers it, and else reset."""
-    st.session_state.update(dataset=name, version=Workspace().find(name).number)
-    _go_to_latest_days()
-
-
-def delete(name: str) -> None:
-    delete_dataset(Workspace(), name)
-    switch_to(DEMO)
-
-
-def _go_to_latest_days() -> None:
-    version = Version(name=st.session_state["dataset"], number=st.session_state["version"])
-    with suppress(Damaged):  # The page says so.
-        latest = Days.latest(dataset := Workspace().open(version))
-        if dataset.is_undated:
-            st.session_state[TYPICAL_DAY] = dataset.calendar.name(latest.first)
-        else:
-            st.session_state["period"] = latest.first, latest.last
+def _in_a_file_name(text: str) -> str:
+    """Letters and digits of any script, with their marks."""
+    kept = "".join(character if category(character)[0] in "LMN" else " " for character in text)
+    return "-".join(kept[:LONGEST_NAME_PART].split())
 
 
 @st.cache_resource(max_entries=96, show_spinner=False)

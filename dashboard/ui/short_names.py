@@ -3,28 +3,20 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.text import plain, toasted
-from engine.data.manifest import digest
+from dashboard.ui.state.actions import Action
+from dashboard.ui.text import plain
 from engine.data.short_names import LONGEST, ShortNames
 
 
 def short_name_editor(station: str) -> None:
-    here = session.current()
-    chosen = here.dataset.chosen_names.get(station, "")
-    key = f"short-name-{digest([here.version.name, station, chosen])}"
-    with st.popover("Short name", icon=":material/edit:"), st.form("short-name", border=False, width=340):
-        st.text_input(
-            plain(f"Short name for {station}"),
-            chosen,
-            LONGEST,
-            key=key,
-            placeholder=ShortNames(here.dataset.stations)(station),
-        )
+    here, saving = session.current(), Action("Short name", station)
+    with saving.form("Short name", "edit", width=340):
+        chosen, usual = here.dataset.chosen_names.get(station, ""), ShortNames(here.dataset.stations)(station)
+        text = st.text_input(plain(f"Short name for {station}"), chosen, LONGEST, placeholder=usual)
         st.caption("Charts, maps and briefs use it. Leave it empty to have a long name cut automatically.")
-        st.form_submit_button("Save", type="primary", on_click=_save, args=[station, key])
 
+        def save() -> str:
+            here.workspace.save_short_name(here.version, station, text)
+            return f"{station} is now shown as {text.strip() or usual}."
 
-@toasted()
-def _save(station: str, key: str) -> None:
-    here = session.current()
-    here.workspace.save_short_name(here.version, station, st.session_state[key])
+        saving.submit("Save", save, type="primary")

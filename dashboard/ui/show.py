@@ -12,6 +12,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.share import share_menu
+from dashboard.ui.state import choices
 from dashboard.ui.text import explained, plain
 from dashboard.views import maps
 from dashboard.views.view import Fact, Rendered, View
@@ -23,13 +24,9 @@ CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "la
 def show_tabs(panels: Mapping[str, Callable[..., None] | None], *about: Any, first: str | None = None) -> None:
     """Only the open tab's panel is called, with `about`, and the URL says which that is. None has no tab."""
     offered = {name: panel for name, panel in panels.items() if panel}
-    tabs = st.tabs(
-        list(offered), default=first if first in offered else None, key="about", bind="query-params", on_change="rerun"
-    )
-    for tab, panel in zip(tabs, offered.values(), strict=True):
-        if tab.open:
-            with tab, explained():
-                panel(*about)
+    name, place = choices.tabs(list(offered), first if first in offered else None)
+    with place, explained():
+        offered[name](*about)
 
 
 def render(view: View) -> Rendered:
@@ -78,7 +75,9 @@ def show_or_stop(view: View, **options: Any) -> None:
 def offer(view: View) -> None:
     """Its table, a link to it, and a place in a story."""
     name, here = _key_of(view), session.current()
-    download("Table", lambda: here.render(view).table, name, kind="tertiary")
+    models = dict.fromkeys(spec.model for spec in view.needs(here.dataset))
+    counted = getattr(view, "target", None) or next((spec.target for spec in view.needs(here.dataset)), "")
+    download("Table", lambda: here.render(view).table, name, counted, *models, kind="tertiary")
     share_menu(view, f"share-{name}")
 
 
@@ -87,15 +86,15 @@ def show_chart(figure: go.Figure, alt: str, **options: Any) -> None:
 
 
 def download(
-    label: str, table: Callable[[], pd.DataFrame], name: str, kind: Literal["secondary", "tertiary"] = "secondary"
+    label: str, table: Callable[[], pd.DataFrame], *about: str, kind: Literal["secondary", "tertiary"] = "secondary"
 ) -> None:
-    """The table is made only when it is asked for."""
+    """The table is made only when it is asked for. The file is named for the dataset, and what it is `about`."""
     st.download_button(
         label,
         lambda: table_bytes(table(), ".csv"),
-        session.current().file_name(f"{name}.csv"),
+        session.current().file_name(*about),
         "text/csv",
-        key=f"download-{name}",
+        key=f"download-{about[0]}",
         on_click="ignore",
         icon=":material/download:",
         type=kind,
@@ -132,7 +131,7 @@ def show_legend(colors: dict[str, str]) -> None:
 
 
 def _key_of(view: View) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])", "-", type(view).__name__).lower()
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "-", type(view).__name__).lower()
 
 
 def _picked_station(key: str, pick_station: Callable[[str], None]) -> None:

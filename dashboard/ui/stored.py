@@ -3,9 +3,9 @@
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.confirm import ask_first
 from dashboard.ui.packs import pack_panel
-from dashboard.ui.text import explained, plain, toasted
+from dashboard.ui.state.actions import Action, confirm
+from dashboard.ui.text import explained, plain
 from engine.data import words
 from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
 
@@ -22,12 +22,8 @@ def dataset_buttons() -> None:
             manifest = here.workspace.manifest(version)
             files = words.listing(dict.fromkeys(reading.file for reading in reversed(manifest.readings)), 2)
             st.write(plain(f"Version {version.number}, stored {words.day(manifest.created, year=True)}, from {files}"))
-    with st.popover("Rename", icon=":material/edit:"), st.form("rename", border=False):
-        st.text_input("New name", name, MAX_NAME_LENGTH, key=f"new-name-{name}")
-        st.form_submit_button("Rename", on_click=_rename, args=[name])
-    ask_first("Delete", f"This deletes {name} with its {counted}", lambda: session.delete(name))
-
-
-@toasted()
-def _rename(name: str) -> None:
-    session.switch_to(session.current().workspace.rename(name, st.session_state[f"new-name-{name}"]))
+    renaming = Action("Rename")
+    with renaming.form("Rename", "edit"):
+        new_name = st.text_input("New name", name, MAX_NAME_LENGTH)
+        renaming.submit("Rename", lambda: f"Renamed {name} to {here.workspace.rename(name, new_name)}.")
+    confirm("Delete", f"This deletes {name} with its {counted}", lambda: session.delete(name), is_final=True)

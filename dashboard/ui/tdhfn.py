@@ -1,12 +1,14 @@
 """One button to train TDHFN on the days and hours that the page is about, and what it found."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard.ui import controls, session
-from dashboard.ui.service import save_service
+from dashboard.ui.service import use_path_shares
 from dashboard.ui.show import download, show
+from dashboard.ui.state import actions, choices
 from dashboard.ui.watch import start_button, watch
 from dashboard.views.flows.tdhfn import FiveLayers, FlowErrors, LearnedPaths, StationArrivals
 from engine.od.traffic import traffic_of
@@ -36,34 +38,35 @@ def tdhfn_panel(when: dict[str, Any]) -> None:
 def _findings(spec: FlowNetwork, study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         origin, *destination = controls.series("od") if study.has_paths else [controls.station("od")]
-        form = controls.segments(
+        form = choices.segments(
             "Starting from",
             FORMS,
             key="starting-from",
             help="The paper starts from each station's total entries in the period, and learns when they come.",
         )
-        download("OD by interval", lambda: study.od_table(form), "tdhfn-od")
+        download("OD by interval", lambda: study.od_table(form), "od", "tdhfn")
     show(FiveLayers(run=spec, origin=origin, form=form))
     if study.has_paths:
         show(LearnedPaths(run=spec, origin=origin, destination=destination[0]), with_table=True)
         _offer_shares(study)
     if len(study.arrival_slots):
         show(StationArrivals(run=spec, station=origin, form=form))
-    by = controls.segments(
+    by = choices.segments(
         "Errors by", {each: each.capitalize() for each in ("interval", "origin", "pair")}, key="errors-by"
     )
     show(FlowErrors(run=spec, by=by))
 
 
 def _offer_shares(study: Study) -> None:
-    service, learned = traffic_of(session.current().dataset).service, study.learned_shares()
-    is_used = service.route_shares == learned
+    learned = study.learned_shares()
+    is_used = traffic_of(session.current().dataset).service.route_shares == learned
     with st.container(horizontal=True):
-        st.button(
-            "Go back to assumed path shares" if is_used else "Use the learned path shares for loads",
-            icon=":material/undo:" if is_used else ":material/alt_route:",
-            disabled=not learned,
-            on_click=save_service,
-            args=[service.model_copy(update={"route_shares": "" if is_used else learned})],
+        actions.button(
+            "Use the learned path shares for loads",
+            partial(use_path_shares, learned),
+            learned,
+            can_undo=True,
+            icon=":material/alt_route:",
+            disabled=is_used or not learned,
         )
-        download("Every pair's paths", study.path_table, "tdhfn-paths")
+        download("Every pair's paths", study.path_table, "paths", "tdhfn")

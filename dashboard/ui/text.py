@@ -22,12 +22,3 @@ def explained() -> Iterator[None]:
         yield
     except FaregateError as error:
         st.info(plain(error.in_page_terms), icon=":material/info:")
-
-
-@contextmanager
-def toasted() -> Iterator[None]:
-    """The same for a widget's callback, which has no place on the page."""
-    try:
-        yield
-    except FaregateError as error:
-        st.toast(plain(error.in_page_terms), icon=":material/error:")

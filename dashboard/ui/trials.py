@@ -7,6 +7,7 @@ import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import render, show
+from dashboard.ui.state import choices
 from dashboard.ui.watch import watch
 from dashboard.views.repair import trials as views
 from engine.data.manifest import Target
@@ -30,14 +31,12 @@ def trials_panel() -> None:
         loss = _loss(target)
     answer = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        picture = controls.segments("Show", {name: name for name in PICTURES}, key="show")
+        picture = choices.segments("Show", PICTURES, "show")
         series = controls.series(target) if picture == REPAIR else ()
         model = controls.model(IMPUTERS, "imputer")
         with st.popover("Settings", icon=":material/tune:"):
             settings = controls.settings(model, IMPUTERS[model])
-            seed = st.number_input(
-                "Seed", 0, 10**6, key="seed", bind="query-params", help="Another hides other counts."
-            )
+            seed = choices.number("Seed", "seed", 0, 0, 10**6, help="Another hides other counts.")
     progress, scenario = st.container(), loss.model_copy(update={"seed": seed})
     trials = {
         name: RepairTrial.create(
@@ -80,24 +79,17 @@ def _loss(target: Target) -> Scenario:
         line: counted for line, stops in lines.items() if (counted := [stop for stop in stops if stop in stations])
     }
     shapes = [shape for shape in views.LOSSES if lines or shape != "line"]
-    shape = st.selectbox(
-        "Lose counts",
-        shapes,
-        format_func=lambda shape: views.loss_in_words(shape, dataset),
-        key="loss",
-        bind="query-params",
-        width=220,
+    shape = choices.select(
+        "Lose counts", {each: views.loss_in_words(each, dataset) for each in shapes}, "loss", width=220
     )
-    rate = st.slider("Share lost", 5, 90, 30, 5, "%d%%", key="rate", bind="query-params", width=460)
+    rate = choices.slider("Share lost", "rate", 30, 5, 90, step=5, format="%d%%", width=460)
     where, hours = [], Scenario().hours
     if shape == "line":
-        where = lines[st.selectbox("Line", list(lines), key="line", bind="query-params", width=170)]
+        where = lines[choices.select("Line", list(lines), "line", width=170)]
     elif shape == "hours" and not dataset.is_one_total:
-        where = st.multiselect(
-            "At", stations, key="at", bind="query-params", placeholder=f"Every {dataset.manifest.counted_by}", width=240
-        )
+        where = choices.several("At", stations, "at", placeholder=f"Every {dataset.manifest.counted_by}", width=240)
     if shape in ("line", "hours") and not dataset.timeline(target).is_daily:
-        hours = st.number_input("Hours at a time", 1, 24, hours, key="run", bind="query-params", width=130)
+        hours = choices.number("Hours at a time", "run", hours, 1, 24, width=130)
     return Scenario(shape=shape, rate=rate / 100, stations=tuple(where), hours=hours)
 
 

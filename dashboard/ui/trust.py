@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import streamlit as st
 
 from dashboard.ui import controls, session
 from dashboard.ui.show import show
+from dashboard.ui.state import actions, choices
 from dashboard.ui.watch import watch
 from dashboard.views.forecast.ahead import CapacityFlags, ForecastMap
 from dashboard.views.forecast.common import Review
@@ -54,26 +55,22 @@ class Tabs:
     def map(self) -> None:
         hours = hours_by_day(session.current().result(self.forecast), self._timeline)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            names = {day: words.day(day) for day in hours}  # type: ignore[arg-type]
-            day = st.selectbox(
-                "Day", list(hours), format_func=names.__getitem__, key="day", bind="query-params", width=150
-            )
+            day = choices.select("Day", {day: words.day(day) for day in hours}, "day", width=150)  # type: ignore[arg-type]
             text = "Measured is the latest day of the same kind in your data."
-            measured = controls.segments("Show", {False: "Forecast", True: "Measured"}, key="show", help=text)
+            measured = choices.segments("Show", {False: "Forecast", True: "Measured"}, key="show", help=text)
             hour = controls.time_of_day(hours[day])
         view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=measured, selected=self._station)
         show(view, pick_station=controls.station_picker(self.forecast.target))
 
     def capacity(self) -> None:
         level, target = self.place.level, self.forecast.target
-        capacity = st.number_input(
+        trial = trial_capacity(at_level(session.current().result(self.forecast), level))
+        capacity = choices.number(
             f"Capacity, in {words.riders(target)} {words.per(self._timeline.interval)}",
-            0,
-            value=None,
-            step=100,
-            placeholder=f"{(trial := trial_capacity(at_level(session.current().result(self.forecast), level))):,}",
-            key=f"capacity-{level}",
-            bind="query-params",
+            f"capacity-{level}",
+            None,
+            context=target,
+            placeholder=f"{trial:,}",
             help="Until you give one, it is a round figure just under the forecast's highest.",
             width=300,
         )
@@ -85,12 +82,8 @@ class Tabs:
     def against_counts(self) -> None:
         picture, step = st.container(), 1
         if len(steps := spaced_steps(self.backtest.horizon, self.backtest.most_steps).tolist()) > 1:
-            step = st.select_slider(
-                "Made this long before",
-                steps,
-                format_func=lambda at: step_in_words(at, self._timeline),
-                key="step",
-                bind="query-params",
+            step = choices.slide(
+                "Made this long before", {at: step_in_words(at, self._timeline) for at in steps}, "step"
             )
         with picture:
             show(BacktestChart(run=self.backtest, place=self.place, step=step))
@@ -122,7 +115,7 @@ class Tabs:
         rivals = rival_backtests(here.run(self.backtest))
         ready = [spec for spec, run in rivals if spec.make_model().is_quick or run.status().stage == "done"]
         show(ForecastLeaderboard(run=self.backtest, rivals=tuple(ready), level=self.place.level), with_table=True)
-        watch([run for _, run in rivals], detailed=True)
+        watch([run for _, run in rivals], detailed=True, place="rivals")
         taken = {spec.model for spec, run in rivals if spec in ready or run.status().is_active} | {self.backtest.model}
         waits = {
             name: f"{name} ({roughly(seconds_to_train(here.dataset, self.backtest.target, FORECASTERS.create(name)))})"
@@ -130,15 +123,11 @@ class Tabs:
             if name not in taken
         }
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = st.multiselect(
-                "Try other models on the same days",
-                list(waits),
-                format_func=waits.__getitem__,
-                key="rivals",
-                bind="query-params",
-            )
+            chosen = choices.several("Try other models on the same days", waits, "rivals")
             runs = [here.run(self.backtest.by_model(name)) for name in chosen]
-            st.button("Test them", icon=":material/playlist_add:", disabled=not runs, on_click=worker.submit, args=runs)
+            actions.button(
+                "Test them", partial(worker.submit, *runs), icon=":material/playlist_add:", disabled=not runs
+            )
 
     @cached_property
     def _timeline(self) -> Timeline:

@@ -17,6 +17,9 @@ class Edit(Record):
     measure: Measure
     value: float = Field(gt=0, allow_inf_nan=False)
 
+    def is_of(self, line: str, stations: tuple[str, ...], measure: Measure) -> bool:
+        return (self.line, set(self.stations), self.measure) == (line, set(stations), measure)
+
 
 class Service(Record):
     edits: tuple[Edit, ...] = ()
@@ -24,10 +27,13 @@ class Service(Record):
     route_shares: str = ""
     """Learned from travel times, in place of the assumed ones: see `engine.od.learned`."""
 
+    def value_of(self, line: str, stations: tuple[str, ...], measure: Measure) -> float | None:
+        """What the user has said, if anything."""
+        return next((edit.value for edit in reversed(self.edits) if edit.is_of(line, stations, measure)), None)
+
     def with_value(self, line: str, stations: tuple[str, ...], measure: Measure, value: float | None) -> "Service":
         """`None` takes an edit back."""
-        same = (line, set(stations), measure)
-        edits = [edit for edit in self.edits if (edit.line, set(edit.stations), edit.measure) != same]
+        edits = [edit for edit in self.edits if not edit.is_of(line, stations, measure)]
         if value is not None:
             edits.append(Edit(line=line, stations=stations, measure=measure, value=value))
         return self.model_copy(update={"edits": tuple(edits)})

@@ -2,18 +2,31 @@
 
 import json
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import uuid4
 
-from engine.data.errors import FaregateWarning
+from engine.data.errors import BadRequest, FaregateWarning
 from engine.data.manifest import digest
 from engine.data.record import Record
 from engine.runs.files import Drafts, writing
 
 R = TypeVar("R", bound=Record)
+
+
+class Change(NamedTuple):
+    """A document's text before and after, or None where there was none."""
+
+    file: Path
+    before: bytes | None
+    after: bytes | None
+
+
+_journal: ContextVar[list[Change] | None] = ContextVar("journal", default=None)
 
 
 @dataclass(frozen=True)
@@ -42,10 +55,21 @@ class Documents(Generic[R]):
     def save(self, title: str, record: R) -> None:
         content = record.model_dump(mode="json")
         stored = {"title": title, "content": content, "checksum": digest([title, content])}
-        self.drafts.write(self._file(title), json.dumps(stored))
+        with _noting(file := self._file(title)):
+            self.drafts.write(file, json.dumps(stored))
+
+    def add(self, title: str, record: R, what: str) -> None:
+        """It never replaces one. `what` is, say, "a scenario"."""
+        if not title:
+            raise BadRequest(f"{what.capitalize()} needs a name.")
+        for taken in self.all():
+            if taken.casefold() == title.casefold():
+                raise BadRequest(f"There is already {what} called '{taken}'. Choose another name.")
+        self.save(title, record)
 
     def delete(self, title: str) -> None:
-        discard(self._file(title))
+        with _noting(file := self._file(title)):
+            discard(file)
 
     def _file(self, title: str) -> Path:
         return self.folder / f"{digest(title)}.json"
@@ -54,6 +78,44 @@ class Documents(Generic[R]):
 def discard(file: Path) -> None:
     with writing():
         file.unlink(missing_ok=True)
+
+
+@contextmanager
+def journal() -> Iterator[list[Change]]:
+    """Lists what this thread saves and deletes, for `undo`."""
+    changes: list[Change] = []
+    token = _journal.set(changes)
+    try:
+        yield changes
+    finally:
+        _journal.reset(token)
+
+
+def undo(changes: Sequence[Change], drafts: Drafts) -> None:
+    """All of them, or none if that would lose later work."""
+    earliest = {change.file: change.before for change in reversed(changes)}
+    latest = {change.file: change.after for change in changes}
+    if any(not file.parent.exists() or _bytes_in(file) != after for file, after in latest.items()):
+        raise BadRequest("That can no longer be undone, because it has been changed again since.")
+    for file, before in earliest.items():
+        if before is None:
+            discard(file)
+        else:
+            drafts.write(file, before.decode())
+
+
+@contextmanager
+def _noting(file: Path) -> Iterator[None]:
+    before = _bytes_in(file)
+    yield
+    if (changes := _journal.get()) is not None:
+        changes.append(Change(file, before, _bytes_in(file)))
+
+
+def _bytes_in(file: Path) -> bytes | None:
+    with suppress(OSError):
+        return file.read_bytes()
+    return None
 
 
 def _parse(stored: bytes) -> tuple[str, Any]:

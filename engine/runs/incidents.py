@@ -12,4 +12,5 @@ def edits_of(workspace: Workspace, name: str) -> Edits:
 
 def change_log(workspace: Workspace, name: str, old: Iterable[Incident], new: Iterable[Incident]) -> None:
     """As it is now, which someone else may have edited since it was last read."""
-    workspace.documents(name, SHELF, Edits).save(SHELF, edits_of(workspace, name).replacing(old, new))
+    with workspace.lock(SHELF):
+        workspace.documents(name, SHELF, Edits).save(SHELF, edits_of(workspace, name).replacing(old, new))

@@ -1,9 +1,24 @@
-"""Finding the forecasting runs that bear on one: other models on the same test, and models trained earlier."""
+"""What bears on a run: its dataset, other models on the same test, and models trained earlier."""
 
+from contextlib import suppress
+
+from engine.data.errors import FaregateError
 from engine.forecast.registry import FORECASTERS
 from engine.runs.runs import Run, list_runs, source_of
 from engine.runs.specs.forecast import Backtest, Forecast
 from engine.runs.workspace import Version
+
+
+def version_of(run: Run) -> Version | None:
+    """The one that still gives its result, whatever the dataset is called now."""
+    workspace, asked = run.workspace, run.request.dataset
+    for name in sorted(workspace.names(), key=lambda name: name != asked.name):
+        version = asked.model_copy(update={"name": name})
+        with suppress(FaregateError):
+            is_stored = asked.number <= workspace.versions(name)[-1].number
+            if is_stored and Run.of(workspace, version, run.request.spec).key == run.key:
+                return version
+    return None
 
 
 def rival_backtests(run: Run) -> list[tuple[Backtest, Run]]:

@@ -1,14 +1,18 @@
 """Repairs, as seen from the workspace: the user's verdicts on gaps, and repaired versions."""
 
+import re
+
 import pandas as pd
 
 from engine.data import words
 from engine.data.errors import BadRequest
-from engine.data.manifest import Target
+from engine.data.manifest import Manifest, Target
 from engine.repair.gaps import Verdict
 from engine.runs.documents import Documents
 from engine.runs.specs.repair import Repair
-from engine.runs.workspace import Version, Workspace
+from engine.runs.workspace import Version, Workspace, check_name
+
+WERE_REPAIRED = " were repaired by "
 
 
 def verdict_book(workspace: Workspace, version: Version) -> Documents[Verdict]:
@@ -20,9 +24,38 @@ def verdicts_on(workspace: Workspace, version: Version, target: Target) -> tuple
 
 
 def store_repaired(workspace: Workspace, source: Version, spec: Repair, result: pd.DataFrame, name: str) -> Version:
-    """As the next version of `name`."""
+    """As the source's next version; or under another name, where it has the source's documents too."""
+    name = check_destination(workspace, source, name)
+    count = words.plural(int(result["lower"].notna().sum()), "count")
+    note = f"{count} of {words.riders(spec.target)} in {source}{WERE_REPAIRED}{spec.model}."
+    repaired = workspace.open(source).with_counts(spec.target, result, note)
+    if name not in workspace.names():
+        return workspace.store_new(name, repaired, documents_of=source.name)
+    if name != source.name:
+        given, book = verdict_book(workspace, source).all(), verdict_book(workspace, workspace.find(name))
+        for title in given.keys() - book.all().keys():
+            book.save(title, given[title])
+    return workspace.store(name, repaired)
+
+
+def check_destination(workspace: Workspace, source: Version, name: str) -> str:
+    """The name as it is stored, if a repair saved under it would hide nothing that was imported."""
     if source.tickets:
         raise BadRequest("This repair leaves out some tickets. Count everyone, and repair again, to save it.")
-    count = words.plural(int(result["lower"].notna().sum()), "count")
-    note = f"{count} of {words.riders(spec.target)} in {source} were repaired by {spec.model}."
-    return workspace.store(name, workspace.open(source).with_counts(spec.target, result, note))
+    if (name := check_name(name)) not in workspace.names():
+        return name
+    latest = workspace.find(name)
+    if name == source.name and latest != source:
+        raise BadRequest(
+            f"This repairs {source}, and saving it would hide version {latest.number}. Repair that version, or save "
+            "under a new name."
+        )
+    if name != source.name and not _is_a_repair_of(source, workspace.manifest(latest)):
+        raise BadRequest(f"'{name}' is another dataset. Save the repair under a new name.")
+    return name
+
+
+def _is_a_repair_of(source: Version, manifest: Manifest) -> bool:
+    """Of any of its versions."""
+    origin = rf"\d[\d,]* counts? of [\w ]+ in {re.escape(source.name)}( \(version \d+\))?{WERE_REPAIRED}[\w-]+\."
+    return any(re.fullmatch(origin, note) for note in manifest.notes)

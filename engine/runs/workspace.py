@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -31,6 +32,7 @@ from engine.runs.files import Drafts, publish, visible_folders, writing
 DEMO = "demo"
 MAX_NAME_LENGTH = 80
 DATASETS_KEPT_OPEN = 3
+DOCUMENTS = "documents"
 SERVICE = "service"
 SHORT_NAMES = "short-names"
 
@@ -70,6 +72,21 @@ class Workspace:
 
     def names(self) -> list[str]:
         return [DEMO, *sorted(self._folders(), key=str.casefold)]
+
+    def ids(self) -> dict[str, str]:
+        """By name. A dataset keeps its id when it is renamed, and no other ever has it."""
+        return {DEMO: DEMO} | {name: folder.name for name, folder in self._folders().items()}
+
+    def newest(self) -> str:
+        """The name of the dataset that was stored last, or the demo city's."""
+        manifests = self.manifests()
+        return max(manifests, key=lambda name: manifests[name].created, default=DEMO)
+
+    def free_name(self, name: str) -> str:
+        """That one; or if it is taken, one like `name (2)`."""
+        taken = self.names()
+        others = (f"{name[: MAX_NAME_LENGTH - 7]} ({number})" for number in count(2))
+        return next(free for free in chain([name], others) if tidy(free) not in taken)
 
     def versions(self, name: str) -> list[Version]:
         """Oldest first."""
@@ -123,34 +140,34 @@ class Workspace:
     def store(self, name: str, dataset: Dataset) -> Version:
         """As the next version of that name."""
         name = check_name(name)
-        with self.drafts.folder() as draft:
-            (draft / "1").mkdir()
-            dataset.save(draft / "1")
-            seal(draft / "1")
-            with self.lock("datasets"):
-                if name not in self._folders():
-                    return self._publish(name, draft)
-                latest = self.versions(name)[-1]
-                if isinstance(dataset, Addition) and dataset.added_to != latest:
-                    raise BadRequest(
-                        f"Someone stored {latest} while these files were being read, and storing them now would leave "
-                        "its rows out. Load the files again."
-                    )
-                publish(draft / "1", self._folder(name) / str(latest.number + 1))
-                return self.versions(name)[-1]
+        with self._drafted(dataset) as draft, self.lock("datasets"):
+            if name not in self._folders():
+                return self._publish(name, draft)
+            latest = self.versions(name)[-1]
+            if isinstance(dataset, Addition) and dataset.added_to != latest:
+                raise BadRequest(
+                    f"Someone stored {latest} while these files were being read, and storing them now would leave "
+                    "its rows out. Load the files again."
+                )
+            publish(draft / "1", self._folder(name) / str(latest.number + 1))
+            return self.versions(name)[-1]
+
+    def store_new(self, name: str, dataset: Dataset, *, documents_of: str | None = None) -> Version:
+        """Under a name that no dataset has, and with a copy of another dataset's documents."""
+        with self._drafted(dataset) as draft, self.lock("datasets"):
+            if documents_of and self.shelves(documents_of).exists():
+                shutil.copytree(self.shelves(documents_of), draft / DOCUMENTS)
+            return self._publish(self._unused(name), draft)
 
     def adopt(self, name: str, draft: Path) -> Version:
-        """Takes in a draft of a dataset's whole folder. If that name is taken, it gets one like `name (2)`."""
+        """Takes in a draft of a dataset's whole folder, under a free name."""
         with self.lock("datasets"):
-            taken = self.names()
-            others = (f"{name[: MAX_NAME_LENGTH - 7]} ({number})" for number in count(2))
-            return self._publish(next(free for free in chain([name], others) if tidy(free) not in taken), draft)
+            return self._publish(self.free_name(name), draft)
 
     def rename(self, name: str, new_name: str) -> str:
         """Returns the new name as it is stored."""
         with self.lock("datasets"):
-            if (new_name := check_name(new_name)) in self._folders():
-                raise BadRequest(f"There is already a dataset called '{new_name}'. Choose another name.")
+            new_name = self._unused(new_name)
             self.drafts.write(self._folder(check_name(name)) / "name.txt", new_name)
         return new_name
 
@@ -166,7 +183,7 @@ class Workspace:
 
     def shelves(self, name: str) -> Path:
         """The folder with a folder for each kind of document."""
-        return (self.home / DEMO if name == DEMO else self._folder(name)) / "documents"
+        return (self.home / DEMO if name == DEMO else self._folder(name)) / DOCUMENTS
 
     def version_folder(self, version: Version) -> Path:
         return bundled("sample_data/demo") if version.name == DEMO else self._folder(version.name) / str(version.number)
@@ -178,6 +195,20 @@ class Workspace:
             held = FileLock(self.home / "locks" / f"{name}.lock").acquire(timeout)
         with held:
             yield
+
+    @contextmanager
+    def _drafted(self, dataset: Dataset) -> Iterator[Path]:
+        """A dataset's folder, with that as its first version."""
+        with self.drafts.folder() as draft:
+            (draft / "1").mkdir()
+            dataset.save(draft / "1")
+            seal(draft / "1")
+            yield draft
+
+    def _unused(self, name: str) -> str:
+        if (name := check_name(name)) in self._folders():
+            raise BadRequest(f"There is already a dataset called '{name}'. Choose another name.")
+        return name
 
     def _short_names(self, name: str) -> Documents[ShortName]:
         return self.documents(name, SHORT_NAMES, ShortName)

@@ -9,7 +9,7 @@ from dashboard.ui.text import plain
 from dashboard.views.data import MissingCounts
 from dashboard.views.view import Subject
 from engine.data.errors import Answer
-from tests.dashboard.test_pages import open_page, press, text_of, upload
+from tests.dashboard.test_pages import linked, open_page, press, text_of, upload
 from tests.helpers import commuters, read
 
 NETWORK = "line,seq,station\nRed,1,Elm Road\nRed,2,Oak Park\n"
@@ -24,7 +24,7 @@ def test_a_month_is_added_to_the_chosen_dataset_and_the_new_version_is_shown():
     app.selectbox(key="add-to").select("metro").run()
     press(app, "Store")
     assert faregate.export("metro")["value"].sum() == frame["entries"].sum()
-    assert app.selectbox(key="version").value == 3
+    assert linked(app, "version").value == 3
 
 
 def test_proposed_names_are_merged_once_accepted_and_the_unmatched_are_offered_too(save):
@@ -34,7 +34,7 @@ def test_proposed_names_are_merged_once_accepted_and_the_unmatched_are_offered_t
     app.selectbox(key="add-to").select("metro").run()
     assert "2 station names to check" in text_of(app.markdown)
     assert "--" not in text_of(app.caption)
-    app.checkbox(key="answer-all-names").check().run()
+    linked(app, "answer-all-names").check().run()
     press(app, "Store")
     assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
 
@@ -75,7 +75,7 @@ def test_names_can_be_matched_after_they_are_stored(save):
     app = open_page("Data", dataset="metro", about="Station names")
     assert app.dataframe[0].value["name"].tolist() == ["Zoo", "12-Elm Rd"]
     app.checkbox[0].check().run()
-    press(app, "Store 1 pair as one station")
+    press(app, "Store the matches")
     assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
 
 

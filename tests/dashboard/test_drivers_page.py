@@ -3,7 +3,7 @@ import pytest
 
 import faregate
 from engine.drivers.ahp import Expert
-from tests.dashboard.test_pages import DATASETS, open_page, press, text_of
+from tests.dashboard.test_pages import DATASETS, labelled, linked, open_page, press, text_of
 from tests.helpers import SAMPLES
 
 TABS = ["Weather and occasions", "Hours", "Stations", "Experts and data"]
@@ -14,7 +14,7 @@ def open_tab(tab, **query):
 
 
 def add_expert(app, name):
-    app.text_input(key="new-expert").set_value(name)
+    labelled(app.text_input, "New expert").set_value(name)
     press(app, "Add")
 
 
@@ -41,7 +41,7 @@ def test_each_tab_answers_or_says_what_to_upload(kind):
     assert "No weather" in text_of(effects.header)
     assert "add attributes" in text_of(stations.info)
     assert bool(hours.header) == (kind == "od alone") and len(hours.info) == (kind != "od alone")
-    assert bool(ranking.header) == (kind != "one row") and ranking.text_input(key="new-expert")
+    assert bool(ranking.header) == (kind != "one row") and labelled(ranking.text_input, "New expert")
 
 
 def test_attributes_without_a_network_have_effects_but_no_map():
@@ -56,7 +56,7 @@ def test_an_expert_answers_is_shown_a_slip_mends_it_and_is_remembered(workspace)
     saved, name = workspace.documents("demo", "experts", Expert), "*Planning* :smile:"
     app = open_tab("Experts and data")
     assert not saved.all()
-    app.multiselect(key="factors").set_value(["Rain", "Heat", "Holidays", "Fares"]).run()
+    linked(app, "factors").set_value(["Rain", "Heat", "Holidays", "Fares"]).run()
     add_expert(app, name)
     assert "For weights, compare Rain with Heat, Holidays and Fares" in text_of(app.subheader)
     answers = [("Rain", "Heat", 2), ("Rain", "Holidays", 4), ("Rain", "Fares", 4), ("Heat", "Holidays", 2)]
@@ -72,5 +72,5 @@ def test_an_expert_answers_is_shown_a_slip_mends_it_and_is_remembered(workspace)
     assert len(saved.all()[name].judgements) == 6
     add_expert(app, "Operations")
     assert all(row.value is None for row in app.segmented_control)
-    press(app, "Remove for good")
+    press(app, "Yes, remove")
     assert list(saved.all()) == [name]

@@ -10,7 +10,7 @@ from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.view import Subject
 from engine.explore.days import Days
 from engine.incidents.log import Edits, Incident
-from tests.dashboard.test_pages import DATASETS, open_page, text_of
+from tests.dashboard.test_pages import DATASETS, open_page, open_tab, text_of
 from tests.engine.od.networks import stops_of
 from tests.helpers import commuters, read
 
@@ -18,7 +18,7 @@ from tests.helpers import commuters, read
 def every_tab(page, **query):
     app = open_page(page, **query)
     for tab in [tab.label for tab in app.tabs]:
-        app.query_params["about"] = app.session_state["about"] = tab
+        app.query_params["about"] = open_tab(app, tab)
         assert not app.run().exception
         yield app
 

@@ -12,7 +12,7 @@ from dashboard.views.flows.pair import TravelTimes
 from dashboard.views.view import Subject
 from engine.explore.days import Days
 from tests import browser
-from tests.dashboard.test_pages import ODD_NAMES, open_page, text_of
+from tests.dashboard.test_pages import ODD_NAMES, open_page, open_tab, text_of
 from tests.engine.od.networks import stops_of, trips_of
 from tests.helpers import ROOT, commuters, read
 
@@ -37,7 +37,7 @@ KINDS = {
 def open_tabs(tabs, **query):
     app = open_page("Runs", **query).switch_page(str(ROOT / "dashboard" / "pages" / "flows.py"))
     for tab in tabs:
-        app.query_params["about"] = app.session_state["about"] = tab
+        app.query_params["about"] = open_tab(app, tab)
         assert not app.run().exception
         yield app
 

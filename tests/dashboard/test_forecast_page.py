@@ -4,7 +4,7 @@ import pytest
 import faregate
 from engine.runs import worker
 from engine.runs.runs import list_runs
-from tests.dashboard.test_pages import open_page, press, text_of
+from tests.dashboard.test_pages import linked, open_page, open_tab, press, text_of
 from tests.helpers import commuters
 
 ODD_NAMES = {"A": "<b>A</b> *x*", "B": "007"}
@@ -37,7 +37,7 @@ def test_training_shows_a_track_record_and_the_runs_page_can_delete_it(metro, wo
     assert f"{faregate.forecast('metro', model='boosted', horizon=16)['forecast'].max():,.0f}" in text_of(app.header)
     assert "Inputs" in [tab.label for tab in app.tabs]
     before = len(list_runs(workspace, "cache"))
-    press(open_page("Runs"), "Delete this result")
+    press(open_page("Runs"), "Delete for good")
     assert len(list_runs(workspace, "cache")) == before - 1
 
 
@@ -52,11 +52,11 @@ def test_a_queued_run_can_be_cancelled(metro, workspace):
 def test_every_tab_answers_or_says_what_is_lacking_at_every_level(kind):
     faregate.import_data(*DATASETS[kind](), name="metro")
     app = forecast_page(forecaster="profile")
-    for level in range(len(app.selectbox(key="for").options)):
-        assert not app.selectbox(key="for").select_index(level).run().exception
+    for level in range(len(linked(app, "for").options)):
+        assert not linked(app, "for").select_index(level).run().exception
         assert app.tabs or len(app.info) == 1
         for at, name in enumerate([tab.label for tab in app.tabs]):
-            app.session_state["about"] = name
+            open_tab(app, name)
             assert not app.run().exception
             assert app.tabs[at].subheader or app.tabs[at].info
 
@@ -86,22 +86,22 @@ def test_transfers_are_mapped_by_hour_as_measured_and_as_forecast():
     counted = faregate.export("demo", "transfers").query("'2026-07-04 08:00' <= time < '2026-07-04 09:00'")
     counted = counted.groupby("station")["value"].sum()
     app = open_page("Forecast", about="Map", show="Measured")
-    app.selectbox(key="count").select("transfers")
-    app.select_slider(key="hour").set_value(8 * 60).run()
+    linked(app, "count").select("transfers")
+    linked(app, "hour").set_value(8 * 60).run()
     expected = f"{counted.idxmax()} had the most bus transfers on Sat 4 Jul, 08:00–09:00: {counted.max():.0f}"
     assert expected in text_of(app.subheader)
-    app.session_state["show"] = "Forecast"
+    linked(app, "show").set_value(False)
     assert "should have the most bus transfers on Sat 11 Jul, 08:00–09:00" in text_of(app.run().subheader)
 
 
 def test_a_section_is_forecast_as_python_forecasts_it_and_every_tab_has_a_result():
     app = open_page("Forecast", count="Section loads")
-    line, start, end = app.selectbox(key="section").value
+    line, start, end = linked(app, "section").value
     ahead = faregate.forecast("demo", "sections", model="profile", horizon="tomorrow")
     peak = ahead["forecast"][ahead["line"].eq(line) & ahead["from"].eq(start) & ahead["to"].eq(end)].max()
     assert f"a peak of {peak:,.0f} riders" in text_of(app.header)
     for at, name in enumerate([tab.label for tab in app.tabs]):
-        app.session_state["about"] = name
+        open_tab(app, name)
         assert app.run().tabs[at].subheader and not app.info and not app.exception
 
 

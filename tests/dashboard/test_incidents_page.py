@@ -19,5 +19,5 @@ def test_the_demo_opens_on_its_latest_incident_and_deleting_it_asks_first():
     assert "24 incidents in the log, and 1 more" in text_of(app.header)
     assert "Millbrook – Foundry" in text_of(app.subheader) and "Tree on the line" in text_of(app.caption)
     assert "Delete" not in [button.label for button in app.button]
-    press(app, "Delete for good")
+    press(app, "Yes, delete")
     assert "23 incidents in the log, and 1 more" in text_of(app.header)

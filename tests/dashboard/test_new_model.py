@@ -9,7 +9,7 @@ import faregate
 from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import learn
 from tests.dashboard.test_cli import command
-from tests.dashboard.test_pages import open_page, text_of
+from tests.dashboard.test_pages import labelled, linked, open_page, text_of
 from tests.engine.forecast import test_contract as contract
 from tests.helpers import commuters
 
@@ -45,8 +45,8 @@ def added(tmp_path, monkeypatch):
 
 def test_the_page_offers_it_with_a_form_for_its_settings():
     app = open_page("Forecast", dataset="metro")
-    app.selectbox(key="forecaster").select("uplift").run()
-    next(box for box in app.number_input if box.label == "Extra riders").set_value(7).run()
+    linked(app, "forecaster").select("uplift").run()
+    labelled(app.text_input, "Extra riders").set_value("7").run()
     assert "a peak of 1,307 entries" in text_of(app.header)
 
 

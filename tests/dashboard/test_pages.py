@@ -34,6 +34,21 @@ def press(app, label):
     assert not app.exception
 
 
+def linked(app, name):
+    """The control whose value goes by that name."""
+    return app.get_by_key(app.session_state["visit"].fields[name].key)
+
+
+def open_tab(app, name):
+    app.session_state[app.session_state["visit"].fields["about"].key] = name
+    assert not app.run().exception
+    return app
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.replace("\\", "") == label)
+
+
 def text_of(elements):
     return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
 
@@ -57,7 +72,7 @@ def test_every_page_answers_or_says_what_is_lacking(kind):
     faregate.import_data(*DATASETS[kind](), name=kind)
     for page in PAGES:
         app = open_page(page, dataset=kind)
-        assert app.selectbox(key="dataset").value == kind
+        assert linked(app, "dataset").value == kind
         assert app.header or app.info
 
 
@@ -91,7 +106,7 @@ def test_an_upload_asks_what_the_file_cannot_say_and_is_stored_only_when_told():
     assert faregate.datasets() == ["demo"]
     press(app, "Store")
     assert faregate.export("march")["time"].tolist() == [pd.Timestamp("2026-03-01 08:00")]
-    assert app.selectbox(key="dataset").value == "march"
+    assert linked(app, "dataset").value == "march"
 
 
 def test_a_columns_role_can_be_corrected_on_the_preview():
@@ -102,17 +117,18 @@ def test_a_columns_role_can_be_corrected_on_the_preview():
     assert faregate.export("odd", "exits")["value"].tolist() == [6]
 
 
-def test_a_bad_upload_is_explained_and_offers_nothing_to_store():
+def test_a_bad_upload_is_explained_and_cannot_be_stored():
     app = open_page("Data")
     upload(app, "bad.csv", "time,station,entries\n2026-03-01 08:00,A,-5\n")
     assert "line 2" in text_of(app.error)
-    assert "Store" not in [button.label for button in app.button]
+    press(app, "Store")
+    assert "Nothing was stored" in text_of(app.toast) and faregate.datasets() == ["demo"]
 
 
 def test_a_dataset_can_be_renamed_and_deleted():
     faregate.import_data(commuters(), name="metro")
     app = open_page("Data", dataset="metro", about="Files and versions")
-    app.text_input(key="new-name-metro").set_value("tube")
+    labelled(app.text_input, "New name").set_value("tube")
     press(app, "Rename")
     assert faregate.datasets() == ["demo", "tube"]
     press(app, "Delete for good")

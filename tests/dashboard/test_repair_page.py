@@ -4,7 +4,7 @@ import faregate
 from dashboard.views.repair.trials import LOSSES
 from engine.runs import worker
 from engine.runs.runs import list_runs
-from tests.dashboard.test_pages import open_page, press, text_of
+from tests.dashboard.test_pages import linked, open_page, press, text_of
 from tests.helpers import commuters
 
 TRIALS = "How good is a repair?"
@@ -29,20 +29,20 @@ def test_an_outage_is_confirmed_repaired_saved_and_marked_on_the_overview(worksp
 def test_moving_on_from_a_rate_cancels_its_slow_models(workspace):
     app = open_page("Repair", about=TRIALS)
     assert "With 30% of counts lost at random, the profile model" in text_of(app.header)
-    app.slider(key="rate").set_value(50).run()
+    linked(app, "rate").set_value(50).run()
     assert [run.request.spec.scenario.rate for run in list_runs(workspace, "jobs")] == [0.5] * 3
 
 
 def test_moving_on_leaves_the_runs_that_a_colleague_asked_for(workspace):
     open_page("Repair", about=TRIALS)
-    open_page("Repair", about=TRIALS).slider(key="rate").set_value(50).run()
+    linked(open_page("Repair", about=TRIALS), "rate").set_value(50).run()
     assert sorted(run.request.spec.scenario.rate for run in list_runs(workspace, "jobs")) == [0.3] * 3 + [0.5] * 3
 
 
 def test_every_way_of_losing_counts_gives_an_answer():
     app = open_page("Repair", about=TRIALS)
     for shape, phrase in LOSSES.items():
-        app.selectbox(key="loss").set_value(shape).run()
+        linked(app, "loss").set_value(shape).run()
         assert not app.exception
         assert phrase in text_of(app.header)
         assert "counts hidden" in text_of(app.subheader)

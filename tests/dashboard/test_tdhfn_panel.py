@@ -2,7 +2,7 @@ import faregate
 from engine.od.traffic import traffic_of
 from engine.runs import worker
 from tests.dashboard.test_flows_page import open_tabs
-from tests.dashboard.test_pages import press, text_of
+from tests.dashboard.test_pages import open_tab, press, text_of
 from tests.engine.tdhfn import town
 from tests.engine.tdhfn.test_tdhfn import clockwork
 
@@ -10,7 +10,7 @@ TAB = "From entries (TDHFN)"
 
 
 def press_in_tab(app, label):
-    app.session_state["about"] = TAB
+    open_tab(app, TAB)
     press(app, label)
 
 

@@ -11,21 +11,21 @@ from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
 from engine.od.service import AS_IMPORTED
 from engine.od.traffic import WithSections
-from tests.dashboard.test_pages import open_page, text_of
+from tests.dashboard.test_pages import linked, open_page, text_of
 
 
 def test_two_visitors_share_results_but_no_selection():
     first, second = open_page("Stations"), open_page("Stations")
     untouched = text_of([*second.header, *second.subheader])
-    first.selectbox(key="count").select("exits").run()
-    first.selectbox(key="station").select("Airport").run()
+    linked(first, "count").select("exits").run()
+    linked(first, "station").select("Airport").run()
     chosen = text_of([*first.header, *first.subheader])
     assert "Airport" in chosen and chosen != untouched
 
     for other in (second.run(), open_page("Stations")):
-        assert (other.selectbox(key="count").value, other.selectbox(key="station").value) == ("entries", "Central")
+        assert (linked(other, "count").value, linked(other, "station").value) == ("entries", "Central")
         assert text_of([*other.header, *other.subheader]) == untouched
-    second.selectbox(key="station").select("Harbour").run()
+    linked(second, "station").select("Harbour").run()
     assert text_of([*first.run().header, *first.subheader]) == chosen
 
 

@@ -17,7 +17,7 @@ from engine.data.errors import FaregateError, FaregateWarning
 from engine.data.undated import TypicalDay
 from engine.explore.days import Days
 from engine.runs.verbs.data import export_flows
-from tests.dashboard.test_pages import open_page, text_of
+from tests.dashboard.test_pages import linked, open_page, text_of
 from tests.dashboard.walking import in_the_files, walk
 from tests.undated import HOURS, MARCH, NAMED_BANDS, SUNDAY, WEEKDAY, city
 
@@ -60,7 +60,7 @@ def test_the_sidebar_chooses_a_typical_day_and_two_compare(workspace):
 def test_the_what_if_follows_the_sidebar(workspace):
     workspace.store("city", city())
     app = open_page("What-if", dataset="city")
-    app.selectbox(key="typical-day").select("Sunday, 2017").run()
+    linked(app, "typical-day").select("Sunday, 2017").run()
     assert "the average day (Sunday, 2017)" in text_of(app.caption)
 
 

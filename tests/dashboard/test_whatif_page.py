@@ -8,7 +8,7 @@ import faregate
 from dashboard.views.whatif import remedies
 from engine.disruption.scenario_file import read_scenario
 from engine.runs import worker
-from tests.dashboard.test_pages import ODD_NAMES, open_page, press, text_of
+from tests.dashboard.test_pages import ODD_NAMES, labelled, open_page, press, text_of
 from tests.engine.disruption.metros import CASE, network, steady
 
 CLOSURE = read_scenario((CASE / "closure.toml").read_bytes(), "closure.toml")
@@ -24,11 +24,7 @@ def open_link(scenario=CLOSURE, dataset="queue", **query):
     return open_page("What-if", dataset=dataset, scenario=link, **query)
 
 
-def control(widgets, label):
-    return next(widget for widget in widgets if widget.label == label)
-
-
-def linked(app):
+def in_the_link(app):
     link = app.query_params["scenario"]
     return json.loads(link if isinstance(link, str) else link[0])
 
@@ -42,10 +38,10 @@ def test_a_link_opens_the_known_answer_and_the_level_changes_both():
     app = open_link()
     assert text_of(app.header) == "Closing A – B for 30 minutes from 08:00 strands up to 7,500 riders"
     assert "Delay begins at level 3" in text_of(app.subheader)
-    control(app.slider, "Level").set_value(6).run()
+    labelled(app.slider, "Level").set_value(6).run()
     assert "4,170 riders" in text_of(app.header) and "09:20" in text_of(app.metric)
-    assert linked(app)["fault"][0] | {"level": 6, "line": "Red"} == linked(app)["fault"][0]
-    control(app.slider, "Level").set_value(0).run()
+    assert in_the_link(app)["fault"][0] | {"level": 6, "line": "Red"} == in_the_link(app)["fault"][0]
+    labelled(app.slider, "Level").set_value(0).run()
     assert "strands nobody" in text_of(app.header) and not app.exception
 
 
@@ -74,9 +70,9 @@ def test_the_lstm_trains_in_the_background_and_then_answers_on_both_pages(worksp
     worker.drain(workspace)
     assert "On unseen logged incidents" in text_of(app.run().subheader)
     assert "16 incidents in the log, by their levels" in text_of(app.caption)
-    control(app.slider, "Level").set_value(0).run()
+    labelled(app.slider, "Level").set_value(0).run()
     assert "the LSTM strands 0 riders, and the simulator 0" in text_of(app.subheader)
-    assert "It had not seen this one" in text_of(open_page("Incidents", about="LSTM").caption)
+    assert "It had not seen this one" in text_of(open_page("Incidents", dataset="demo", about="LSTM").caption)
 
 
 def test_sections_are_ranked_in_the_background(workspace):
@@ -88,15 +84,11 @@ def test_sections_are_ranked_in_the_background(workspace):
 
 def test_a_saved_scenario_stands_beside_a_changed_one():
     app = open_link(about="Compare")
-    unfold(app, "shelf")
-    control(app.text_input, "Name").set_value("*Closed*")
-    app.session_state["shelf"] = True
+    labelled(app.text_input, "Name").set_value("*Closed*")
     press(app, "Save")
-    control(app.slider, "Level").set_value(6).run()
+    labelled(app.slider, "Level").set_value(6).run()
     assert "“*Closed*, changed” loses 4,720 passenger-hours fewer than “*Closed*”" in text_of(app.subheader)
-    unfold(app, "shelf")
-    app.session_state["shelf"] = True
-    press(app, "Delete for good")
+    press(app, "Yes, delete")
     assert "Save this scenario" in text_of(app.subheader)
 
 
@@ -114,7 +106,7 @@ def test_the_controls_keep_every_part_of_a_scenario_that_they_did_not_make():
     app = open_link(scenario)
     for panel in ("Day", "Faults", "Remedies", "Timetable", "Riders"):
         unfold(app, f"settings-{panel}")
-        assert linked(app) == json.loads(scenario.model_dump_json(exclude_defaults=True))
+        assert in_the_link(app) == json.loads(scenario.model_dump_json(exclude_defaults=True))
 
 
 def test_with_no_fault_the_page_answers_for_the_timetable():

@@ -11,7 +11,7 @@ from engine.runs.documents import set_aside
 from engine.runs.runs import Run
 from engine.runs.specs.forecast import Forecast
 from engine.runs.workspace import Workspace
-from tests.dashboard.test_pages import open_page, press, text_of
+from tests.dashboard.test_pages import labelled, linked, open_page, press, text_of
 from tests.disks import filling, flip_a_bit
 from tests.helpers import commuters, read
 
@@ -35,10 +35,10 @@ def test_a_run_that_met_a_full_disk_says_so_and_can_be_tried_again(workspace, ru
 def test_the_cache_is_limited_and_emptied_from_the_page(workspace, run):
     run.execute()
     app = open_page("Runs")
-    app.number_input(key="cache-limit").set_value(0.5)
+    labelled(app.text_input, "Limit, in GB").set_value("0,5")
     press(app, "Set the limit")
     assert Cache(workspace).limit() == 500_000_000 and "of 500 MB" in text_of(app.header)
-    press(app, "Delete 2 results")
+    press(app, "Empty the cache for good")
     assert "0 results cached" in text_of(app.header) and workspace.names() == ["demo", "metro"]
 
 
@@ -46,7 +46,7 @@ def test_every_button_that_deletes_is_behind_a_question(run):
     run.execute()
     app = open_page("Runs")
     behind = {button.id for popover in app.get("popover") for button in popover.get("button")}
-    deleting = {button.id for button in app.button if button.label.startswith("Delete")}
+    deleting = {button.id for button in app.button if button.label.startswith(("Delete", "Empty"))}
     assert len(deleting) == 3 and deleting <= behind
 
 
@@ -60,7 +60,7 @@ def test_a_result_by_a_model_that_is_gone_hides_no_other(run):
 def test_a_damaged_dataset_is_explained_and_can_be_deleted(workspace, file):
     flip_a_bit(workspace.version_folder(workspace.store("metro", read(commuters()))) / file)
     app = open_page("Runs")
-    app.selectbox(key="dataset").select("metro").run()
+    linked(app, "dataset").select("metro").run()
     assert not app.exception and f"{file} is damaged" in text_of(app.error)
     press(app, "Delete this dataset for good")
     assert workspace.names() == ["demo"] and app.header

@@ -11,7 +11,7 @@ class Visitor:
     def __init__(self, page, address):
         self.page, self.address, self.actions = page, address, 0
 
-    def arrive(self, path=""):
+    def arrive(self, path="?dataset=demo"):
         """Opens the first page, or that link, and starts counting."""
         self.page.goto(f"{self.address}/{path}")
         self.page.locator("h2, [data-testid=stAlert]").first.wait_for()

@@ -9,6 +9,7 @@ from dashboard.story.deck import Deck, deck
 from dashboard.story.outline import Item
 from dashboard.ui import session
 from dashboard.ui.present.stage import stage
+from dashboard.ui.state import actions
 from dashboard.ui.text import plain
 from engine.data.model import Update
 from engine.runs import worker
@@ -22,17 +23,13 @@ FILES = {
 
 
 def prepare_button(waiting: list[Run]) -> None:
-    def prepare() -> None:
-        worker.submit(*waiting)
-        st.session_state["preparing"] = True
-
-    st.button(
+    actions.button(
         "Prepare",
+        partial(worker.submit, *waiting),
         type="primary",
         icon=":material/play_arrow:",
         help="Trains the story’s models now, so that nothing trains during the talk.",
         disabled=all(run.status().is_active for run in waiting),
-        on_click=prepare,
     )
 
 
@@ -46,12 +43,13 @@ def deliver_buttons(title: str, items: list[Item], *, is_ready: bool) -> bool:
     def content(ending: str) -> bytes:
         return as_bytes(deck(title, items, here), ending)
 
-    dated = "" if here.dataset.is_undated else f"-{here.days.last}"
+    dated = "" if here.dataset.is_undated else str(here.days.last)
     for label, (ending, about) in FILES.items():
         st.download_button(
             label,
             partial(content, ending),
-            here.file_name(f"brief{dated}{ending}"),
+            here.file_name(title, dated, ending=ending),
+            key=f"download-{label}",
             help=about,
             on_click="ignore",
             icon=":material/download:",

@@ -1,18 +1,21 @@
 """Controls that change a story. Every change is saved at once."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard.story.brand import LONGEST_NAME, logo_from
 from dashboard.story.shelf import Shelf
-from dashboard.story.story import BUILT_IN, DEFAULT, LONGEST_CAPTION, LONGEST_HEADING, Pin, Story, Told
+from dashboard.story.story import BUILT_IN, LONGEST_CAPTION, LONGEST_HEADING, Pin, Step, Story, Told
 from dashboard.story.topics import TOPICS
-from dashboard.ui.text import plain, toasted
+from dashboard.ui.state import actions, choices
+from dashboard.ui.state.actions import Action
+from dashboard.ui.state.fields import field, upload
+from dashboard.ui.text import plain
 from engine.data.errors import BadRequest
-from engine.data.manifest import digest
-from engine.runs.workspace import MAX_NAME_LENGTH
+from engine.runs.workspace import MAX_NAME_LENGTH, tidy
 
 LOGO_MEGABYTES = 10
 
@@ -21,105 +24,115 @@ class Editor:
     def __init__(self, shelf: Shelf, title: str) -> None:
         self._shelf, self._title, self.story = shelf, title, shelf.story(title)
 
-    def step(self, at: int) -> None:
-        step, last = self.story.steps[at], len(self.story.steps) - 1
-        key = digest([self._shelf.dataset, self._title, at, step.model_dump_json()])
+    def step(self, key: str) -> None:
+        at, last = self.story.by_key()[key], len(self.story.steps) - 1
+        step, about = self.story.steps[at], (self._shelf.dataset, self._title, key)
 
-        def saving(field: str) -> dict[str, Any]:
-            change = self._edit(lambda story: story.changing(at, **{field: st.session_state[f"{field}-{key}"]}), at)
-            return {"key": f"{field}-{key}", "on_change": change}
+        def saving(widget: Callable[..., Any], name: str) -> None:
+            field(widget, name, getattr(step, name), partial(self._reword, key, step, name), offers=about)
 
-        def moving(to: int) -> dict[str, Any]:
-            return {"disabled": not 0 <= to <= last, "on_click": self._edit(lambda story: story.moving(at, to), to)}
+        def mover(label: str, icon: str, by: int) -> None:
+            move = partial(self._move, key, by)
+            actions.button(label, move, *about, icon=f":material/{icon}:", disabled=not 0 <= at + by <= last)
 
         with st.container(horizontal=True, vertical_alignment="bottom"):
             prompt = "What should the audience take from this?"
-            st.text_input("Your caption", step.caption, LONGEST_CAPTION, placeholder=prompt, **saving("caption"))
-            st.button("Earlier", icon=":material/arrow_upward:", **moving(at - 1))
-            st.button("Later", icon=":material/arrow_downward:", **moving(at + 1))
-            with st.popover("More", key=f"more-{key}"), st.container(width=340):
-                st.text_input("Title of the step", step.title, LONGEST_HEADING, **saving("heading"))
+            saving(partial(st.text_input, "Your caption", max_chars=LONGEST_CAPTION, placeholder=prompt), "caption")
+            mover("Earlier", "arrow_upward", -1)
+            mover("Later", "arrow_downward", 1)
+            removing = Action("Remove", *about)
+            with removing.popover("More"), st.container(width=340):
+                look: dict[str, Any] = {"max_chars": LONGEST_HEADING, "placeholder": step.title}
+                saving(partial(st.text_input, "Title of the step", **look), "heading")
                 if isinstance(step, Pin):
-                    about = "Otherwise it stays on the days that it was pinned with, even on next month’s data."
-                    st.toggle("Move with the period", step.follows, help=about, **saving("follows"))
+                    otherwise = "Otherwise it stays on the days that it was pinned with, even on next month’s data."
+                    saving(partial(st.toggle, "Move with the period", help=otherwise), "follows")
                 with st.expander("Remove", icon=":material/delete:"):
-                    st.write("This takes the step and its caption out of the story.")
-                    remove = self._edit(lambda story: story.without(at), max(min(at, last - 1), 0))
-                    st.button("Remove the step", type="primary", on_click=remove)
+                    st.write(plain(f"This takes “{step.title}” and its caption out of the story."))
+                    removing.button("Remove the step", partial(self._remove, key), can_undo=True, type="primary")
 
     def add_topic(self) -> None:
         told = {step.topic for step in self.story.steps if isinstance(step, Told)}
-        st.selectbox(
-            "Add a step",
-            [topic for topic in TOPICS if topic not in told and self._shelf.suits(topic)],
-            None,
-            format_func=lambda topic: TOPICS[topic].title,
-            key=(key := f"topic-{self._title}-{len(self.story.steps)}"),
-            placeholder="Choose a topic",
-            on_change=self._edit(lambda story: story.adding(Told(topic=st.session_state[key])), len(self.story.steps)),
-        )
+        titles = {topic: TOPICS[topic].title for topic in TOPICS if topic not in told and self._shelf.suits(topic)}
+
+        def add(topic: str | None) -> None:
+            if topic:
+                self._shelf.edit(self._title, lambda story: story.adding(Told(topic=topic)))
+                choices.choose("step", topic)
+
+        def box(key: str) -> None:
+            st.selectbox("Add a step", list(titles), None, titles.__getitem__, key, placeholder="Choose a topic")
+
+        field(box, "topic", None, add, offers=(self._shelf.dataset, self._title, titles))
         st.caption("Or pin any chart, from its Share menu on any page.")
 
     def stories(self) -> None:
-        with st.popover("Stories", icon=":material/auto_stories:"):
-            with st.form("copy-story", border=False, width=360):
-                st.text_input("Title", max_chars=MAX_NAME_LENGTH, key="story-title")
-                names = self._shelf.workspace.names()
-                st.selectbox("For the dataset", names, names.index(self._shelf.dataset), key="story-dataset")
-                row = st.container(horizontal=True)
-                row.form_submit_button("Save a copy", type="primary", on_click=self._add, args=[self.story])
-                row.form_submit_button("Start an empty story", on_click=self._add, args=[Story()])
+        managing = Action("Stories", self._title)
+        with managing.popover("Stories", icon=":material/auto_stories:"):
+            with st.form(managing.key, border=False, width=360):
+                title, names = st.text_input("Title", max_chars=MAX_NAME_LENGTH), self._shelf.workspace.names()
+                dataset = st.selectbox("For the dataset", names, names.index(self._shelf.dataset))
+                with st.container(horizontal=True):
+                    managing.submit("Save a copy", partial(self._add, self.story, title, dataset), type="primary")
+                    managing.submit("Start an empty story", partial(self._add, Story(), title, dataset))
             if self._title in self._shelf.saved.all():
-                st.divider()
-                action = "Reset this story" if self._title in BUILT_IN else "Delete this story"
-                is_sure = st.checkbox("Its pins and captions can go for good", key=f"sure-{self._title}")
-                st.button(action, icon=":material/delete:", disabled=not is_sure, on_click=self._delete)
+                verb = "Reset" if self._title in BUILT_IN else "Delete"
+                with st.expander(f"{verb} this story", icon=":material/delete:"):
+                    st.write(plain(f"This drops the pins and captions of “{self._title}”."))
+                    managing.button(f"Yes, {verb.lower()} it", self._delete, can_undo=True, type="primary")
 
     def brand(self) -> None:
-        brand, name, logo = self._shelf.brand(), f"agency-{self._shelf.dataset}", f"logo-{self._shelf.dataset}"
+        shelf, brand = self._shelf, self._shelf.brand()
+
+        def remove_logo() -> str:
+            shelf.save_brand(logo="")
+            return "Removed the logo."
+
         with st.popover("Name and logo", icon=":material/badge:"), st.container(width=360):
-            st.text_input(
-                "Agency",
-                brand.agency,
-                LONGEST_NAME,
-                key=name,
-                on_change=lambda: self._shelf.save_brand(agency=st.session_state[name]),
-            )
-            st.file_uploader(
-                "Logo", ["png", "jpg"], key=logo, on_change=self._set_logo, args=[logo], max_upload_size=LOGO_MEGABYTES
-            )
+            box = partial(st.text_input, "Agency", max_chars=LONGEST_NAME)
+            field(box, "agency", brand.agency, lambda name: shelf.save_brand(agency=name), offers=shelf.dataset)
+            box = partial(st.file_uploader, "Logo", ["png", "jpg"], max_upload_size=LOGO_MEGABYTES)
+            upload(box, "logo", lambda file: shelf.save_brand(logo=logo_from(file.getvalue(), file.name)))
             if brand.logo:
                 st.image(brand.logo_png, width=round(min(48 * brand.logo_shape, 340)) or 1, alt="The agency’s logo")
-                st.button("Remove the logo", on_click=self._shelf.save_brand, kwargs={"logo": ""})
+                actions.button("Remove the logo", remove_logo, can_undo=True)
 
-    def _edit(self, change: Callable[[Story], Story], then_at: int) -> Callable[[], None]:
-        def as_seen(story: Story) -> Story:
-            if story != self.story:
-                raise BadRequest("Someone has just changed this story. Look at it again, and repeat your change.")
-            return change(story)
+    def _edit(self, key: str, change: Callable[[Story, int], Story]) -> Story:
+        """Of that step, wherever it is now."""
 
-        @toasted()
-        def edit() -> None:
-            self._shelf.edit(self._title, as_seen)
-            st.session_state["step"] = then_at
+        def at_the_step(story: Story) -> Story:
+            if (at := story.by_key().get(key)) is None:
+                raise BadRequest("Someone has just taken this step out of the story.")
+            return change(story, at)
 
-        return edit
+        return self._shelf.edit(self._title, at_the_step)
 
-    @toasted()
-    def _add(self, story: Story) -> None:
-        title, dataset = " ".join(st.session_state["story-title"].split()), st.session_state["story-dataset"]
-        if not title:
-            raise BadRequest("Give the story a title.")
-        Shelf(self._shelf.workspace, dataset).add(title, story)
-        st.toast(plain(f"Saved “{title}” for {dataset}."), icon=":material/check:")
+    def _reword(self, key: str, seen: Step, name: str, value: object) -> None:
+        def change(story: Story, at: int) -> Story:
+            if getattr(story.steps[at], name) not in (getattr(seen, name), value):
+                raise BadRequest(f"Someone has just changed this step too, so this was not saved: {value}")
+            return story.changing(at, **{name: value})
+
+        self._edit(key, change)
+
+    def _move(self, key: str, by: int) -> None:
+        story = self._edit(key, lambda story, at: story.moving(at, max(at + by, 0)))
+        # Two pins of one view are told apart by their order, so the key may be another now.
+        keys, to = list(story.by_key()), self.story.by_key()[key] + by
+        choices.choose("step", keys[min(to, len(keys) - 1)])
+
+    def _remove(self, key: str) -> str:
+        at = self.story.by_key()[key]
+        if keys := list(self._edit(key, Story.without).by_key()):
+            choices.choose("step", keys[min(at, len(keys) - 1)])
+        return f"Took “{self.story.steps[at].title}” out of “{self._title}”."
+
+    def _add(self, story: Story, title: str, dataset: str) -> str:
+        Shelf(self._shelf.workspace, dataset).add(title := tidy(title), story)
         if dataset == self._shelf.dataset:
-            st.session_state["story"] = title
+            choices.choose("story", title)
+        return f"Saved “{title}” for {dataset}."
 
-    def _delete(self) -> None:
+    def _delete(self) -> str:
         self._shelf.saved.delete(self._title)
-        st.session_state.update({"story": DEFAULT, f"sure-{self._title}": False})
-
-    @toasted()
-    def _set_logo(self, key: str) -> None:
-        if file := st.session_state[key]:
-            self._shelf.save_brand(logo=logo_from(file.getvalue(), file.name))
+        return f"{'Reset' if self._title in BUILT_IN else 'Deleted'} “{self._title}”."

@@ -1,10 +1,12 @@
 """The user's own table, with each column's role above it to correct, and the totals that follow."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 
 import streamlit as st
 
+from dashboard.ui.state.fields import field
 from dashboard.ui.text import plain
 from engine.data import words
 from engine.data.manifest import Reading
@@ -44,8 +46,7 @@ def show_table(preview: Preview, reading: Reading | None, correct: Callable[[str
         roles = {column: role for role, column in reading.columns.items()}
     key = preview.signature
 
-    def change_role(column: str, widget: str) -> None:
-        role = st.session_state[widget]
+    def change_role(column: str, role: str) -> None:
         may_share = preview.kind == "counts" and role in SHARED_ROLES
         kept = {name: other for name, other in roles.items() if other != role or may_share}
         wishes = preview.correction.roles | kept | {column: role}
@@ -65,18 +66,10 @@ def show_table(preview: Preview, reading: Reading | None, correct: Callable[[str
             for column in shown:
                 role = roles.get(column, IGNORE)
                 options = list(dict.fromkeys([*ROLES[preview.kind], IGNORE, role]))
-                widget = f"role-{key}-{preview.kind}-{role}-{column}"
                 with st.container(width=COLUMN_WIDTH, gap="xxsmall"):
-                    st.selectbox(
-                        plain(f"Role of {column}"),
-                        options,
-                        options.index(role),
-                        role_name,
-                        widget,
-                        on_change=change_role,
-                        args=(column, widget),
-                        label_visibility="collapsed",
-                    )
+                    label = plain(f"Role of {column}")
+                    box = partial(st.selectbox, label, options, format_func=role_name, label_visibility="collapsed")
+                    field(box, f"role-{key}-{column}", role, partial(change_role, column), offers=options)
                     st.html(_cells(column, list(preview.rows[column]), is_used=role != IGNORE))
                     if column in uses and uses[column].why:
                         st.caption(plain(uses[column].why[:1].upper() + uses[column].why[1:]))
@@ -95,27 +88,14 @@ def _outcome(reading: Reading) -> str:
 def _choose_shape(preview: Preview, reading: Reading | None, correct: Callable[[str, Correction], None]) -> None:
     """A change of either starts the roles afresh."""
     key, layout = preview.signature, reading.layout if reading else None
-    kind_widget, layout_widget = f"kind-{key}-{preview.kind}", f"layout-{key}-{layout}"
-    st.selectbox(
-        "It holds",
-        list(ROLES),
-        list(ROLES).index(preview.kind),
-        str.capitalize,
-        kind_widget,
-        on_change=lambda: correct(key, Correction(kind=st.session_state[kind_widget])),
-        width=130,
-    )
+    box = partial(st.selectbox, "It holds", list(ROLES), format_func=str.capitalize, width=130)
+    field(box, f"kind-{key}", preview.kind, lambda kind: correct(key, Correction(kind=kind)))
     if preview.kind == "counts":
-        st.selectbox(
-            "Layout",
-            list(LAYOUTS),
-            list(LAYOUTS).index(layout) if layout else None,
-            lambda name: name.replace("-", " ").capitalize(),
-            layout_widget,
-            placeholder="Work it out",
-            on_change=lambda: correct(key, Correction(kind="counts", layout=st.session_state[layout_widget])),
-            width=170,
+        names = {name: name.replace("-", " ").capitalize() for name in LAYOUTS}
+        box = partial(
+            st.selectbox, "Layout", list(names), None, names.__getitem__, placeholder="Work it out", width=170
         )
+        field(box, f"layout-{key}", layout, lambda name: correct(key, Correction(kind="counts", layout=name)))
 
 
 def _shown(columns: list[str], roles: dict[str, str], key: str) -> list[str]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.text import plain, toasted
+from dashboard.ui.state import actions
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest
 from engine.ingest.assembly.names import unplaced
 from engine.ingest.options import ImportOptions
 from engine.runs.importing import prepare_import
@@ -72,16 +74,17 @@ def names_panel() -> Callable[[], None] | None:
 
     def panel() -> None:
         matches = names.ask(key=f"stored-{here.dataset.fingerprint}")
-        label = f"Store {words.plural(len(matches), 'pair')} as one station" if matches else "Store the matches"
-        st.button(label, type="primary", disabled=not matches, on_click=_store_matches, args=(name, matches))
+        store = partial(_store_matches, name, matches)
+        actions.button("Store the matches", store, here.version, type="primary")
 
     return panel
 
 
-@toasted()
-def _store_matches(name: str, matches: dict[str, str]) -> None:
+def _store_matches(name: str, matches: dict[str, str]) -> str:
+    if not matches:
+        raise BadRequest("No match is ticked or chosen yet, so nothing was stored.")
     workspace = session.current().workspace
     dataset = prepare_import(workspace, name, [], ImportOptions(same_stations=matches), add=True)
     version = workspace.store(name, dataset)
     session.switch_to(name)
-    st.toast(plain(f"Stored {version}, with {words.plural(len(matches), 'name')} matched."), icon=":material/check:")
+    return f"Stored {version}, with {words.plural(len(matches), 'name')} matched."

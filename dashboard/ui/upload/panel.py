@@ -1,8 +1,10 @@
 """The way from uploaded files to a stored dataset."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -13,6 +15,7 @@ from dashboard.ui import session
 from dashboard.ui.packs import offer_to_unpack
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show_facts
+from dashboard.ui.state.actions import Action
 from dashboard.ui.text import plain
 from dashboard.ui.upload import columns, questions
 from dashboard.ui.upload.names import DoubtfulNames
@@ -20,7 +23,7 @@ from dashboard.views.data import contents
 from engine.data import words
 from engine.data.bundled import bundled
 from engine.data.dataset import Dataset
-from engine.data.errors import Ambiguous, FaregateError
+from engine.data.errors import Ambiguous, BadRequest, FaregateError
 from engine.data.manifest import Reading
 from engine.data.model import Update
 from engine.ingest.formats.sources import Upload
@@ -28,7 +31,7 @@ from engine.ingest.options import Correction, ImportOptions
 from engine.ingest.preview import Preview, previews
 from engine.runs.importing import memory, prepare_import
 from engine.runs.packs import is_pack
-from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Workspace
+from engine.runs.workspace import DEMO, MAX_NAME_LENGTH, Workspace, tidy
 
 FORMATS = (
     "CSV, Parquet, xlsx, zip or gz, as your system exports them. A network may also be GTFS, GeoJSON or a zipped "
@@ -55,32 +58,73 @@ class Pending:
         self.questions = [question for question in self.questions if question.option != "columns"]
 
 
+class Destination(NamedTuple):
+    name: str
+    is_new: bool = False
+    is_addition: bool = False
+
+
+@dataclass
+class Tray:
+    """The box for files, and what is known about those in it."""
+
+    times_emptied: int = 0
+    pending: Pending | None = None
+
+    def empty(self) -> None:
+        if context := get_script_run_ctx():  # Streamlit would keep the uploads in memory until the tab closes.
+            context.uploaded_file_mgr.remove_session_files(context.session_id)
+        self.times_emptied, self.pending = self.times_emptied + 1, None
+
+
 def upload_panel(workspace: Workspace) -> bool:
     """Whether files are waiting to be stored."""
+    tray = st.session_state.setdefault("tray", Tray())
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         files = st.file_uploader(
             "Load counts, OD or raw taps, with a network, weather or events if you have them",
             accept_multiple_files=True,
-            key=f"files-{st.session_state.setdefault('uploads', 0)}",
+            key=f"files-{tray.times_emptied}",
             help=FORMATS,
         )
         _templates()
-    pending, file_ids = st.session_state.pop("import", None), [file.file_id for file in files]
+    file_ids = [file.file_id for file in files]
+    if not tray.pending or tray.pending.file_ids != file_ids:
+        tray.pending = Pending(file_ids)
     if len(files) == 1 and is_pack(files[0].name):
-        offer_to_unpack(workspace, files[0])
+        offer_to_unpack(workspace, files[0], tray.empty)
     elif files:
-        st.session_state["import"] = pending if pending and pending.file_ids == file_ids else Pending(file_ids)
-        _review(workspace, files, st.session_state["import"])
+        _offer_to_store(workspace, files, tray.pending, tray.empty)
     return bool(files)
 
 
-def _review(workspace: Workspace, files: Sequence[UploadedFile], pending: Pending) -> None:
-    name, add = _destination(workspace, files)
-    verdict = st.container()
+def _offer_to_store(
+    workspace: Workspace, files: Sequence[UploadedFile], pending: Pending, then: Callable[[], None]
+) -> None:
+    """The button stays put while the files are read again, so that a click straight after typing finds it."""
+    storing = Action("Store", pending.file_ids)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
+            destination = _destination(workspace, files)
+        is_pressed = storing.offer("Store", type="primary", icon=":material/save:")
+    dataset = _review(workspace, files, pending, destination)
+    if is_pressed:
+        storing.do(partial(_store, workspace, destination, dataset, then))
+
+
+def _review(
+    workspace: Workspace, files: Sequence[UploadedFile], pending: Pending, destination: Destination | None
+) -> Dataset | None:
+    """What would be stored, unless a question or an error stands in its way."""
+    verdict, dataset = st.container(), None
     answers = questions.answers_to(pending.questions)
     same_stations = pending.names.ask()
     tables = st.container()
     given = questions.other_options(pending.questions) | answers
+    if destination is None:
+        verdict.warning("A dataset has that name. Say what to do with it, or type another.", icon=":material/help:")
+        return None
+    name, _, add = destination
     sources, readings = [Upload(file.name, file) for file in files], list[Reading]()
     try:
         options = ImportOptions.create(**given, same_stations=same_stations, corrections=pending.corrections)
@@ -106,12 +150,12 @@ def _review(workspace: Workspace, files: Sequence[UploadedFile], pending: Pendin
             summary = contents(dataset)
             st.subheader(plain(f"Ready to store: {summary.headline}"), anchor=False)
             show_facts(summary.facts)
-            st.button("Store", type="primary", icon=":material/save:", on_click=_store, args=(workspace, name, dataset))
         show_readings(dataset.manifest, key="new", skip=earlier)
     with tables:
         for preview in pending.previews[1] if pending.previews else []:
             its_readings = [reading for reading in readings if reading.signature == preview.signature]
             columns.show_table(preview, _as_one(its_readings), pending.correct)
+    return dataset
 
 
 def _as_one(readings: list[Reading]) -> Reading | None:
@@ -128,20 +172,19 @@ def _as_one(readings: list[Reading]) -> Reading | None:
     )
 
 
-def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> tuple[str, bool]:
-    suggestion = files[0].name.split(".")[0][:MAX_NAME_LENGTH]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        stored = [name for name in workspace.names() if name != DEMO]
-        if stored and (
-            name := st.selectbox("Add to", stored, None, placeholder="A new dataset", key="add-to", width=300)
-        ):
-            return name, True
-        name = " ".join(st.text_input("Name", suggestion, MAX_NAME_LENGTH, key="name", width=300).split())
-        if name == DEMO or name not in workspace.names():
-            return name, False
-        ways = ["Add to it", "Start it afresh"]
-        help_text = "Either way this makes a new version, and the old one stays."
-        return name, st.radio("This name exists", ways, horizontal=True, help=help_text) == ways[0]
+def _destination(workspace: Workspace, files: Sequence[UploadedFile]) -> Destination | None:
+    """None until the user has said what to do with a name that is taken."""
+    stored = [name for name in workspace.names() if name != DEMO]
+    if stored and (name := st.selectbox("Add to", stored, None, placeholder="A new dataset", key="add-to", width=300)):
+        return Destination(name, is_addition=True)
+    suggestion = workspace.free_name(files[0].name.split(".")[0][:MAX_NAME_LENGTH])
+    name = tidy(st.text_input("Name", suggestion, MAX_NAME_LENGTH, key=f"name-{files[0].file_id}", width=300))
+    if name not in stored:
+        return Destination(name, is_new=True)
+    ways = {"Add to it": True, "Start it afresh": False}
+    about = "Either way this makes a new version, and the old one stays."
+    way = st.radio("This name exists", list(ways), None, horizontal=True, key=f"way-{name}", help=about)
+    return Destination(name, is_addition=ways[way]) if way else None
 
 
 def _read(
@@ -174,17 +217,15 @@ def _read(
     return outcome
 
 
-def _store(workspace: Workspace, name: str, dataset: Dataset) -> None:
-    try:
-        version = workspace.store(name, dataset)
-    except (FaregateError, OSError) as error:
-        st.toast(plain(f"Nothing was stored: {error}"), icon=":material/error:", duration="infinite")
-        return
-    if context := get_script_run_ctx():  # Streamlit would keep the uploads in memory until the tab closes.
-        context.uploaded_file_mgr.remove_session_files(context.session_id)
-    st.session_state["uploads"] += 1
+def _store(
+    workspace: Workspace, destination: Destination | None, dataset: Dataset | None, then: Callable[[], None]
+) -> str:
+    if destination is None or dataset is None:
+        raise BadRequest("Nothing was stored. The page says what is needed first.")
+    version = (workspace.store_new if destination.is_new else workspace.store)(destination.name, dataset)
+    then()
     session.switch_to(version.name)
-    st.toast(plain(f"Stored {version}."), icon=":material/check:")
+    return f"Stored {version}."
 
 
 def _templates() -> None:

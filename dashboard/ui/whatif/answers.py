@@ -4,6 +4,7 @@ import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.show import show
+from dashboard.ui.state import choices
 from dashboard.ui.watch import is_done
 from dashboard.ui.whatif.draft import Draft
 from dashboard.ui.whatif.learning import beside_the_simulator
@@ -29,7 +30,7 @@ def what_happens(draft: Draft) -> None:
         show(QueueCurve(scenario=scenario))
     with right:
         is_small = len(traffic_of(session.current().dataset).paths.stations) <= LEVELS_UNASKED_UP_TO
-        if is_small or st.toggle("Try every level", key="levels", bind="query-params"):
+        if is_small or choices.switch("Try every level", "levels"):
             show(DelayByLevel(scenario=scenario))
 
 
@@ -40,15 +41,8 @@ def by_station(draft: Draft) -> None:
 
 def what_helps(draft: Draft) -> None:
     fewest = st.container()
-    limit = st.number_input(
-        "Or find the buses that keep each stop's queue within",
-        0,
-        value=None,
-        step=100,
-        placeholder="Riders",
-        key="queue",
-        bind="query-params",
-        width=360,
+    limit = choices.number(
+        "Or find the buses that keep each stop's queue within", "queue", None, placeholder="Riders", width=360
     )
     with fewest:
         show(FewestBuses(scenario=draft.scenario, limit=limit))
@@ -74,13 +68,13 @@ def trains_needed(draft: Draft) -> None:
     scenario = draft.scenario.without_faults()
     if draft.scenario.fault:
         show(LineLoads(scenario=scenario), with_table=True)
-    target = st.slider("Keep loads within", 30, 150, 80, 5, "%d%%", key="load", bind="query-params", width=360)
+    target = choices.slider("Keep loads within", "load", 80, 30, 150, step=5, format="%d%%", width=360)
     show(NeededHeadways(scenario=scenario, load_factor=target / 100))
 
 
 def compare(draft: Draft) -> None:
     others = {name: scenario for name, scenario in saved().all().items() if scenario != draft.scenario}
-    chosen = st.multiselect("Beside", list(others), list(others)[:4], placeholder="Saved scenarios") if others else []
+    chosen = choices.several("Beside", list(others), "beside", list(others)[:4]) if others else []
     name = draft.scenario.name
     this = {"On screen" if name is None else f"{name}, changed" if name in others else name: draft.scenario}
     show(ScenariosCompared(scenarios=this | {name: others[name] for name in chosen}), with_table=True)

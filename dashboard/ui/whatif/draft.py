@@ -1,4 +1,4 @@
-"""The scenario that is being edited. It lives whole in the URL, so that a link brings back all of it."""
+"""The scenario that is being edited. It lives whole in the link, so that a link brings back all of it."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -8,78 +8,104 @@ import streamlit as st
 from pydantic import ValidationError
 
 from dashboard.ui import session
-from dashboard.ui.text import plain
-from engine.data.errors import FaregateError
-from engine.disruption.scenario import Scenario
+from dashboard.ui.state import visit
+from engine.data.errors import BadRequest, FaregateError
+from engine.disruption.scenario import Fault, Scenario
 from engine.disruption.scenario_file import complaint
+from engine.od.traffic import traffic_of
 from engine.runs.simulating import check_scenario, nearest_typical, on_day, opening_scenario
+from engine.runs.workspace import Version
 
 PARAMETER = "scenario"
 
 
 @dataclass
 class Draft:
-    about: tuple[str, int]
-    """The dataset's name and version."""
+    about: Version
     scenario: Scenario
-    edition: int = 0
-    """Part of every control's key. A new one makes the controls start again from the scenario."""
-    shown: date | None = None
+    shown: date
     """The typical day that the sidebar had last."""
+    edition: int
+    """Part of every control's key. A new one makes the controls start again from the scenario."""
+    in_the_link: str | None = None
 
     def key(self, name: str) -> str:
-        return f"{name}-{self.about}-{self.edition}"
+        return f"{name}-{self.edition}"
 
     def keep(self, scenario: Scenario) -> None:
         """What the controls say now."""
-        self.scenario = scenario
-        if st.query_params.get(PARAMETER) != (link := scenario.model_dump_json(exclude_defaults=True)):
-            st.query_params[PARAMETER] = link
+        link = visit.current().link
+        self.scenario, self.in_the_link = scenario, scenario.model_dump_json(exclude_defaults=True)
+        link.keep(PARAMETER, self.in_the_link)
 
     def change(self, **changes: Any) -> None:
-        """For a callback."""
         self.open(self.scenario.but(**changes))
 
     def move_fault(self, ends: list[str]) -> None:
         """For a click on a plan: the first fault goes to the track between two stations, or to one station."""
         place = {"from_": ends[0], "to": ends[1]} if len(ends) == 2 else {"station": ends[0], "both_ways": True}
-        first, *others = self.scenario.fault
-        self.change(fault=(first.but(**dict.fromkeys(["line", "from_", "to", "station"]) | place), *others))
+        nowhere = dict.fromkeys(["line", "from_", "to", "station"])
+        with visit.current().acting():
+            self.open(with_first_fault(self.scenario, self.scenario.fault[0].but(**nowhere | place)))
 
     def open(self, scenario: Scenario) -> None:
-        """For a callback. One that does not fit the dataset is refused, with the reason."""
+        """One that does not fit the dataset is refused, with the reason."""
         try:
             check_scenario(session.current().dataset, scenario)
-            self.scenario, self.edition = scenario, self.edition + 1
         except FaregateError as error:
-            refuse(error.in_page_terms)
+            raise BadRequest(f"That scenario was not opened: {error.in_page_terms}") from error
+        self.edition = next(visit.current().serials)
+        self.keep(scenario)
 
 
 def current() -> Draft:
-    """The link's scenario at first, or else a fault at the peak. Another dataset starts afresh."""
-    here, before = session.current(), st.session_state.get("draft")
-    if before is None or before.about != (here.version.name, here.version.number):
-        st.session_state["draft"] = draft = Draft(
-            (here.version.name, here.version.number),
-            opening_scenario(here.dataset, here.days.first),
-            shown=here.days.first,
-        )
-        if before is None and PARAMETER in st.query_params:
-            try:
-                draft.open(Scenario.model_validate_json(st.query_params[PARAMETER]))
-            except ValidationError as error:
-                refuse(complaint(error) if error.errors()[0]["loc"] else "the link is cut short. Copy it again.")
+    """The link's scenario, or else a fault at the peak."""
+    here, link, draft = session.current(), visit.current().link, st.session_state.get("draft")
+    asked = link.asked(PARAMETER)
+    is_new = draft is None or (draft.about, draft.in_the_link) != (here.version, asked)
+    if is_new:
+        opening, edition = opening_scenario(here.dataset, here.days.first), next(visit.current().serials)
+        st.session_state["draft"] = Draft(here.version, opening, here.days.first, edition)
     draft = st.session_state["draft"]
-    if here.dataset.is_undated and draft.shown != here.days.first:
-        draft.shown = here.days.first
-        draft.open(on_day(draft.scenario, here.dataset, nearest_typical(here.dataset, draft.shown)))
+    try:
+        if is_new and asked:
+            draft.open(_read(asked))
+        elif here.dataset.is_undated and draft.shown != here.days.first:
+            draft.shown = here.days.first
+            draft.open(on_day(draft.scenario, here.dataset, nearest_typical(here.dataset, draft.shown)))
+    except FaregateError as error:
+        link.lost.append(error.in_page_terms)
     return draft
 
 
-def refuse(reason: str) -> None:
-    st.session_state["refusal"] = reason
+def stations_at(fault: Fault) -> list[str]:
+    """Its station or its two ends; or a whole line's first station."""
+    lines = traffic_of(session.current().dataset).paths.sections.network.lines
+    return list(filter(None, [fault.station, fault.from_, fault.to])) or [lines[str(fault.line)][0]]
 
 
-def show_refusal() -> None:
-    if reason := st.session_state.pop("refusal", None):
-        st.warning(plain(f"That scenario was not opened: {reason}"), icon=":material/warning:")
+def with_first_fault(scenario: Scenario, fault: Fault) -> Scenario:
+    """If that has moved, its entry limits go with it, and other remedies that named its place find the new one."""
+    before, *others = scenario.fault
+    scenario, old, new = scenario.but(fault=(fault, *others)), stations_at(before), stations_at(fault)
+    if old == new:
+        return scenario
+    still_faulty = {station for other in others for station in stations_at(other)}
+    moves = {start: end for start, end in zip(old, [new[0], new[-1]], strict=False) if start not in still_faulty}
+    limits = tuple(limit.but(station=moves.get(limit.station, limit.station)) for limit in scenario.entry_limit)
+    if others:
+        return scenario.but(entry_limit=limits)
+    return scenario.but(
+        entry_limit=limits,
+        short_turn=tuple(turn.but(line=None, from_=None, to=None) for turn in scenario.short_turn),
+        bus_bridge=tuple(bridge.but(stops=()) for bridge in scenario.bus_bridge),
+        extra_trains=tuple(extra.but(line=None) for extra in scenario.extra_trains),
+    )
+
+
+def _read(text: str) -> Scenario:
+    try:
+        return Scenario.model_validate_json(text)
+    except ValidationError as error:
+        reason = complaint(error) if error.errors()[0]["loc"] else "the link is cut short. Copy it again."
+        raise BadRequest(f"That scenario was not opened: {reason}") from None

@@ -1,12 +1,14 @@
 """The controls that make a scenario."""
 
 import datetime as dt
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.whatif.draft import Draft
+from dashboard.ui.state import actions
+from dashboard.ui.whatif.draft import Draft, stations_at, with_first_fault
 from dashboard.ui.whatif.form import HALF, WHOLE, Form, folded, rows
 from dashboard.views.whatif.common import REMEDY_NAMES
 from engine.data import words
@@ -43,12 +45,12 @@ class Editor:
         self._stations = list(dict.fromkeys(station for stops in self._lines.values() for station in stops))
 
     def first_fault(self) -> None:
-        first, *others = self._draft.scenario.fault
+        first = self._draft.scenario.fault[0]
         form = Form(self._draft, "fault0", first)
         level = st.slider("Level", 0, CLOSED, first.level, key=form.key("level"), help=LEVEL_HELP)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"):
             self._fault(form, with_level=False)
-        self._keep(fault=(form.record.but(level=level), *others))
+        self._draft.keep(with_first_fault(self._draft.scenario, form.record.but(level=level)))
         self._switch_remedies()
 
     def settings(self) -> None:
@@ -69,7 +71,7 @@ class Editor:
         fault = form.record
         was = "Track" if fault.to is not None else "Line" if fault.station is None else "Station"
         kind = form.select("kind", "Fault on a", {name: name for name in ("Track", "Station", "Line")}, was, HALF)
-        near = fault.from_ or fault.station or self._lines[str(fault.line)][0]
+        near = stations_at(fault)[0]
         place: dict[str, Any] = dict.fromkeys(["line", "from_", "to", "station"]) | {"both_ways": True}
         if kind == "Track":
             place |= self._track(form, near)
@@ -82,9 +84,9 @@ class Editor:
             place["line"] = self._one_line(form, {place["from_"], place["to"], place["station"]} - {None})
         form.set("Place", **place)
         form.clock("start", "Starts")
-        form.number("minutes", "For minutes", 5, width=HALF)
+        form.number("minutes", "For minutes", width=HALF)
         if with_level:
-            form.number("level", "Level", 1, width=130, help=LEVEL_HELP)
+            form.number("level", "Level", width=130, help=LEVEL_HELP)
 
     def _one_line(self, form: Form[Fault], stations: set[str]) -> str | None:
         """Where several lines serve the place, the fault may be on just one."""
@@ -124,8 +126,7 @@ class Editor:
         self._keep(**{key: (getattr(scenario, key) or usual[key]) if key in chosen else () for key in REMEDY_NAMES})
 
     def _entry_limit(self) -> EntryLimit:
-        fault = self._draft.scenario.fault[0]
-        return EntryLimit(station=fault.from_ or fault.station or self._lines[str(fault.line)][0], per_hour=600)
+        return EntryLimit(station=stations_at(self._draft.scenario.fault[0])[0], per_hour=600)
 
     def _day(self) -> None:
         form, dataset = Form(self._draft, "day", self._draft.scenario), self._dataset
@@ -136,15 +137,15 @@ class Editor:
             else:
                 form.choice("day", "Trips", sources | ({"forecast": "Forecast"} if dataset.has("od") else {}))
                 self._date(form)
-            form.percent("demand_scale", "Demand, %")
+            form.number("demand_scale", "Demand, %", scale=100)
         self._keep(**dict(form.record))
 
         def event(form: Form[Event]) -> None:
             form.choice("station", "Event at", dataset.in_line_order(self._traffic.paths.stations))
-            form.number("riders", "Riders", 1000)
+            form.number("riders", "Riders", is_count=True)
             form.choice("leaving", "They are", {True: "Leaving it", False: "Going to it"}, 140)
             form.clock("start", "Entering from")
-            form.number("minutes", "For minutes", 5)
+            form.number("minutes", "For minutes")
 
         crowd = Event(station=dataset.busiest_first("od")[0], riders=10_000, start=self._start())
         self._keep(event=rows(self._draft, "event", event, ("Add an event", crowd)))
@@ -174,11 +175,11 @@ class Editor:
         self._keep(fault=rows(draft, "fault", self._fault, ("Add a fault", new), skip=1))
         if faults:
             nothing = dict(draft.scenario.without_faults())
-            st.button("Remove every fault", icon=":material/close:", on_click=draft.change, kwargs=nothing)
+            actions.button("Remove every fault", partial(draft.change, **nothing), icon=":material/close:")
 
     def _remedies(self) -> None:
         def short_turn(form: Form[ShortTurn]) -> None:
-            form.number("after_min", "Short turns after, min", 5, width=170)
+            form.number("after_min", "Short turns after, min", width=170)
             names = {ALL: "Beside the fault"} | _named(self._stations)
             start = form.select("from", "Trains turn at", names, form.record.from_)
             end = form.select("to", "and at", names, form.record.to)
@@ -186,27 +187,27 @@ class Editor:
             form.set("Short turns", from_=start if is_stretch else None, to=end if is_stretch else None)
 
         def bus_bridge(form: Form[BusBridge]) -> None:
-            form.number("fleet", "Buses", 5, width=130)
-            form.number("bus_capacity", "Riders per bus", 10, width=130)
-            form.number("headway_min", "Shortest headway", 0.5, width=130)
-            form.number("after_min", "Start after, min", 5, width=130)
-            form.number("slower", "Times slower", 0.5, width=130, help="Than the train.")
+            form.number("fleet", "Buses", width=130)
+            form.number("bus_capacity", "Riders per bus", width=130)
+            form.number("headway_min", "Shortest headway", width=130)
+            form.number("after_min", "Start after, min", width=130)
+            form.number("slower", "Times slower", width=130, help="Than the train.")
             look: dict[str, Any] = {"key": form.key("stops"), "placeholder": "The fault's own stations"}
             form.set(
                 "Stops", stops=st.multiselect("Stops, in order", self._network.stations, form.record.stops, **look)
             )
 
         def extra_trains(form: Form[ExtraTrains]) -> None:
-            form.number("per_hour", "Extra trains an hour", 1)
+            form.number("per_hour", "Extra trains an hour")
             self._line(form, "Those with a fault")
             form.clock("start", "From", help="If empty, when the last fault ends.")
-            form.number("minutes", "For minutes", 15)
+            form.number("minutes", "For minutes")
 
         def entry_limit(form: Form[EntryLimit]) -> None:
             form.choice("station", "Limit entry at", self._network.stations)
-            form.number("per_hour", "Riders an hour", 100)
+            form.number("per_hour", "Riders an hour", is_count=True)
             form.clock("start", "From", help="If empty, when the first fault starts.")
-            form.number("minutes", "For minutes", 15)
+            form.number("minutes", "For minutes")
 
         if not self._draft.scenario.fault:
             st.caption("Remedies answer a fault. Add one first.")
@@ -223,13 +224,13 @@ class Editor:
             form.choice("days", "On", {"all": "All days", "workdays": "Workdays", "days off": "Days off"}, 130)
             form.clock("start", "From")
             form.clock("end", "Until")
-            form.number("headway_min", "Headway, min", 0.5, placeholder="As it is")
-            form.number("train_capacity", "Riders per train", 50, placeholder="As it is")
+            form.number("headway_min", "Headway, min", placeholder="As it is")
+            form.number("train_capacity", "Riders per train", is_count=True, placeholder="As it is")
 
         st.caption("These hold with the fault and without it. A later row overrides an earlier one.")
         self._keep(service=rows(self._draft, "service", change, ("Change the service", Timetable())))
         form = Form(self._draft, "trains", self._draft.scenario)
-        form.percent("capacity_scale", "Size of all trains, %")
+        form.number("capacity_scale", "Size of all trains, %", scale=100)
         self._keep(**dict(form.record))
 
     def _riders(self) -> None:
@@ -243,13 +244,13 @@ class Editor:
         helps = {name: field.description for name, field in Riders.model_fields.items()}
         with st.container(horizontal=True):
             if form.record.patience_min < float("inf"):
-                form.number("patience_min", "Patience, min", 5, help=helps["patience_min"])
-                form.number("give_up_min", "Giving up costs, min", 5, help=helps["give_up_min"])
+                form.number("patience_min", "Patience, min", help=helps["patience_min"])
+                form.number("give_up_min", "Giving up costs, min", help=helps["give_up_min"])
         with st.container(horizontal=True):
-            form.percent("reroute_share", "Reroute, %", help=helps["reroute_share"])
-            form.number("rethink_min", "Rethink every, min", 5, help=helps["rethink_min"])
+            form.number("reroute_share", "Reroute, %", scale=100, help=helps["reroute_share"])
+            form.number("rethink_min", "Rethink every, min", help=helps["rethink_min"])
         cost = Form(self._draft, "cost", self._draft.scenario.but(riders=form.record))
-        cost.number("value_of_time", "Value of an hour", 1.0, help="Of one rider's time, in your currency.")
+        cost.number("value_of_time", "Value of an hour", help="Of one rider's time, in your currency.")
         self._keep(**dict(cost.record))
 
     def _line(self, form: Form[Any], otherwise: str) -> None:

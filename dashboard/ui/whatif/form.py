@@ -1,13 +1,17 @@
 """Controls that edit one table of a scenario."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
 from pydantic import ValidationError
 
+from dashboard.ui.state import actions
 from dashboard.ui.text import plain
+from dashboard.ui.typed import as_typed, typed_number
 from dashboard.ui.whatif.draft import Draft
+from engine.data.errors import BadRequest
 from engine.disruption.scenario import Table
 from engine.disruption.scenario_file import reason_in
 
@@ -33,15 +37,18 @@ class Form(Generic[T]):
         except ValidationError as error:
             st.error(plain(f"{label}: {reason_in(error.errors()[0]['msg'])}."))
 
-    def number(self, field: str, label: str, step: float, *, width: int = 150, **look: Any) -> None:
-        value = getattr(self.record, field)
-        look |= {"step": float(step), "format": "%g", "width": width, "key": self.key(field)}
-        self._take(field, label, st.number_input(label, 0.0, value=None if value is None else float(value), **look))
-
-    def percent(self, field: str, label: str, **look: Any) -> None:
-        shown = 100.0 * getattr(self.record, field)
-        typed = st.number_input(label, 0.0, value=shown, step=5.0, format="%g", key=self.key(field), width=150, **look)
-        self._take(field, label, round(typed / 100, 9))
+    def number(self, field: str, label: str, *, scale: int = 1, is_count: bool = False, **look: Any) -> None:
+        """With a `scale` of 100, a share is shown as a percentage."""
+        value, look = getattr(self.record, field), {"width": 150} | look
+        shown = as_typed(None if value is None else scale * value)
+        if (text := st.text_input(label, shown, key=self.key(field), **look)) == shown:
+            return
+        try:
+            typed = typed_number(text, label, is_count=is_count)
+        except BadRequest as error:
+            st.error(plain(error.in_page_terms))
+        else:
+            self._take(field, label, None if typed is None else round(typed / scale, 9))
 
     def clock(self, field: str, label: str, **look: Any) -> None:
         value = getattr(self.record, field)
@@ -71,22 +78,27 @@ def rows(
     def remove(at: int) -> None:
         draft.change(**{field: tuple(record for other, record in enumerate(records) if other != at)})
 
-    for at in range(skip, len(records)):
-        with st.container(horizontal=True, vertical_alignment="bottom", border=True):
+    boxes = {
+        at: st.container(horizontal=True, vertical_alignment="bottom", border=True) for at in range(skip, len(records))
+    }
+    for at, box in boxes.items():
+        with box:
             edit(form := Form(draft, f"{field}{at}", records[at]))
             records[at] = form.record
-            st.button("Remove", key=form.key("remove"), type="tertiary", on_click=remove, args=[at])
+    for at, box in boxes.items():  # Once every row has been read.
+        with box:
+            actions.button("Remove", partial(remove, at), draft.key(field), at, type="tertiary")
     if add:
         label, new = add
-        more = {field: (*records, new)}
-        st.button(label, icon=":material/add:", key=f"add-{field}", on_click=draft.change, kwargs=more)
+        actions.button(label, partial(draft.change, **{field: (*records, new)}), icon=":material/add:")
     return tuple(records)
 
 
 def folded(label: str, icon: str, key: str, draw: Callable[[], None]) -> None:
-    """Controls that are drawn only while their popover is open."""
+    """Controls that are drawn only while their popover is open, and as it closes, to read what was being typed."""
     with (panel := st.popover(label, icon=f":material/{icon}:", key=key, on_change="rerun", width=HALF)):
-        if panel.open:
+        if panel.open or st.session_state.get(f"{key}-was-open"):
             draw()
         else:
             st.space(POPOVER_HEIGHT)  # It opens before they come, and picks the side that has room by this.
+    st.session_state[f"{key}-was-open"] = panel.open

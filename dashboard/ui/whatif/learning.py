@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from dashboard.ui import controls, session
+from dashboard.ui import session
 from dashboard.ui.show import show
+from dashboard.ui.state import choices
 from dashboard.ui.watch import is_done
 from dashboard.views.whatif.learned import LearnedErrors, LearnedFlows, LearnedStranded
 from engine.data import words
@@ -22,14 +23,14 @@ def trained() -> Transfer | None:
     here = session.current()
     spec = Transfer(edits=edits_of(here.workspace, here.version.name))
     if len(sources := spec.sources(here.dataset)) > 1:
-        chosen = controls.segments("Learn from", {source: SOURCES[source] for source in sources}, key="learn-from")
+        chosen = choices.segments("Learn from", {source: SOURCES[source] for source in sources}, key="learn-from")
         spec = spec if chosen == sources[0] else spec.learning_from(chosen)
     return spec if is_done(spec, "Train the LSTM", WHY) else None
 
 
 def errors(spec: Transfer) -> None:
     chart = st.container()
-    by = controls.segments("Errors by", {"level": "Level", "band": "Band of flow"}, key="errors-by")
+    by = choices.segments("Errors by", {"level": "Level", "band": "Band of flow"}, key="errors-by")
     with chart:
         show(LearnedErrors(run=spec, by=by))
 
@@ -41,10 +42,10 @@ def beside_the_simulator(scenario: Scenario) -> None:
     hours = hours_of(simulator_for(here.dataset, scenario, here.result).demand.day, scenario.fault[0]).tolist()
     with st.container(horizontal=True):
         names = {"worst": "The worst"} | {str(hour): words.clock_range(60 * hour, 60 * hour + 60) for hour in hours}
-        hour = controls.choice("Hour", list(names), format_func=names.__getitem__, key="hour", width=180)
+        hour = choices.select("Hour", names, "hour", width=180)
         if transfer_in(here.result(spec)).source == "scores":
             why = "The log has experts’ grades, which are not the capacity lost, so the LSTM does not read the level."
-            score = st.slider("Expert’s score", 0, CLOSED, 5, key="score", bind="query-params", help=why, width=300)
+            score = choices.slider("Expert’s score", "score", 5, 0, CLOSED, help=why, width=300)
     show(LearnedFlows(run=spec, scenario=scenario, score=score, hour=None if hour == "worst" else int(hour)))
     show(LearnedStranded(run=spec, scenario=scenario, score=score))
     errors(spec)

@@ -60,6 +60,10 @@ class Training(_Forecasting):
         )
         return as_table(trained)
 
+    def put_to_use(self) -> "Forecast":
+        """The forecast that goes as far ahead as this model can."""
+        return Forecast(**self.model_dump(exclude={"task"}))
+
     def describe(self) -> str:
         return f"Model trained for up to {words.plural(self.horizon, 'interval')} ahead"
 

@@ -11,10 +11,10 @@ from engine.data.model import Progress, quiet
 from engine.od.repaired import repaired_loads
 from engine.od.traffic import traffic_of
 from engine.repair.gaps import Gaps, Verdict
-from engine.runs.repairing import store_repaired, verdicts_on
+from engine.runs.repairing import check_destination, store_repaired, verdicts_on
 from engine.runs.specs.repair import Repair
 from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run, warn
-from engine.runs.workspace import Workspace, check_name
+from engine.runs.workspace import Workspace
 
 
 def gaps(data: Data, target: Target = "entries") -> pd.DataFrame:
@@ -37,15 +37,17 @@ def repair(
 ) -> pd.DataFrame:
     """`export`'s table with missing counts filled, each with `lower` and `upper` (a 90% interval).
 
-    With `accept_gaps`, suspect counts are too. With `save_as`, it is stored as the next version of that name.
+    With `accept_gaps`, suspect counts are too. With `save_as`, it is stored under the dataset's own name or a new one.
     """
     check_target(target)
     if target == "sections":
         traffic_of(dataset := open_dated(data, "Repair")).check_lines()
         request: dict[str, Any] = {"accept_gaps": accept_gaps, "save_as": save_as, "settings": settings, "seed": seed}
         return repaired_loads(dataset, repair(data, "od", model=model, progress=progress, **request))
-    if save_as is not None and check_name(save_as) and isinstance(data, pd.DataFrame):
-        raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
+    if save_as is not None:
+        if isinstance(data, pd.DataFrame):
+            raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
+        check_destination(workspace := Workspace(), workspace.find(data), save_as)
     dataset, verdicts = open_dated(data, "Repair"), _verdicts(data, target)
     spec = Repair.create(
         target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps, verdicts=verdicts

@@ -1,0 +1,76 @@
+// What only the browser can know about a click.
+
+const DOUBLE_CLICK_MS = 500;
+const DOUBLE_CLICK_PIXELS = 6;
+// A table reports what was typed in a cell only after a pause.
+const REPORTING_MS = 300;
+const PRESSABLE = "button:not([data-testid^=stNumberInputStep]), a[href], [role=menuitem]";
+const NEEDS_THE_NEXT_PAGE = "a[href], [data-testid=stDownloadButton] button";
+const A_YEAR_IN_SECONDS = 365 * 24 * 3600;
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const listen = (type, listener) => addEventListener(type, listener, { capture: true });
+const isDrawing = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+
+function swallow(event) {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}
+
+// The second half of a double click would land on whatever the first half has put there.
+function ignoreSecondClicks() {
+  let first = null;
+  let isSecond = false;
+  listen("pointerdown", (event) => {
+    const isSoon = first && event.timeStamp - first.timeStamp < DOUBLE_CLICK_MS;
+    isSecond = isSoon && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_CLICK_PIXELS;
+    if (!isSecond) first = event.target.closest(PRESSABLE) && event;
+  });
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    listen(type, (event) => {
+      if (isSecond) swallow(event);
+      if (type === "click") isSecond = false;
+    });
+  }
+}
+
+// A click that ends some typing waits until that has been reported, and a download or a link until it is drawn.
+function finishTypingFirst() {
+  let isTyping = false;
+  let endedAt = -Infinity;
+  listen("input", ({ target }) => (isTyping = target.matches("input[type=text], input[type=number], textarea")));
+  listen("pointerdown", ({ target, timeStamp }) => {
+    if (isTyping || target.closest("[data-testid=stDataFrame]")) endedAt = timeStamp;
+    isTyping = false;
+  });
+  listen("click", async (event) => {
+    const pressed = event.target.closest(PRESSABLE);
+    if (!pressed || !event.isTrusted || event.timeStamp - endedAt > DOUBLE_CLICK_MS) return;
+    swallow(event);
+    await pause(REPORTING_MS);
+    while (pressed.matches(NEEDS_THE_NEXT_PAGE) && isDrawing()) await pause(50);
+    pressed.click();
+  });
+}
+
+// The address may be rewritten several times after one click, and Back should undo them all.
+function keepOneStepOfHistory() {
+  const push = history.pushState.bind(history);
+  let isNewStep = false;
+  for (const type of ["pointerdown", "keydown"]) listen(type, () => (isNewStep = true));
+  history.pushState = (...entry) => {
+    if (isNewStep) push(...entry);
+    else history.replaceState(...entry);
+    isNewStep = false;
+  };
+}
+
+export default function ({ data }) {
+  const dataset = encodeURIComponent(data.dataset);
+  document.cookie = `faregate-dataset=${dataset}; max-age=${A_YEAR_IN_SECONDS}; path=/; samesite=lax`;
+  if (window.faregateHearsClicks) return;
+  window.faregateHearsClicks = true;
+  ignoreSecondClicks();
+  finishTypingFirst();
+  keepOneStepOfHistory();
+}

@@ -1,0 +1,22 @@
+"""Numbers as planners type them. A browser's own box for numbers would turn 3,5 into 35."""
+
+from engine.data.errors import BadRequest
+from engine.ingest.cells.numbers import LARGEST, parse_number
+
+
+def typed_number(
+    text: str | None, what: str, low: float = 0, high: float = LARGEST, *, is_count: bool = False
+) -> float | None:
+    """None if nothing was typed. 1,600 is over a thousand where that is allowed, and so is 1.600 of a count."""
+    if not (text := (text or "").strip()):
+        return None
+    marks = ",." if is_count and "," not in text else ".,"
+    for number in (parse_number(text, mark) for mark in marks):
+        if low <= number <= high:
+            return number
+    limits = f"of at least {low:,g}" if high == LARGEST else f"from {low:,g} to {high:,.10g}"
+    raise BadRequest(f"{what} was not changed: '{text[:40]}' is not a number {limits}.")
+
+
+def as_typed(number: float | None) -> str:
+    return "" if number is None else f"{number:.12g}"

@@ -1,0 +1,72 @@
+"""What to show of each kind of run."""
+
+from collections.abc import Callable
+from typing import assert_never
+
+import pandas as pd
+
+from dashboard.views.flows.tdhfn import FiveLayers, FlowErrors
+from dashboard.views.forecast.ahead import ForecastChart
+from dashboard.views.forecast.record import BacktestChart, TrackRecord
+from dashboard.views.monthly import ForecastInHindsight
+from dashboard.views.repair.experiment import RepairBeforeForecast
+from dashboard.views.repair.gaps import RepairOutcome
+from dashboard.views.repair.trials import ErrorByRate, ErrorByTime, RepairLeaderboard
+from dashboard.views.series import Place
+from dashboard.views.view import Subject, View
+from dashboard.views.whatif.learned import LearnedErrors
+from dashboard.views.whatif.remedies import HarmMap, WeakestSections
+from engine.forecast.experiment import HORIZONS
+from engine.forecast.totals import as_published
+from engine.od.traffic import traffic_of
+from engine.runs.specs.every import AnySpec
+from engine.runs.specs.experiment import Experiment
+from engine.runs.specs.forecast import Backtest, Forecast, Hindsight, Training
+from engine.runs.specs.ranking import Ranking
+from engine.runs.specs.repair import Repair, RepairCurve, RepairTrial
+from engine.runs.specs.tdhfn import FlowNetwork
+from engine.runs.specs.transfer import Transfer
+
+
+def views_of(spec: AnySpec, subject: Subject) -> list[View]:
+    match spec:
+        case Forecast():
+            return [ForecastChart(run=spec, place=_widest(spec, subject))]
+        case Backtest():
+            place = _widest(spec, subject)
+            return [TrackRecord(run=spec, place=place), BacktestChart(run=spec, place=place)]
+        case Training():
+            return views_of(spec.put_to_use(), subject)
+        case Hindsight():
+            return [ForecastInHindsight(run=spec)]
+        case Repair():
+            return [RepairOutcome(run=spec)]
+        case RepairTrial():
+            return [RepairLeaderboard(runs=(spec,)), ErrorByTime(run=spec)]
+        case RepairCurve():
+            return [ErrorByRate(runs=(spec,))]
+        case Experiment():
+            return [RepairBeforeForecast(run=spec, hours=HORIZONS[0])]
+        case FlowNetwork():
+            busiest = subject.dataset.busiest_first("od")[0]
+            return [FlowErrors(run=spec, by="interval"), FiveLayers(run=spec, origin=busiest, form="published")]
+        case Ranking():
+            return [WeakestSections(scenario=spec.scenario), HarmMap(scenario=spec.scenario)]
+        case Transfer():
+            return [LearnedErrors(run=spec)]
+    assert_never(spec)
+
+
+def table_of(spec: AnySpec, subject: Subject) -> Callable[[], pd.DataFrame] | None:
+    """As the command writes it, where that is more than the views' own tables."""
+    if isinstance(spec, Forecast | Backtest):
+        return lambda: as_published(subject.result(spec), "station")
+    return (lambda: subject.result(spec)) if isinstance(spec, Repair) else None
+
+
+def _widest(spec: Forecast | Backtest, subject: Subject) -> Place:
+    """The whole network; or the busiest section, since loads do not add up."""
+    if spec.target != "sections":
+        return Place(level="network")
+    loads = traffic_of(subject.dataset).loads
+    return Place(series=tuple(loads.series.iloc[loads.peak_per_hour.argmax()]))
