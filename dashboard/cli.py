@@ -20,11 +20,19 @@ from dashboard.terminal import Commands, warnings_at_the_end
 @click.option("--no-browser", "open_browser", flag_value=False, default=True, help="Do not open a browser tab.")
 @click.option(
     "--base-map",
-    type=click.Choice(["on", "off"]),
+    metavar="on|off|URL",
     default="on",
     envvar="FAREGATE_BASE_MAP",
     show_default=True,
-    help="Street maps, which browsers fetch from CARTO. Nothing else is fetched from outside.",
+    help="Street maps, which browsers fetch from OpenFreeMap, or from the URL of your own style or tiles. "
+    "Nothing else is fetched from outside.",
+)
+@click.option(
+    "--base-map-attribution",
+    metavar="TEXT",
+    default="",
+    envvar="FAREGATE_BASE_MAP_ATTRIBUTION",
+    help="The credit to show on your own tiles.",
 )
 @click.option("--address", default="127.0.0.1", show_default=True, help="Where to listen. Any other needs --sign-in.")
 @click.option("--sign-in", "sign_in_file", type=Path, metavar="FILE", help="An OIDC provider and the allowed users.")

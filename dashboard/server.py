@@ -2,9 +2,10 @@
 
 import gc
 import os
+import secrets
 import threading
 import tomllib
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from functools import cache, partial
 from importlib import import_module
@@ -14,11 +15,13 @@ from typing import Any
 import click
 import streamlit as st
 from starlette.middleware import Middleware
+from starlette.routing import Route
 from threadpoolctl import threadpool_limits
 
-from dashboard.access.door import Door
-from dashboard.access.gate import Gate
+from dashboard.access.middleware import SESSION_HEADER, AccessMiddleware
+from dashboard.access.sessions import Sessions
 from dashboard.access.sign_in import LOOPBACK, SignIn
+from dashboard.views.base_map import BaseMap
 from engine.data.bundled import bundled
 from engine.data.errors import BadRequest
 
@@ -30,7 +33,7 @@ LOCKED: dict[str, Any] = {
     "global.e2eTest": False,
     "logger.hideWelcomeMessage": True,  # To write it, Streamlit may ask the internet for this machine's address.
     "secrets.files": [],
-    "server.allowedHosts": [],  # The door checks them.
+    "server.allowedHosts": [],  # The middleware checks them.
     "server.baseUrlPath": "",
     "server.enableAgentApi": False,
     "server.enableCORS": True,
@@ -38,19 +41,40 @@ LOCKED: dict[str, Any] = {
     "server.enableXsrfProtection": True,
     "server.headless": True,
     "server.scriptHealthCheckEnabled": False,
-    "server.trustedUserHeaders": {},
+    "server.trustedUserHeaders": {SESSION_HEADER: SESSION_HEADER},
 }
+BASE_MAP_CSS = Path(__file__).parent / "views" / "base_map.css"
 
 
-def serve(*, port: int | None, address: str, sign_in_file: Path | None, base_map: str, open_browser: bool) -> None:
+def serve(
+    *,
+    port: int | None,
+    address: str,
+    sign_in_file: Path | None,
+    base_map: str,
+    base_map_attribution: str,
+    open_browser: bool,
+) -> None:
     sign_in = SignIn.read(sign_in_file) if sign_in_file else None
     if address not in LOOPBACK and not sign_in:
         raise BadRequest(
             f"Anyone who can reach '{address}' would see your data. Add --sign-in FILE, with an OIDC provider and "
             "the allowed users, as docs/deployment.md shows."
         )
-    os.environ["FAREGATE_BASE_MAP"] = base_map
-    gate, origin = (Gate(sign_in), sign_in.origin) if sign_in else (None, None)
+    base_map_origin = BaseMap.parse(base_map, base_map_attribution).origin
+    os.environ.update(FAREGATE_BASE_MAP=base_map, FAREGATE_BASE_MAP_ATTRIBUTION=base_map_attribution)
+    script: Callable[[], None] = _pages
+    routes: list[Route] = []
+    origin, sessions = None, None
+    if sign_in:
+        # Someone who works alone need not wait for Authlib to load.
+        from dashboard.access.guard import guard
+        from dashboard.access.oidc import RelyingParty
+
+        origin, sessions = sign_in.origin, Sessions(is_https=sign_in.url.scheme == "https")
+        script, routes = partial(guard, sessions, _pages), RelyingParty(sign_in, sessions).routes
+        # It signs the state of a sign-in under way, so it must not be one that the user set for other apps.
+        os.environ["STREAMLIT_SERVER_COOKIE_SECRET"] = secrets.token_urlsafe(48)
 
     @asynccontextmanager
     async def announced(_: st.App) -> AsyncIterator[None]:
@@ -68,15 +92,16 @@ def serve(*, port: int | None, address: str, sign_in_file: Path | None, base_map
     # The engine loads while the server starts and the browser fetches its scripts.
     threading.Thread(target=_warm_up, daemon=True).start()
     st.App(
-        partial(gate.guard, _pages) if gate else _pages,
-        secrets=sign_in.as_streamlit_secrets() if sign_in else None,
-        middleware=[Middleware(Door, public_origin=origin, gate=gate, has_base_map=base_map == "on")],
+        script,
+        routes=routes,
+        middleware=[Middleware(AccessMiddleware, origin, sessions, base_map_origin)],
         lifespan=announced,
         on_script_error=lambda error: import_module("dashboard.ui.damage").explain_failed_click(error),
     ).run(config=settings)
 
 
 def _pages() -> None:
+    st.html(BASE_MAP_CSS)
     import_module("dashboard.app").main()
     _load_the_other_pages()
 

@@ -1,14 +1,15 @@
 """The sign-in file: where the team finds Faregate, who vouches for them, and who they are."""
 
-import secrets
 import tomllib
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, HttpUrl, SecretStr, ValidationError, ValidationInfo, field_validator
 
+from dashboard.access.identity import Identity, in_lower_case
+from dashboard.access.sessions import Refusal
+from dashboard.access.tenancy import USE_OWN_TENANT, is_shared
 from engine.data.errors import BadFile
 from engine.data.record import Record
 
@@ -27,24 +28,35 @@ def _whole_site(url: HttpUrl) -> HttpUrl:
     return url
 
 
+def _one_organisation(url: HttpUrl) -> HttpUrl:
+    if is_shared(str(url)):
+        raise ValueError(f"anyone with an account anywhere can sign in at this endpoint, so {USE_OWN_TENANT}")
+    return url
+
+
 def _email(address: str) -> str:
     if "@" not in address[1:-1] or "*" in address:
         raise ValueError("it should list each user's whole e-mail address")
-    return _in_lower_case(address.strip())
-
-
-def _in_lower_case(address: str) -> str:
-    """ASCII letters only: `str.lower` would also turn the Kelvin sign into a k."""
-    return address.encode().lower().decode()
+    return in_lower_case(address.strip())
 
 
 class SignIn(Record):
     url: Annotated[HttpUrl, AfterValidator(_encrypted), AfterValidator(_whole_site)]
     """What the team types into a browser."""
-    server_metadata_url: Annotated[HttpUrl, AfterValidator(_encrypted)]
+    server_metadata_url: Annotated[HttpUrl, AfterValidator(_encrypted), AfterValidator(_one_organisation)]
     client_id: str
     client_secret: SecretStr
-    allowed_users: frozenset[Annotated[str, AfterValidator(_email)]] = Field(min_length=1)
+    allowed_subjects: frozenset[Annotated[str, Field(min_length=1)]] = frozenset()
+    """Accounts by their `sub` claim, whatever their address."""
+    allowed_users: frozenset[Annotated[str, AfterValidator(_email)]] = Field(frozenset(), validate_default=True)
+    """Addresses, which count only if the provider vouches for them."""
+
+    @field_validator("allowed_users")
+    @classmethod
+    def _someone(cls, users: frozenset[str], earlier: ValidationInfo) -> frozenset[str]:
+        if not users and not earlier.data.get("allowed_subjects"):
+            raise ValueError("it should list at least one address, unless allowed_subjects lists an account")
+        return users
 
     @classmethod
     def read(cls, path: Path) -> "SignIn":
@@ -62,20 +74,21 @@ class SignIn(Record):
     def origin(self) -> str:
         return str(self.url).rstrip("/")
 
-    def admits(self, claims: Mapping[str, Any]) -> bool:
-        """Some providers never say whether an address is verified, and some say it in text."""
-        is_verified = claims.get("email_verified", True) in (True, "true")
-        is_listed = _in_lower_case(str(claims.get("email"))) in self.allowed_users
-        return claims.get("is_logged_in") is True and is_verified and is_listed
-
-    def as_streamlit_secrets(self) -> dict[str, Any]:
-        """The key that signs cookies is new each time and never stored, so a restart signs everyone out."""
-        return {
-            "auth": {
-                "redirect_uri": f"{self.origin}/oauth2callback",
-                "cookie_secret": secrets.token_urlsafe(48),
-                "server_metadata_url": str(self.server_metadata_url),
-                "client_id": self.client_id,
-                "client_secret": self.client_secret.get_secret_value(),
-            }
-        }
+    def refusal(self, identity: Identity) -> Refusal | None:
+        """An unverified address is not looked up, so that claiming one does not show whether it is listed."""
+        if identity.subject in self.allowed_subjects:
+            return None
+        if identity.why_unverified:
+            remedy = (
+                "To let this account in all the same, whoever runs Faregate should check that it is yours, add the "
+                "subject below to `allowed_subjects` in the sign-in file, and restart."
+            )
+            reason = f"{identity.why_unverified}\n\n{remedy}"
+        elif identity.email in self.allowed_users:
+            return None
+        else:
+            reason = (
+                "This address is not on this Faregate's list. "
+                "Ask whoever runs Faregate to add it to `allowed_users`, or sign in as someone else."
+            )
+        return Refusal(reason, f"Address: {identity.email or 'none'}\nSubject: {identity.subject}")

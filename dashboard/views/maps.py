@@ -1,7 +1,6 @@
 """pydeck maps of a network. Lines and stations are layers of their own, so they draw with no base map."""
 
 import json
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +9,13 @@ import pandas as pd
 import pydeck as pdk
 
 from dashboard.views import charts
+from dashboard.views.base_map import BLANK, BaseMap
 from engine.data.dataset import Dataset
 
 HEIGHT = 460
 NARROWEST_WIDTH = 520
 LARGEST_RADIUS = 15
 STATION_LAYER = "stations"
-# Given no style, Streamlit fetches its own.
-BLANK_STYLE = 'data:application/json,{"version":8,"sources":{},"layers":[]}'
 INK, PAPER = [23, 36, 43], [255, 255, 255]
 
 
@@ -27,9 +25,9 @@ class Map(pdk.Deck):  # type: ignore[misc]
         return json.dumps(self, default=pdk.bindings.json_tools.default_serialize)
 
 
-def has_base_map(dataset: Dataset) -> bool:
-    is_off = os.environ.get("FAREGATE_BASE_MAP") == "off"
-    return not (is_off or dataset.geometry.is_schematic or dataset.manifest.simulated)
+def _base_map(dataset: Dataset) -> BaseMap:
+    is_invented = dataset.geometry.is_schematic or dataset.manifest.simulated
+    return BLANK if is_invented else BaseMap.from_environment()
 
 
 def network_map(dataset: Dataset, layers: Sequence[pdk.Layer], *, muted: bool = False) -> pdk.Deck:
@@ -50,10 +48,8 @@ def network_map(dataset: Dataset, layers: Sequence[pdk.Layer], *, muted: bool = 
         joint_rounded=True,
         cap_rounded=True,
     )
-    deck = Map([lines, *layers], initial_view_state=_whole_network(dataset), map_style=None, tooltip={"text": "{tip}"})
-    if not has_base_map(dataset):
-        deck.map_style = BLANK_STYLE
-    return deck
+    style = _base_map(dataset).style_url
+    return Map([lines, *layers], initial_view_state=_whole_network(dataset), map_style=style, tooltip={"text": "{tip}"})
 
 
 def stations(

@@ -1,5 +1,7 @@
 """An OpenID Connect provider on loopback, with just the authorization code flow. Its users are buttons."""
 
+import base64
+import hashlib
 import json
 import secrets
 import threading
@@ -11,17 +13,34 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from joserfc import jwt
 from joserfc.jwk import RSAKey
 
+ENDPOINTS = {
+    "authorization_endpoint": "authorize",
+    "token_endpoint": "token",
+    "userinfo_endpoint": "userinfo",
+    "end_session_endpoint": "sign-out",
+    "jwks_uri": "keys",
+}
+
 
 @contextmanager
-def provider(users):
-    """Yields its address. `users` are claims by subject."""
-    key, tokens = RSAKey.generate_key(auto_kid=True), {}
+def provider(users, metadata=None):
+    """Yields its address.
+
+    `users` are claims by subject, and under `userinfo` those that only the UserInfo endpoint gives. `metadata` goes
+    over the provider's own, and may be changed while it runs.
+    """
+    key, grants = RSAKey.generate_key(auto_kid=True), {}
 
     class Endpoints(BaseHTTPRequestHandler):
         def do_GET(self):
             if self.path == "/.well-known/openid-configuration":
-                paths = {"authorization_endpoint": "authorize", "token_endpoint": "token", "jwks_uri": "keys"}
-                self.reply(json.dumps({"issuer": address} | {name: f"{address}/{to}" for name, to in paths.items()}))
+                own = {"issuer": address} | {name: f"{address}/{path}" for name, path in ENDPOINTS.items()}
+                self.reply(json.dumps(own | (metadata or {})))
+            elif self.path == "/userinfo":
+                subject = self.headers["Authorization"].removeprefix("Bearer ")
+                self.reply(json.dumps({"sub": subject} | users[subject].get("userinfo", {})))
+            elif self.path.startswith("/sign-out"):
+                self.reply("", 303, {"Location": self.query["post_logout_redirect_uri"]})
             elif self.path == "/keys":
                 self.reply(json.dumps({"keys": [key.as_dict(private=False)]}))
             else:
@@ -31,15 +50,26 @@ def provider(users):
         def do_POST(self):
             form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
             if self.path == "/token":
-                self.reply(
-                    json.dumps({"token_type": "Bearer", "access_token": "-", "id_token": tokens.pop(form["code"])})
-                )
-                return
-            asked, code, now = dict(parse_qsl(urlsplit(self.path).query)), secrets.token_hex(), int(time.time())
+                self.redeem(form)
+            else:
+                grants[code := secrets.token_hex()] = form["sub"], self.query
+                back = f"{self.query['redirect_uri']}?{urlencode({'code': code, 'state': self.query['state']})}"
+                self.reply("", 303, {"Location": back})
+
+        def redeem(self, form):
+            subject, asked = grants.pop(form["code"])
+            challenge = base64.urlsafe_b64encode(hashlib.sha256(form["code_verifier"].encode()).digest())
+            assert challenge.decode().rstrip("=") == asked["code_challenge"]
+            now = int(time.time())
             claims = {"iss": address, "aud": asked["client_id"], "nonce": asked["nonce"], "iat": now, "exp": now + 600}
-            tokens[code] = jwt.encode({"alg": "RS256", "kid": key.kid}, claims | form | users[form["sub"]], key)
-            back = f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
-            self.reply("", 303, {"Location": back})
+            claims |= {"sub": subject} | users[subject]
+            claims.pop("userinfo", None)
+            id_token = jwt.encode({"alg": "RS256", "kid": key.kid}, claims, key)
+            self.reply(json.dumps({"token_type": "Bearer", "access_token": subject, "id_token": id_token}))
+
+        @property
+        def query(self):
+            return dict(parse_qsl(urlsplit(self.path).query))
 
         def reply(self, text, status=200, headers=None):
             self.send_response(status)

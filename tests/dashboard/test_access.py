@@ -5,62 +5,25 @@ import os
 import shutil
 import sys
 import time
-from contextlib import contextmanager
-from pathlib import Path
 
+import httpx
 import psutil
 import pytest
 import streamlit as st
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from dashboard.access.sign_in import SignIn
 from dashboard.cli import main
 from tests import browser
-from tests.dashboard.provider import provider
-from tests.helpers import SAMPLES
+from tests.dashboard.servers import SIGN_IN, TEAM, dashboard
 
 expect.set_options(timeout=90_000)
-SIGN_IN = """
-url = "{url}"
-server_metadata_url = "{provider}/.well-known/openid-configuration"
-client_id = "faregate"
-client_secret = "hush-hush"
-allowed_users = ["Planner@example.org", "kiosk@example.org"]
-"""
-TEAM = SIGN_IN.format(url="https://faregate.example.org", provider="https://id.example.org")
-CARELESS_SETTINGS = """
-browser.gatherUsageStats = true
-[server]
-address = "0.0.0.0"
-enableCORS = false
-enableXsrfProtection = false
-enableAgentApi = true
-corsAllowedOrigins = ["http://elsewhere.test"]
-trustedUserHeaders = { X-Email = "email" }
-"""
 UPGRADE = {
     "Connection": "Upgrade",
     "Upgrade": "websocket",
     "Sec-WebSocket-Version": "13",
     "Sec-WebSocket-Key": "MDEyMzQ1Njc4OWFiY2RlZg==",
 }
-
-
-@contextmanager
-def dashboard(folder, *options, port=None):
-    """Run by a user whose home, folder and variables all ask Streamlit to be as open as it can."""
-    for place in (folder / "user", folder / "desk"):
-        (place / ".streamlit").mkdir(parents=True)
-        (place / ".streamlit" / "config.toml").write_text(CARELESS_SETTINGS)
-    variables = dict.fromkeys(["HOME", "USERPROFILE"], str(folder / "user")) | {"FAREGATE_HOME": str(folder / "served")}
-    variables |= {"STREAMLIT_SERVER_ADDRESS": "0.0.0.0", "STREAMLIT_BROWSER_GATHER_USAGE_STATS": "true"}
-    port, outside = port or browser.free_port(), folder / "outside.log"
-    command = [sys.executable, "-P", Path(__file__).with_name("watched_server.py"), outside]
-    command += ["--port", str(port), "--no-browser", *options]
-    with browser.serving(command, port, cwd=folder / "desk", env=os.environ | variables) as running:
-        yield running
-    assert not outside.exists(), outside.read_text()
 
 
 def status(address, path, **headers):
@@ -84,6 +47,8 @@ def never_started(monkeypatch):
     monkeypatch.setattr(st.App, "run", lambda app, config: started.append((app, config)))
     monkeypatch.setattr("dashboard.server._warm_up", lambda: None)
     monkeypatch.setenv("FAREGATE_BASE_MAP", "on")
+    monkeypatch.setenv("FAREGATE_BASE_MAP_ATTRIBUTION", "")
+    monkeypatch.setenv("STREAMLIT_SERVER_COOKIE_SECRET", "")
     return started
 
 
@@ -119,10 +84,7 @@ def test_a_browser_sends_no_telemetry_and_is_told_to_fetch_only_the_base_map(pri
     browser.settle(page)
     page.context.close()
     assert outside == []
-    assert {word.split(".", 1)[1].strip(";") for word in policy.split() if "//" in word} == {
-        "cartocdn.com",
-        "basemaps.cartocdn.com",
-    }
+    assert [word.strip(";") for word in policy.split() if "//" in word] == ["https://tiles.openfreemap.org"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it stands in for xdg-open")
@@ -151,11 +113,16 @@ def test_another_address_needs_sign_in(never_started, save, address):
     ("old", "new", "message"),
     [
         ('["Planner@example.org", "kiosk@example.org"]', "[]", "allowed_users: "),
-        ("allowed_users", "users", "allowed_users: Field required"),
+        ("allowed_users", "users", "allowed_users: it should list at least one"),
         ("Planner@", "*@", "whole e-mail address"),
         ("Planner@", "@", "whole e-mail address"),
         ("https://faregate", "http://faregate", "url: it should start with https://"),
         ("https://id", "http://id", "server_metadata_url: it should start with https://"),
+        *[
+            ("id.example.org", f"login.microsoftonline.com/{tenant}/v2.0", "with the Directory (tenant) ID")
+            for tenant in ("common", "Organizations", "CONSUMERS", "/%63ommon", "x/../common", "{tenantid}")
+        ],
+        ("id.example.org", "login.microsoftonline.us/9188040D-6c67-4c5b-b112-36a304b66dad", "your own organisation's"),
         ("faregate.example.org", "example.org/faregate", "a host with no path"),
         ('"hush-hush"', "hush-hush", "not TOML"),
         ('"hush-hush"', '["hush-hush"]', "client_secret: "),
@@ -168,29 +135,10 @@ def test_a_faulty_sign_in_file_starts_nothing_and_keeps_its_secret(never_started
     assert "hush" not in result.output
 
 
-@pytest.mark.parametrize(
-    ("claims", "is_admitted"),
-    [
-        ({"email": "planner@EXAMPLE.org"}, True),
-        ({"email_verified": True}, True),
-        ({"email_verified": "true"}, True),
-        ({"email_verified": False}, False),
-        ({"email_verified": "false"}, False),
-        ({"email_verified": None}, False),
-        ({"is_logged_in": False}, False),
-        ({"email": None}, False),
-        ({"email": "planner@example.org.test"}, False),
-        ({"email": "\N{KELVIN SIGN}iosk@example.org"}, False),
-    ],
-)
-def test_only_a_listed_and_verified_address_is_admitted(save, claims, is_admitted):
-    signed_in = {"is_logged_in": True, "email": "kiosk@example.org"}
-    assert SignIn.read(save(TEAM, "team.toml")).admits(signed_in | claims) == is_admitted
-
-
 def test_behind_a_proxy_it_answers_under_its_public_name(tmp_path, save):
     public = "https://faregate.example.org"
-    with dashboard(tmp_path, "--sign-in", save(TEAM, "team.toml")) as (_, address):
+    settings = SIGN_IN.format(url=public, provider=f"http://127.0.0.1:{browser.free_port()}")
+    with dashboard(tmp_path, "--sign-in", save(settings, "team.toml")) as (_, address):
         assert status(address, "/", Host="faregate.example.org") == 200
         assert status(address, "/_stcore/stream", Host="faregate.example.org", Origin=public) == 101
         assert status(address, "/_stcore/stream", Origin=public) == 101  # A proxy may put its own Host.
@@ -198,49 +146,7 @@ def test_behind_a_proxy_it_answers_under_its_public_name(tmp_path, save):
         assert status(address, "/", Host="example.org") == 403
         for path in ("/_stcore/metrics", "/_stcore/upload_file/a/b", "/_stcore/agent/openapi.json", "/media/a.csv"):
             assert status(address, path) == 403
-
-
-def test_a_listed_user_gets_in_and_no_one_else(tmp_path, save, chromium):
-    def sign_in(page, user):
-        page.get_by_role("button", name="Sign in").click()
-        page.get_by_role("button", name=user).click()
-
-    users = {
-        "planner": {"email": "planner@example.org", "email_verified": True},
-        "stranger": {"email": "stranger@example.org", "email_verified": True},
-        "unverified": {"email": "kiosk@example.org", "email_verified": False},
-    }
-    port = browser.free_port()
-    with provider(users) as issuer:
-        settings = SIGN_IN.format(url=f"http://127.0.0.1:{port}", provider=issuer)
-        with dashboard(tmp_path, "--sign-in", save(settings, "team.toml"), port=port) as (_, address):
-            visitor = browser.new_page(chromium, extra_http_headers={"X-Email": "planner@example.org"})
-            visitor.goto(f"{address}/data?dataset=demo")
-            expect(visitor.get_by_role("button", name="Sign in")).to_be_visible()
-            assert not (tmp_path / "served").exists()  # The workspace was never opened.
-
-            planner = browser.new_page(chromium)
-            planner.goto(address)
-            sign_in(planner, "planner")
-            planner.get_by_role("link", name="Load your own data").click()
-            browser.settle(planner)
-            with planner.expect_download() as download:
-                planner.get_by_test_id("stDownloadButton").get_by_role("button", name="Table").first.click()
-            link = download.value.url
-            assert planner.request.get(link).body() == download.value.path().read_bytes() != b""
-            assert visitor.request.get(link).status == 403
-
-            for user in ("stranger", "unverified"):
-                sign_in(visitor, user)
-                expect(visitor.get_by_text("That address is not on")).to_be_visible()
-                expect(visitor.get_by_role("combobox")).to_have_count(0)
-                assert visitor.request.get(link).status == 403
-                visitor.context.clear_cookies()
-                visitor.goto(address)
-
-            planner.locator("input[type=file]").first.set_input_files(SAMPLES / "simulated-counts.csv")
-            expect(planner.get_by_text("Ready to store")).to_be_visible()
-            browser.settle(planner)
-            planner.get_by_role("button", name="Sign out").click()
-            expect(planner.get_by_role("button", name="Sign in")).to_be_visible()
-            assert planner.request.get(link).status == 403
+        # Its provider cannot be reached, which is enough to be given a cookie.
+        cookie = httpx.get(f"{address}/auth/login/", trust_env=False).headers["set-cookie"]
+        assert cookie.startswith("__Host-")
+        assert {"Secure", "HttpOnly", "SameSite=lax"} <= set(cookie.split("; "))

@@ -1,0 +1,72 @@
+"""Sign-ins, held in the server's memory. A cookie is only a key to one, so its size does not depend on the token."""
+
+import secrets
+import time
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+LIFETIME_SECONDS = 30 * 24 * 3600
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Refusal:
+    reason: str
+    """Markdown, with the remedy. It holds nothing that a visitor or the provider wrote."""
+    details: str = ""
+    """Plain text."""
+
+
+@dataclass(frozen=True)
+class Session:
+    id_token: str | None
+    """The provider may want it back when the user signs out. None if it gave none."""
+    refusal: Refusal | None
+
+
+class ExpiringStore(Generic[T]):
+    """When it is full, the oldest entry goes. Only the event loop writes to it."""
+
+    def __init__(self, *, capacity: int, lifetime_seconds: float) -> None:
+        self._capacity = capacity
+        self._lifetime_seconds = lifetime_seconds
+        self._entries: dict[str, tuple[T, float]] = {}
+
+    def add(self, value: T) -> str:
+        """Returns its key, which cannot be guessed."""
+        if len(self._entries) >= self._capacity:
+            self.discard(next(iter(self._entries)))
+        key = secrets.token_hex(32)
+        self._entries[key] = value, time.time() + self._lifetime_seconds
+        return key
+
+    def get(self, key: str) -> T | None:
+        value, expiry = self._entries.get(key, (None, 0))
+        return value if time.time() < expiry else None
+
+    def discard(self, key: str) -> None:
+        self._entries.pop(key, None)
+
+
+class Sessions:
+    """Refusals are kept apart, so that strangers who sign in cannot crowd the team out."""
+
+    def __init__(self, *, is_https: bool) -> None:
+        self.is_https = is_https
+        # With the prefix, browsers let no other host of the same domain set the cookie.
+        self.cookie_name = "__Host-faregate" if is_https else "faregate"
+        self._admitted = ExpiringStore[Session](capacity=10_000, lifetime_seconds=LIFETIME_SECONDS)
+        self._refused = ExpiringStore[Session](capacity=1_000, lifetime_seconds=3600)
+
+    def start(self, session: Session) -> str:
+        return (self._refused if session.refusal else self._admitted).add(session)
+
+    def get(self, key: str) -> Session | None:
+        return self._admitted.get(key) or self._refused.get(key)
+
+    def admits(self, key: str) -> bool:
+        return self._admitted.get(key) is not None
+
+    def end(self, key: str) -> None:
+        self._admitted.discard(key)
+        self._refused.discard(key)
