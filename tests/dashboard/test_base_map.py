@@ -8,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect
 
 import faregate
 from dashboard.views import maps
@@ -96,7 +95,7 @@ def test_tiles_are_drawn_and_credited_and_no_other_host_is_allowed(chromium, til
         policy = page.goto(f"{address}/?dataset=city").headers["content-security-policy"]
         page.get_by_role("tab", name="Map").click()
         chart = page.get_by_test_id("stDeckGlJsonChart")
-        expect(chart.get_by_text(CREDIT)).to_be_visible()
+        chart.get_by_text(CREDIT).click(trial=True)  # It is visible, and nothing covers it.
         assert any(share_of(SAND, chart) > 0.7 or page.wait_for_timeout(250) for _ in range(60))
         assert any(share_of(RED_LINE, chart) > 0.001 or page.wait_for_timeout(250) for _ in range(60))
         page.context.close()
