@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 @file_option("--incidents", "A log of faults.")
 @file_option("--holidays", "Public holidays of your own.")
 @file_option("--attributes", "Numbers about each station.")
-@click.option("--country", metavar="CODE", help="For public holidays: IN, or a region such as US-MA.")
+@click.option(
+    "--country", metavar="CODE", help="For public holidays and the weekend: IN, a region such as US-MA, or none."
+)
+@click.option("--weekend", metavar="fri,sat", help="The days off; none; or auto, from the country or the counts.")
 @click.option("--interval", metavar="15min", help="Sum finer counts to this interval.")
 @pair_option("--map", "columns", "ROLE=COLUMN", "Which column is the time, station, entries, ... or one to ignore.")
 @click.option("--layout", metavar="NAME", help="Of tables of counts: long, tickets-across, matrix, ...")
@@ -49,7 +52,10 @@ if TYPE_CHECKING:
 @click.option("--engine", type=click.Choice(["duckdb", "spark"]), help="What pairs taps.  [default: duckdb]")
 @click.option("--master", metavar="URL", help="Spark's master.  [default: local[*]]")
 def import_(files: tuple[Path, ...], name: str, **options: Any) -> None:
-    """Read FILES, and store them as a dataset."""
+    """Read FILES, and store them as a dataset.
+
+    With --add, --country and --weekend need no file.
+    """
     from engine.runs.importing import import_data  # Without the models, which `faregate` would load.
     from engine.runs.workspace import Workspace, check_name
 

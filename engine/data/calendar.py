@@ -1,6 +1,6 @@
-"""What kind of day each date is, and what it is called."""
+"""What kind of day each date is in this city, and what it is called."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import IntEnum
 
@@ -9,17 +9,21 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.arrays import Ints, Mask, Times
-from engine.data.timeline import minutes, weekdays
+from engine.data.timeline import Timeline, minutes, weekdays
 from engine.data.undated import TypicalDay
+from engine.data.week import Week
 
-SUNDAY = 6
+REST_DAY = 6
+"""Its place in the working week."""
+MAKE_UP_WORKDAY = "Make-up workday"
 Day = np.datetime64 | date
 
 
 class DayType(IntEnum):
     WORKDAY = 0
-    SATURDAY = 1
-    SUNDAY_OR_HOLIDAY = 2
+    OTHER_DAY_OFF = 1
+    """Saturday, where the weekend is Saturday and Sunday."""
+    REST_DAY_OR_HOLIDAY = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,20 +32,57 @@ class Calendar:
     """The name of each public holiday, by date."""
     typical: dict[date, TypicalDay] = field(default_factory=dict)
     """For counts with no dates, the day that each date stands in for. Earlier periods come first."""
+    week: Week = field(default_factory=Week)
 
     def is_holiday(self, days: Times) -> Mask:
         return np.isin(days, np.array(list(self.holidays), "M8[D]"))
 
+    def is_make_up_workday(self, days: Times) -> Mask:
+        return np.isin(days, np.array(self.week.make_up_workdays, "M8[D]")) & ~self.is_holiday(days)
+
+    def is_weekend(self, days: Times) -> Mask:
+        """By the weekday alone, whether or not the day is a holiday or is worked."""
+        return self._places(days) >= self._workday_counts(days)
+
     def weekdays(self, days: Times) -> Ints:
-        """Monday is 0, and a holiday counts as a Sunday."""
-        return np.where(self.is_holiday(days), SUNDAY, weekdays(days))
+        """Each day's place in the working week: the workdays from 0, then the days off, and the rest day as 6.
+
+        So with a weekend of Saturday and Sunday, Monday is 0. A make-up workday counts as the middle workday, and a
+        holiday as the rest day; or as 7, where there is no weekend.
+        """
+        workday_counts = self._workday_counts(days)
+        places = np.where(self.is_make_up_workday(days), workday_counts // 2, self._places(days))
+        return np.where(self.is_holiday(days), np.maximum(REST_DAY, workday_counts), places)
+
+    def is_like_its_weekday(self, days: Times) -> Mask:
+        """False for a make-up workday, and for a holiday that is not on the rest day."""
+        return self.weekdays(days) == self._places(days)
 
     def day_types(self, days: Times) -> Ints:
         """A `DayType` for each day."""
-        return types_of(self.weekdays(days))
+        places = self.weekdays(days)
+        days_off = np.where(places < REST_DAY, DayType.OTHER_DAY_OFF, DayType.REST_DAY_OR_HOLIDAY)
+        return np.where(places < self._workday_counts(days), DayType.WORKDAY, days_off)
 
     def is_workday(self, days: Times) -> Mask:
         return self.day_types(days) == DayType.WORKDAY
+
+    @property
+    def special_days(self) -> dict[np.datetime64, str]:
+        """The name of each holiday and make-up workday, by date."""
+        return dict.fromkeys(np.array(self.week.make_up_workdays, "M8[D]"), MAKE_UP_WORKDAY) | self.holidays
+
+    def extended(self, timeline: Timeline, day_count: int) -> Timeline:
+        """With that many more service days, leaving out weekdays on which the data never has service."""
+        days = timeline.days
+        span = np.arange(days[0], days[-1] + 1)
+        ahead = days[-1] + np.arange(1, 7 * day_count + 1)
+        chances = np.bincount(weekdays(span), minlength=7)[weekdays(ahead)]
+        never_seen = ~np.isin(weekdays(ahead), weekdays(days[~self.is_make_up_workday(days)]))
+        # One absent workday is a lost day; one absent weekend is an extract of workdays.
+        is_skipped = never_seen & (chances >= np.where(self.is_weekend(ahead), 1, 2))
+        has_service = ~is_skipped | self.is_make_up_workday(ahead)
+        return replace(timeline, days=np.concatenate([days, ahead[has_service][:day_count]]))
 
     def typical_among(self, days: Times) -> dict[date, TypicalDay]:
         """Those of `typical` that are among the days, in its order."""
@@ -101,15 +142,23 @@ class Calendar:
                 table.insert(at, label if name == "time" else name, pd.Categorical(texts).take(codes))
         return table
 
+    def _places(self, days: Times) -> Ints:
+        """The place of each day's own weekday in the working week."""
+        places = np.array([np.argsort([*weekend.workdays, *weekend.days]) for weekend in self.week.weekends])
+        return places[self._weekends_in_force(days), weekdays(days)]
+
+    def _workday_counts(self, days: Times) -> Ints:
+        """How many workdays each day's week has."""
+        return np.array([len(weekend.workdays) for weekend in self.week.weekends])[self._weekends_in_force(days)]
+
+    def _weekends_in_force(self, days: Times) -> Ints:
+        changes = np.array([weekend.since for weekend in self.week.weekends[1:]], "M8[D]")
+        return np.searchsorted(changes, days, side="right")
+
     def _stand_ins_of(self, times: Times) -> Times:
         """Stand-ins are days apart, so each time belongs to the last one before it, or just after."""
         stand_ins = np.sort(np.array(list(self.typical), "M8[D]"))
         return stand_ins[np.searchsorted(stand_ins, times + minutes(12 * 60), side="right") - 1]
-
-
-def types_of(weekdays: Ints) -> Ints:
-    """The `DayType` of each of a `Calendar`'s weekdays."""
-    return np.maximum(weekdays - 4, DayType.WORKDAY)
 
 
 def _as_date(day: Day) -> date:

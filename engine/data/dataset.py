@@ -29,6 +29,7 @@ from engine.data.spreading import Spreading
 from engine.data.stand_ins import stand_ins
 from engine.data.timeline import Timeline
 from engine.data.undated import UNDATED_KEYS, Undated
+from engine.data.week import Week
 
 if TYPE_CHECKING:
     from engine.data.geometry import Geometry
@@ -139,7 +140,8 @@ class Dataset:
             name: part.model_dump(mode="json", exclude_defaults=True) for name, part in self.manifest.parts.items()
         }
         meaning = {"day_start", "timezone", "od_stamp"} | (set() if self.has_stations else {"counted_by"})
-        return digest([content, self.manifest.model_dump(include=meaning)])
+        meaning |= set() if self.manifest.week == Week() else {"week"}
+        return digest([content, self.manifest.model_dump(mode="json", include=meaning)])
 
     def has(self, part: str) -> bool:
         return part in self.manifest.parts
@@ -268,14 +270,15 @@ class Dataset:
     def calendar(self) -> Calendar:
         if self.is_undated:
             days = [day for part in self.manifest.parts.values() if part.undated for day in part.undated.days]
-            dates = stand_ins(days)
+            dates = stand_ins(days)  # Their weekend is Saturday and Sunday, whichever the city's is.
             return Calendar(
                 typical={dates[day.labels]: day for day in sorted(days, key=lambda day: day.last or date.min)}
             )
         if not self.has("holidays"):
-            return Calendar()
+            return Calendar(week=self.manifest.week)
         holidays = self.table("holidays")
-        return Calendar(dict(zip(holidays["date"].to_numpy().astype("M8[D]"), holidays["name"], strict=True)))
+        names = dict(zip(holidays["date"].to_numpy().astype("M8[D]"), holidays["name"], strict=True))
+        return Calendar(names, week=self.manifest.week)
 
     @cached_property
     def whole_days(self) -> Times:

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from engine.data.record import Record
 from engine.data.undated import Undated
+from engine.data.week import Week, WeekendSource
 
 FORMAT = 2
 
@@ -85,6 +86,8 @@ class Manifest(Record):
     day_start: int = 180
     """Minutes after midnight."""
     timezone: str | None = None
+    week: Week = Week()
+    weekend_source: WeekendSource = "default"
     counted_by: CountedBy = "station"
     """What the `station` column of its counts names."""
     od_stamp: Stamp = "entry"

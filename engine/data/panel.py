@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine.data.arrays import Floats, Ints, Mask, mean_of_known
+from engine.data.calendar import Calendar
 from engine.data.errors import TooLarge
 from engine.data.timeline import Timeline
 
@@ -131,9 +132,9 @@ class Panel:
         state = np.where(cells, np.uint8(State.MISSING), self.state)
         return replace(self, values=np.where(cells, np.nan, self.values), state=state)
 
-    def extended(self, day_count: int) -> "Panel":
+    def extended(self, day_count: int, calendar: Calendar) -> "Panel":
         """With that many absent days at the end, to forecast into."""
         padding = ((0, 0), (0, day_count), (0, 0))
         values = np.pad(self.values, padding, constant_values=np.nan)
         state = np.pad(self.state, padding, constant_values=State.ABSENT)
-        return replace(self, timeline=self.timeline.extended(day_count), values=values, state=state)
+        return replace(self, timeline=calendar.extended(self.timeline, day_count), values=values, state=state)

@@ -21,7 +21,7 @@ WEDNESDAY, SATURDAY, SUNDAY = 2, 5, 6
 def stand_ins(days: Iterable[TypicalDay]) -> dict[tuple[str, str], date]:
     """A date for each period and day type, in a week of its own and on a weekday of its kind.
 
-    It goes by the labels alone, so a pin or a cached run means the same day in every version and part of a dataset.
+    It goes by the labels and their kind alone, so a pin or a cached run means the same day in every version and part.
     """
     dates: dict[tuple[str, str], date] = {}
     taken: set[int] = set()
@@ -42,4 +42,4 @@ def is_stand_in(moment: np.datetime64 | date) -> bool:
 def _weekday(day: TypicalDay) -> int:
     if not day.is_day_off:
         return WEDNESDAY
-    return SUNDAY if SUNDAY in day.weekdays else SATURDAY
+    return SUNDAY if day.weekend[-1] in day.weekdays else SATURDAY

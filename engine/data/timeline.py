@@ -1,6 +1,6 @@
 """The time axis of a Panel: service days by clock times."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -105,13 +105,3 @@ class Timeline:
         dates, seen = self.times.astype("M8[D]"), self.times[has_row]
         covered = (self.times >= seen[0]) & (self.times <= seen[-1]) & np.isin(dates, dates[has_row])
         return covered.reshape(self.shape)
-
-    def extended(self, day_count: int) -> "Timeline":
-        """With that many more service days, leaving out weekdays on which the data never has service."""
-        span = np.arange(self.days[0], self.days[-1] + 1)
-        chances = np.bincount(weekdays(span), minlength=7)
-        never_seen = np.bincount(weekdays(self.days), minlength=7) == 0
-        # One absent Wednesday is a lost day; one absent weekend is a weekday-only extract.
-        skipped = never_seen & (chances >= np.array([2, 2, 2, 2, 2, 1, 1]))
-        ahead = self.days[-1] + np.arange(1, 7 * day_count + 1)
-        return replace(self, days=np.concatenate([self.days, ahead[~skipped[weekdays(ahead)]][:day_count]]))

@@ -7,10 +7,10 @@ The records here say what those words mean.
 from datetime import date, timedelta
 
 from engine.data.record import Record
+from engine.data.week import SATURDAY_AND_SUNDAY
 
 UNDATED_KEYS = ["period", "day_type", "clock"]
 """Each is empty where the file does not say. An empty `clock` is the whole day."""
-FRIDAY = 4
 
 
 class TypicalDay(Record):
@@ -23,6 +23,8 @@ class TypicalDay(Record):
     """The period's first and last dates, if its name gives them."""
     weekdays: tuple[int, ...] = ()
     """Those that the day type covers, with Monday as 0; empty for every day, or if its name does not say."""
+    weekend: tuple[int, ...] = SATURDAY_AND_SUNDAY
+    """The city's days off in that period, with the rest day last."""
     is_sum: bool = False
     """Its counts add up all such days of the period. Otherwise they are one average day's."""
 
@@ -43,11 +45,11 @@ class TypicalDay(Record):
 
     @property
     def is_workday(self) -> bool:
-        return bool(self.weekdays) and max(self.weekdays) <= FRIDAY
+        return bool(self.weekdays) and set(self.weekdays).isdisjoint(self.weekend)
 
     @property
     def is_day_off(self) -> bool:
-        return bool(self.weekdays) and min(self.weekdays) > FRIDAY
+        return bool(self.weekdays) and set(self.weekdays) <= set(self.weekend)
 
     @property
     def day_count(self) -> int | None:

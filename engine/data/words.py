@@ -1,7 +1,7 @@
 """Numbers and times as a planner would say them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from engine.data.arrays import Times
 from engine.data.stand_ins import is_stand_in
 from engine.data.timeline import DAY
+from engine.data.week import WEEKDAY_NAMES, Weekend, in_week_order
 
 GB = 10**9
 
@@ -93,6 +94,19 @@ def day(moment: np.datetime64 | date, *, year: bool = False) -> str:
         return "a typical day"
     stamp = pd.Timestamp(moment)
     return f"{stamp:%a} {stamp.day} {stamp:%b}" + (f" {stamp.year}" if year else "")
+
+
+def weekend(days_off: Collection[int]) -> str:
+    """Friday and Saturday"""
+    return listing((WEEKDAY_NAMES[each] for each in in_week_order(days_off)), 6) or "no weekend"
+
+
+def weekends(earliest_first: Sequence[Weekend]) -> str:
+    """Saturday and Sunday since Sun 2 Jan 2022, and before that Friday and Saturday"""
+    *earlier, latest = earliest_first
+    if not earlier:
+        return weekend(latest.days)
+    return f"{weekend(latest.days)} since {day(latest.since, year=True)}, and before that {weekend(earlier[-1].days)}"
 
 
 def moment(time: np.datetime64 | date, interval: int) -> str:

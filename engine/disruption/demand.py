@@ -53,7 +53,7 @@ class Demand:
 
     @classmethod
     def typical(cls, dataset: Dataset, date: dt.date) -> Self:
-        """The mean of the nearest whole days of its kind: workdays, Saturdays, or Sundays and holidays."""
+        """The mean of the nearest whole days of its kind: workdays, rest days and holidays, or other days off."""
         days, wanted = usable_days(dataset), np.array([date], "M8[D]")
         alike = days[dataset.calendar.day_types(days) == dataset.calendar.day_types(wanted)]
         if not len(alike):

@@ -45,6 +45,8 @@ class History:
     @classmethod
     def of(cls, timeline: Timeline, counts: Floats, calendar: Calendar, at_event: Mask) -> "History":
         is_holiday, weekday = calendar.is_holiday(timeline.days), weekdays(timeline.days)
+        # A make-up workday has no like among the same weekday of other weeks.
+        counts = np.where(calendar.is_make_up_workday(timeline.days)[:, None], np.nan, counts)
         quiet = np.where(at_event, np.nan, counts)
         by_weekday = [mean_of_known(quiet[:, (weekday == each) & ~is_holiday], axis=1) for each in range(7)]
         typical = np.stack(by_weekday, axis=1)[:, weekday]

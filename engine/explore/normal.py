@@ -36,7 +36,7 @@ class Normal:
 
     @cached_property
     def is_ordinary(self) -> Mask:
-        """(D,) whole, no holiday, and not odd."""
+        """(D,) whole, no holiday or make-up workday, and not odd."""
         return self._is_plain & ~self.is_odd(slice(None))
 
     def is_odd(self, stations: slice | list[int]) -> Mask:
@@ -67,7 +67,8 @@ class Normal:
 
     @cached_property
     def _is_plain(self) -> Mask:
-        return self.panel.whole_days & ~self.calendar.is_holiday(self.panel.timeline.days)
+        days = self.panel.timeline.days
+        return self.panel.whole_days & ~self.calendar.is_holiday(days) & ~self.calendar.is_make_up_workday(days)
 
     @cached_property
     def _beside_each_neighbour(self) -> Floats:

@@ -80,7 +80,7 @@ def _occasions(
     dataset: Dataset, target: Target, station: str | None, incidents: Iterable[Happening]
 ) -> dict[np.datetime64, list[str]]:
     timeline = dataset.timeline(target)
-    names = defaultdict(list, {day: [name] for day, name in dataset.calendar.holidays.items()})
+    names = defaultdict(list, {day: [name] for day, name in dataset.calendar.special_days.items()})
     for name, start, end in (*_events(dataset, station), *incidents):
         first, last = timeline.service_days(np.array([start, max(start, end - pd.Timedelta(minutes=1))], "M8[m]"))
         for day in np.arange(first, last + 1):

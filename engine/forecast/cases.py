@@ -14,6 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, Mask, first_known
+from engine.data.calendar import DayType
 from engine.data.dataset import RELATED, Dataset
 from engine.data.manifest import Target
 from engine.data.network import Network
@@ -173,8 +174,16 @@ class Cases:
 
     @property
     def weekday(self) -> Ints:
-        """Monday is 0, and a holiday counts as a Sunday."""
+        """Its place in the working week, as `Calendar.weekdays` gives it."""
         return self.own.signal.weekdays[self._day]
+
+    @property
+    def day_type(self) -> Ints:
+        return self.own.signal.day_types[self._day]
+
+    @property
+    def is_day_off(self) -> Mask:
+        return self.day_type != DayType.WORKDAY
 
     @property
     def names(self) -> pd.Index:

@@ -26,7 +26,7 @@ class Ceiling:
     def of(cls, dataset: Dataset, transfers: Panel) -> "Ceiling":
         exits = dataset.panel("exits")
         days_short = int((transfers.timeline.days[-1] - exits.timeline.days[-1]).astype(int))
-        return cls(transfers, History(dataset, "exits", exits.extended(max(days_short, 0) + 1)))
+        return cls(transfers, History(dataset, "exits", exits.extended(max(days_short, 0) + 1, dataset.calendar)))
 
     def train(self, model: Forecaster, *, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         horizon = -(-horizon * self.transfers.timeline.interval // self.exits.panel.timeline.interval)

@@ -22,7 +22,7 @@ def against_counts(
     if target not in known.targets:
         raise NotEnoughData(f"There are no {words.riders(target)} before {words.day(first, year=True)} to learn from.")
     panel = known.panel(target)
-    ahead = panel.timeline.extended((last - panel.timeline.days[-1].item()).days)
+    ahead = known.calendar.extended(panel.timeline, (last - panel.timeline.days[-1].item()).days)
     horizon = (ahead.days <= np.datetime64(last)).sum() * len(ahead.slots) - np.flatnonzero(panel.covered)[-1] - 1
     made = forecast(known, target, model, horizon=int(horizon), seed=seed, progress=progress)
     counts = dataset.export(target)

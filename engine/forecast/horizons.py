@@ -21,7 +21,7 @@ def usual_horizons(dataset: Dataset, target: Target) -> dict[str, int]:
     timeline, counts = dataset.timeline(target), dataset.od if target == "od" else dataset.panel(target)
     slots = len(timeline.slots)
     rest_of_today = 0 if counts.whole_days[-1] else timeline.size - int(np.flatnonzero(counts.covered)[-1]) - 1
-    ahead = timeline.extended(28).days[-28:] - timeline.days[-1]
+    ahead = dataset.calendar.extended(timeline, 28).days[-28:] - timeline.days[-1]
     horizons = {
         "next": 0 if slots == 1 else 1,
         "3-hours": soon if 1 < (soon := SOON_MINUTES // timeline.interval) < slots else 0,

@@ -49,7 +49,7 @@ class Estimates:
             scatter(like_days),
             np.abs(np.log(ratio(riders, typical))),
             np.log(ratio(typical + np.abs(cases.event_riders()), typical)),
-            cases.weekday >= 5,
+            cases.is_day_off,
             cases.is_same_day,
         ]
         return cls(

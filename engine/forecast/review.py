@@ -90,7 +90,8 @@ def error_when_busiest(rows: pd.DataFrame, timeline: Timeline, calendar: Calenda
 
 def what_happened(dataset: Dataset, days: Times) -> list[str]:
     """Each day's holiday, events and rain, as far as the dataset lists them."""
-    notes = {day: [dataset.calendar.holidays[day]] if day in dataset.calendar.holidays else [] for day in days}
+    special_days = dataset.calendar.special_days
+    notes = {day: [special_days[day]] if day in special_days else [] for day in days}
     if dataset.has("events"):
         events = dataset.table("events")
         for day in days:

@@ -24,9 +24,11 @@ class Signal:
     def __init__(self, panel: Panel, calendar: Calendar) -> None:
         self.timeline = panel.timeline
         self.weekdays = calendar.weekdays(self.timeline.days)
+        self.day_types = calendar.day_types(self.timeline.days)
+        self.is_like_its_weekday = calendar.is_like_its_weekday(self.timeline.days)
         # Repairs are left out: they were made with hindsight.
         counts = panel.measured().astype(np.float32)
-        self.typical = TypicalDays(counts, panel.whole_days, self.weekdays, calendar.day_types(self.timeline.days))
+        self.typical = TypicalDays(counts, panel.whole_days, self.weekdays, self.day_types)
         self.counts = counts.reshape(len(counts), -1)
         self.expected = self.typical.expected.reshape(self.counts.shape)
         self._running: dict[float, Floats] = {}

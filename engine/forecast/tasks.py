@@ -135,8 +135,9 @@ def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizo
             f"That horizon is {days_ahead:,} days, and the limit is {MAX_DAYS_AHEAD}. Ask for a shorter one."
         )
     _check_rows(series_count(dataset, target) * horizon)
-    check_size(len(panel.series), panel.timeline.extended(days_ahead))
-    return _job(dataset, target, panel.extended(days_ahead), model), int(np.flatnonzero(panel.covered)[-1]) + 1
+    check_size(len(panel.series), dataset.calendar.extended(panel.timeline, days_ahead))
+    job = _job(dataset, target, panel.extended(days_ahead, dataset.calendar), model)
+    return job, int(np.flatnonzero(panel.covered)[-1]) + 1
 
 
 def _check_rows(rows: int) -> None:

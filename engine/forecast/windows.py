@@ -116,4 +116,4 @@ def _clock(cases: Cases) -> dict[str, Floats]:
     """Without a typical day, the shape of the day and the week has to be learned from these."""
     turns = {at: 2 * np.pi * at * cases.minute_of_day / DAY for at in range(1, HARMONICS + 1)}
     waves = {f"{wave.__name__} {at}": wave(angle) for at, angle in turns.items() for wave in (np.sin, np.cos)}
-    return waves | {"day off": (cases.weekday >= 5).astype(np.float32)}
+    return waves | {"day off": cases.is_day_off.astype(np.float32)}

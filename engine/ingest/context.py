@@ -43,14 +43,6 @@ def read_context(part: str, table: Table, options: ImportOptions) -> tuple[pd.Da
     return result.reset_index(drop=True), ledger
 
 
-def public_holidays(country: str, first_year: int, last_year: int) -> pd.DataFrame:
-    from holidays import country_holidays
-
-    code, _, region = country.partition("-")
-    days = country_holidays(code, region or None, range(first_year, last_year + 1), language="en_US")
-    return pd.DataFrame(sorted(days.items()), columns=["date", "name"]).astype({"date": "M8[s]", "name": "str"})
-
-
 def _weather(
     table: Table, rows: pd.DataFrame, roles: dict[str, str], options: ImportOptions, ledger: Ledger
 ) -> pd.DataFrame:

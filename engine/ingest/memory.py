@@ -22,7 +22,16 @@ ABOUT_THE_FILES = {
     "repeats",
 }
 """These hold for files with the same header."""
-ABOUT_THE_METRO = {"timezone", "day_start", "country", "same_stations", "transfer_window", "longest_trip", "simulated"}
+ABOUT_THE_METRO = {
+    "timezone",
+    "day_start",
+    "country",
+    "weekend",
+    "same_stations",
+    "transfer_window",
+    "longest_trip",
+    "simulated",
+}
 IN_WORDS = {
     "corrections": "column roles",
     "values": "action codes",

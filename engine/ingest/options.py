@@ -12,8 +12,11 @@ from engine.data.manifest import Stamp
 from engine.data.model import explain
 from engine.data.record import Record
 from engine.data.timeline import DAY
+from engine.ingest.calendars.countries import standard_code
+from engine.ingest.calendars.weekend_option import NO_WEEKEND, WORK_IT_OUT, days_in_option, weekend_option
 
 MIN_INTERVAL = 5
+NO_COUNTRY = "none"
 
 
 def _as_interval(value: object) -> int:
@@ -47,13 +50,17 @@ def _known_encoding(name: str) -> str:
     return name
 
 
-def _known_country(code: str) -> str:
-    from holidays import list_supported_countries
+def _as_country(code: str | None) -> str | None:
+    return None if code is None or code.strip().lower() == NO_COUNTRY else standard_code(code)
 
-    country, _, region = code.upper().partition("-")
-    if region not in ["", *list_supported_countries().get(country, [])] or country not in list_supported_countries():
-        raise ValueError("give a country's ISO code, such as IN, or a region's, such as US-MA")
-    return code.upper()
+
+def _as_weekend(days: object) -> str | None:
+    """From text, or from a list of days' names."""
+    if isinstance(days, list | tuple):
+        days = ",".join(map(str, days)) or NO_WEEKEND
+    if days is None or str(days).strip().lower() == WORK_IT_OUT:
+        return None
+    return weekend_option(days_in_option(str(days)))
 
 
 def _known_actions(values: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
@@ -121,8 +128,10 @@ class ImportOptions(Record):
     day_start: Annotated[int, BeforeValidator(_as_minute_of_day), Field(ge=0, lt=DAY)] = 180
     od_stamp: Stamp | None = None
     simulated: bool = False
-    country: Annotated[str, AfterValidator(_known_country)] | None = None
-    """For public holidays: `IN`, or with a region, `IN-KA`."""
+    country: Annotated[str | None, AfterValidator(_as_country)] = None
+    """For public holidays and the weekend: `IN`, or with a region, `IN-KA`. `none` forgets a remembered one."""
+    weekend: Annotated[str | None, BeforeValidator(_as_weekend)] = None
+    """The days off, as `fri,sat` or `none`, in place of the country's or the counts'. `auto` forgets them."""
     transfer_window: int = Field(30, ge=1, le=240)
     """Minutes from an exit within which a bus tap is a transfer."""
     longest_trip: int = Field(240, ge=10, le=DAY)

@@ -1,7 +1,7 @@
 """An import, as seen from the workspace: what is remembered, and what it is added to."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -51,6 +51,7 @@ def import_data(
     timezone: str | None = None,
     day_start: str | None = None,
     country: str | None = None,
+    weekend: str | None = None,
     od_stamp: str | None = None,
     same_stations: Mapping[str, str] | None = None,
     match_names: bool | None = None,
@@ -70,10 +71,15 @@ def import_data(
     options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})
     workspace = Workspace()
     named = {kind: given[kind] for kind in ("network", "attributes", *CONTEXTS)}
-    with workspace.lock(f"import-{digest(tidy(name))}"):  # So that each of two additions builds on the one before.
+    with import_lock(workspace, name):
         dataset = prepare_import(workspace, name, files, options, named=named, add=add, progress=progress)
         workspace.store(name, dataset)
     return for_python(dataset.manifest)
+
+
+def import_lock(workspace: Workspace, name: str) -> AbstractContextManager[None]:
+    """So that each of two additions builds on the one before."""
+    return workspace.lock(f"import-{digest(tidy(name))}")
 
 
 def for_python(manifest: Manifest) -> Manifest:

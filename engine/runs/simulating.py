@@ -74,7 +74,7 @@ def date_of(dataset: Dataset, scenario: Scenario) -> date:
 def days_to_forecast(dataset: Dataset) -> list[date]:
     dataset.check_dated("A forecast")
     usable_days(dataset)  # Says what is lacking, if anything is.
-    return dataset.od.timeline.extended(DAYS_AHEAD).days[-DAYS_AHEAD:].tolist()
+    return dataset.calendar.extended(dataset.od.timeline, DAYS_AHEAD).days[-DAYS_AHEAD:].tolist()
 
 
 def forecast_for(dataset: Dataset, scenario: Scenario) -> Forecast | None:

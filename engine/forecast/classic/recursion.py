@@ -95,7 +95,8 @@ class Recursion:
     def _season(self, series: Ints, day: Ints, slot: Ints, last: Ints) -> Floats:
         """From the latest day of its kind on which the slot is known, else from the latest of any kind."""
         slot_count, days = self._states.shape[1], np.arange(len(self._kinds))[:, None]
-        latest_of_kind = np.maximum.accumulate(np.where(self._kinds[:, None] == np.arange(7), days, -1))
+        is_of_kind = self._kinds[:, None] == np.arange(self._kinds.max() + 1)
+        latest_of_kind = np.maximum.accumulate(np.where(is_of_kind, days, -1))
         any_day, days_ended = (last - slot) // slot_count, (last + 1) // slot_count
         like_day = latest_of_kind[any_day.clip(0), self._kinds[day]]
         opened = np.where(days_ended > 0, self._opened[series, days_ended - 1], 0)

@@ -11,7 +11,6 @@ from pydantic import Field
 from scipy.special import boxcox, inv_boxcox
 
 from engine.data.arrays import Floats, Ints, first_known, mean_of_known
-from engine.data.calendar import types_of
 from engine.data.errors import FaregateError, NotEnoughData
 from engine.data.model import Progress, Update
 from engine.data.quality import is_suspect, opening_days
@@ -111,7 +110,7 @@ class Seasonal(Forecaster):
 
 def _kinds(signal: Signal) -> Ints:
     """(D,) each weekday has its own season in daily counts; otherwise workdays share one."""
-    return signal.weekdays if len(signal.timeline.slots) == 1 else types_of(signal.weekdays)
+    return signal.weekdays if len(signal.timeline.slots) == 1 else signal.day_types
 
 
 def _cycles(cases: Cases) -> Floats:
@@ -128,5 +127,5 @@ def _cycles(cases: Cases) -> Floats:
     else:
         week, weekday = (np.unique_inverse(part).inverse_indices for part in (days - weekdays(days), weekdays(days)))
         cycles = np.full((len(counts), week.max(initial=0) + 1, weekday.max(initial=0) + 1), np.nan)
-        cycles[:, week, weekday] = np.where(kinds == weekdays(days), counts[..., 0], np.nan)  # Not holidays.
+        cycles[:, week, weekday] = np.where(signal.is_like_its_weekday[:day_count], counts[..., 0], np.nan)
     return cycles[:, -max(MOST_CELLS // cycles.shape[2], ENOUGH_CYCLES) :]

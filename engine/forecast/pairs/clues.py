@@ -65,7 +65,7 @@ def clues(cases: Cases, total: Floats, anchor: Anchor) -> Evidence:
         "busier": np.arcsinh(4 * np.log(ratio(riders, cases.typical))),
         "sine": np.sin(angle),
         "cosine": np.cos(angle),
-        "day off": cases.weekday >= 5,
+        "day off": cases.is_day_off,
         "steps ahead": np.log(cases.step) / 2,
         "same day": today,
     }

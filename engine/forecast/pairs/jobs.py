@@ -74,7 +74,7 @@ class SumJob:
         days_short = int((panel.timeline.days[-1] - pairs.timeline.days[-1]).astype(int))
         self.history, self._pairs = (
             History(dataset, target, panel),
-            History(dataset, "od", pairs.extended(max(days_short, 0))),
+            History(dataset, "od", pairs.extended(max(days_short, 0), dataset.calendar)),
         )
         self._sums = Sums(model=model, trained={}, dataset=dataset, target=target, pairs=self._pairs)
 

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from engine.data.arrays import Floats
-from engine.data.calendar import types_of
 from engine.data.model import Progress, Update, share_of
 from engine.forecast.cases import Cases, Examples
 from engine.forecast.forecaster import Learned
@@ -50,10 +49,7 @@ class OnForecastEntries(Splitter):
             # A kind of day, or an hour, that training never saw takes the nearest that it did.
             kind, slot = (
                 np.searchsorted((seen[1:] + seen[:-1]) / 2, wanted)
-                for seen, wanted in (
-                    (learned["kinds"], types_of(cases.weekday)),
-                    (learned["slots"], cases.minute_of_day),
-                )
+                for seen, wanted in ((learned["kinds"], cases.day_type), (learned["slots"], cases.minute_of_day))
             )
             # A station that has opened since has only its typical day to go by.
             return np.where(

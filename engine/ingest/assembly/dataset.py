@@ -1,22 +1,19 @@
 """Joins what the files held into one Dataset."""
 
-import pandas as pd
-
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import Ambiguous, Answer, BadRequest, FaregateError
+from engine.ingest.assembly.calendar import calendar_years, with_week
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.joining import join_counts
 from engine.ingest.assembly.matching import match_names, notes_on_names
 from engine.ingest.assembly.placing import place_stations
 from engine.ingest.assembly.stamp import find_stamp
+from engine.ingest.calendars.holiday_table import with_public_holidays
 from engine.ingest.columns.roles import MOST_ANSWERS, Holds, is_unnamed, what_it_holds
-from engine.ingest.context import public_holidays
 from engine.ingest.ledger import Ledger
 from engine.ingest.memory import worth_remembering
 from engine.ingest.options import ImportOptions
-
-YEARS_OF_HOLIDAYS_AHEAD = 2
 
 
 def assemble(findings: Findings, options: ImportOptions) -> Dataset:
@@ -25,14 +22,9 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
     options, lookalikes = match_names(findings, options)
     joined = join_counts(findings, options)
     place_stations(findings)
+    years = calendar_years(joined)
     if options.country and not joined.undated:
-        years = pd.concat([table["time"].iloc[[0, -1]] for table in joined.tables.values()]).dt.year
-        own, findings.tables["holidays"] = (
-            findings.tables.get("holidays"),
-            public_holidays(options.country, years.min(), years.max() + YEARS_OF_HOLIDAYS_AHEAD),
-        )
-        if own is not None:
-            findings.add_table("holidays", own)
+        findings.tables["holidays"] = with_public_holidays(findings.tables.get("holidays"), options.country, years)
 
     readings = [*findings.earlier_readings, *(ledger.reading() for ledger in findings.ledgers)]
     dataset = Dataset.from_tables(
@@ -59,7 +51,8 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
     ):
         stamp, evidence = find_stamp(dataset)
         notes.insert(0, evidence)
-    return dataset.amended(od_stamp=stamp, notes=tuple(notes))
+    dataset, notes_on_week = with_week(dataset, options, years)
+    return dataset.amended(od_stamp=stamp, notes=(*notes, *notes_on_week))
 
 
 def _no_counts(ledgers: list[Ledger]) -> FaregateError:

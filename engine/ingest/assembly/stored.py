@@ -5,6 +5,7 @@ import pandas as pd
 
 from engine.data.dataset import TARGETS, Dataset
 from engine.ingest.assembly.findings import Findings
+from engine.ingest.calendars.holiday_table import own_holidays
 from engine.ingest.counts.records import Counts
 from engine.ingest.formats.sources import frame_table
 from engine.ingest.ledger import Ledger
@@ -29,6 +30,9 @@ def findings_of(dataset: Dataset) -> Findings:
             findings.counts.append(
                 Counts(name, records, part.interval, ledger, undated=part.undated, counted_by=counted_by)
             )
+        elif name == "holidays":
+            if len(own := own_holidays(dataset)):  # The country's are listed afresh, since it may have changed.
+                findings.tables[name] = own
         else:
             findings.tables[name] = dataset.table(name)
     findings.directory = as_directory(findings.tables.pop("stations", None), findings.tables.get("network"))

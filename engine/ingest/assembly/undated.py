@@ -16,15 +16,15 @@ from engine.ingest.counts.typical_days import interval_of
 
 def on_shared_days(every: list[Counts]) -> list[Counts]:
     """A table that does not say which day it is of is taken to be of the others' day, if they have just one."""
-    days = {day for counts in every if counts.undated for day in counts.undated.days}
-    named = [day for day in days if day.period or day.day_type]
+    days = {day.labels: day for counts in every if counts.undated for day in counts.undated.days}
+    named = [day for day in days.values() if day.period or day.day_type]
     if len(named) != 1 or len(days) == 1:
         return every
     [day] = named
 
     def relabelled(counts: Counts) -> Counts:
         assert counts.undated
-        if day in counts.undated.days:
+        if any(own.labels == day.labels for own in counts.undated.days):
             return counts
         counts.ledger.notes.append(f"It names no day, and is taken to be of {' '.join(filter(None, day.labels))} too.")
         records = counts.records.assign(period=day.period, day_type=day.day_type)

@@ -2,13 +2,14 @@
 
 from functools import cache
 
+from engine.data.week import Weekend, week_order
 from engine.ingest.cells.terms import plain, says, terms
 
 LANGUAGES = (
     "en es pt fr de it nl ca tr ru uk pl cs sk hu ro bg el sv da nb fi id ms vi th ko ja zh zh_Hant ar fa he hi az"
 )
 """Where two share an abbreviation, the earlier one's meaning is taken."""
-WORKDAYS, WEEKEND = (0, 1, 2, 3, 4), (5, 6)
+DEFAULT_WEEKEND = Weekend()
 WORKDAY_WORDS = terms(
     "weekday* week_day* workday* work_day* working the_week wkday wkdy laboral* laborable* habil* util uteis ouvr* "
     "semaine feiner* werktag* werkdag* feriale vardag* arki* робоч* рабоч* будн* hafta_ici *平日* *工作日* *평일* "
@@ -30,21 +31,22 @@ def weekday_named(word: str) -> int | None:
     return _names("days").get(plain(word))
 
 
-def weekdays_in(day_type: str, *, in_full: bool = False) -> tuple[int, ...]:
+def weekdays_in(day_type: str, weekend: Weekend = DEFAULT_WEEKEND, *, in_full: bool = False) -> tuple[int, ...]:
     """The weekdays that a label such as `Weekday` or `Sunday/holiday` covers, with Monday as 0.
 
     `in_full` is for a title or a column's name, where `mar` or `sun` is more likely something else.
     """
     if says(day_type, WEEKEND_WORDS):
-        return WEEKEND
+        return tuple(sorted(weekend.days))
     if says(day_type, WORKDAY_WORDS):
-        return WORKDAYS
+        return tuple(sorted(weekend.workdays))
     names = _names("days", ("wide",)) if in_full else _names("days")
     named = [names[word] for word in (plain(day_type), *plain(day_type).split()) if word in names]
-    if named[:1] == [0] and len(set(named)) == 2:  # Monday to Friday
-        return tuple(range(named[-1] + 1))
+    if named[:1] == [weekend.workdays[0]] and len(set(named)) == 2:  # Monday to Friday
+        week = week_order(weekend.days)
+        return tuple(sorted(week[: week.index(named[-1]) + 1]))
     if not named and says(day_type, HOLIDAY_WORDS):
-        return (6,)
+        return weekend.days[-1:]
     return tuple(sorted(set(named)))
 
 

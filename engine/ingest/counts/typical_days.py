@@ -8,7 +8,7 @@ import numpy as np
 from engine.data import words as phrases
 from engine.data.timeline import DAY
 from engine.data.undated import TimeBand, TypicalDay, Undated
-from engine.ingest.cells.calendar_words import WORKDAYS, day_type_in, weekdays_in
+from engine.ingest.cells.calendar_words import DEFAULT_WEEKEND, day_type_in, weekdays_in
 from engine.ingest.cells.clocks import time_bands
 from engine.ingest.cells.periods import parse_period
 from engine.ingest.cells.terms import says
@@ -81,10 +81,11 @@ def _are_sums(cells: Cells, count_names: list[str], titles: Sequence[str], optio
     # A month has several times as many workdays as other days, and its sums show that.
     riders = cells.values.sum(axis=1).groupby(keys["day_type"]).sum()
     weekdays = {label: weekdays_in(label) for label in riders.index}
-    workday = sum(riders[label] for label in weekdays if weekdays[label] == WORKDAYS)
+    workdays = DEFAULT_WEEKEND.workdays  # The city's own week is settled later, and `Weekday` reads as these till then.
+    workday = sum(riders[label] for label in weekdays if weekdays[label] == workdays)
     ratios = [
         workday / max(riders[label], 1) * len(days) / 5
         for label, days in weekdays.items()
-        if days not in (WORKDAYS, ())
+        if days not in (workdays, ())
     ]
     return bool(ratios and np.min(ratios) >= 1)

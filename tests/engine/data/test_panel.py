@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from engine.data.calendar import Calendar
 from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, MissingPart
 from engine.data.metrics import Scores, coverage
@@ -23,7 +24,7 @@ def test_times_before_the_day_starts_belong_to_the_day_before():
 
 def test_the_future_of_a_weekday_extract_skips_weekends_but_not_a_lost_wednesday():
     def next_days(days):
-        return dates(Timeline(np.array(days, "M8[D]"), np.array([0]), 1440).extended(3).days[-3:])
+        return dates(Calendar().extended(Timeline(np.array(days, "M8[D]"), np.array([0]), 1440), 3).days[-3:])
 
     assert next_days(pd.bdate_range("2026-03-02", "2026-03-12")) == ["2026-03-13", "2026-03-16", "2026-03-17"]
     assert next_days(pd.date_range("2026-03-02", "2026-03-10").delete(2)) == ["2026-03-11", "2026-03-12", "2026-03-13"]

@@ -1,0 +1,107 @@
+"""Settles a dataset's week: the user's weekend, else the country's, else the counts', else Saturday and Sunday."""
+
+from collections.abc import Iterator
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.dataset import Dataset
+from engine.data.manifest import Part
+from engine.data.remedies import flags
+from engine.data.undated import TypicalDay
+from engine.data.week import SATURDAY_AND_SUNDAY, Week, Weekend, WeekendSource
+from engine.ingest.assembly.joining import Joined
+from engine.ingest.calendars.countries import official_week, place_name, regional_holidays, regions
+from engine.ingest.calendars.quiet_days import contradicts, evident_weekend, with_rest_day
+from engine.ingest.calendars.weekend_option import days_in_option, weekend_option
+from engine.ingest.cells.calendar_words import weekdays_in
+from engine.ingest.options import ImportOptions
+
+YEARS_AHEAD = 2
+"""For which holidays and make-up workdays are kept, so that forecasts have them."""
+
+
+def calendar_years(joined: Joined) -> range:
+    """Those of the counts, and the years ahead. Typical days that name no period are taken as this year's."""
+    if joined.undated:
+        days = [day for part in joined.undated.values() for day in part.days]
+        years = [(day.last or date.today()).year for day in days]
+    else:
+        years = pd.concat([table["time"].iloc[[0, -1]] for table in joined.tables.values()]).dt.year.tolist()
+    return range(min(years), max(years) + YEARS_AHEAD + 1)
+
+
+def with_week(dataset: Dataset, options: ImportOptions, years: range) -> tuple[Dataset, list[str]]:
+    """With its weekends and make-up workdays settled, and the notes that say how."""
+    official = official_week(options.country, years) if options.country else Week()
+    weekends = official.weekends
+    source: WeekendSource = "country" if options.country else "default"
+    if options.weekend:
+        weekends, source = (Weekend(days=days_in_option(options.weekend)),), "user"
+    week = Week(weekends=weekends, make_up_workdays=official.make_up_workdays)
+    if dataset.is_undated:
+        parts = {name: _part_in(week, part) for name, part in dataset.manifest.parts.items()}
+        settled = dataset.amended(parts=parts, week=Week(weekends=weekends), weekend_source=source)
+        return settled, list(_notes_on_weekend(settled, options, evident=None))
+
+    panel = dataset.panel(dataset.station_targets[0])
+    irregular_days = np.array([*dataset.calendar.holidays, *week.make_up_workdays], "M8[D]")
+    evident = evident_weekend(panel, irregular_days)
+    if source == "default" and evident and contradicts(evident, SATURDAY_AND_SUNDAY):
+        weekends, source = (Weekend(days=evident),), "counts"
+    ends = np.array([*(weekend.since for weekend in weekends[1:]), date.max], "M8[D]")
+    weekends = tuple(with_rest_day(each, panel, irregular_days, end) for each, end in zip(weekends, ends, strict=True))
+    worked = tuple(day for day in week.make_up_workdays if day.weekday() in week.weekend_on(day).days)
+    settled = dataset.amended(week=Week(weekends=weekends, make_up_workdays=worked), weekend_source=source)
+    last_day = panel.timeline.days[-1].item()
+    return settled, [*_notes_on_weekend(settled, options, evident), *_notes_on_regions(options, last_day.year)]
+
+
+def _part_in(week: Week, part: Part) -> Part:
+    """With labels such as `Weekday` and `Friday` read by this city's week."""
+
+    def reread(day: TypicalDay) -> TypicalDay:
+        weekend = week.weekend_on(day.last or date.max)
+        return day.model_copy(update={"weekdays": weekdays_in(day.day_type, weekend), "weekend": weekend.days})
+
+    if not part.undated:
+        return part
+    undated = part.undated.model_copy(update={"days": tuple(map(reread, part.undated.days))})
+    return part.model_copy(update={"undated": undated})
+
+
+def _notes_on_weekend(dataset: Dataset, options: ImportOptions, evident: tuple[int, ...] | None) -> Iterator[str]:
+    weekends, source = dataset.manifest.week.weekends, dataset.manifest.weekend_source
+    if source == "counts":
+        yield (
+            f"The weekend is taken as {words.weekends(weekends)}, since the counts are lowest then in most weeks. "
+            "If it is not, give the right days, as in `--weekend sat,sun`."
+        )
+    if source != "country" or not options.country:
+        return
+    if weekends != Week().weekends:
+        yield f"The weekend in {place_name(options.country)} is {words.weekends(weekends)}."
+    if evident and len(weekends) == 1 and _is_in_doubt(weekends[0].days, evident):
+        yield (
+            f"The counts are lowest on {words.weekend(evident)}, which is not the country's weekend. To go by the "
+            f"counts, use {flags('--weekend', weekend_option(evident))}."
+        )
+
+
+def _is_in_doubt(official: tuple[int, ...], evident: tuple[int, ...]) -> bool:
+    """A country's law may also give one day off where its commuters take two."""
+    is_longer = len(official) == 1 and len(evident) > 1
+    return is_longer or contradicts(evident, official)
+
+
+def _notes_on_regions(options: ImportOptions, year: int) -> Iterator[str]:
+    country = options.country
+    if not country or "-" in country or not (lacking := regional_holidays(country, year)):
+        return
+    commonest, *_ = lacking.values()
+    yield (
+        f"{country} alone lacks holidays that its regions have, such as {words.listing(list(lacking)[:2])}. To have "
+        f"them, give the region, as {flags('--country', commonest[0])} does for {regions(country)[commonest[0]]}."
+    )
