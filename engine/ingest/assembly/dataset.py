@@ -27,6 +27,7 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         findings.tables["holidays"] = with_public_holidays(findings.tables.get("holidays"), options.country, years)
 
     readings = [*findings.earlier_readings, *(ledger.reading() for ledger in findings.ledgers)]
+    is_named_simulated = any("simulated" in reading.file.lower() for reading in readings)
     dataset = Dataset.from_tables(
         joined.tables | findings.tables,
         joined.intervals,
@@ -35,7 +36,7 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         day_start=options.day_start,
         timezone=options.timezone,
         od_inferred=findings.od_inferred,
-        simulated=options.simulated or any("simulated" in reading.file.lower() for reading in readings),
+        simulated=options.simulated or findings.is_simulated or is_named_simulated,
         readings=readings,
         choices=worth_remembering(options, readings),
         lookalikes=lookalikes,

@@ -23,6 +23,7 @@ class Findings:
     ledgers: list[Ledger] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     od_inferred: bool = False
+    is_simulated: bool = False
     earlier_readings: tuple[Reading, ...] = ()
     earlier_lookalikes: dict[str, str] = field(default_factory=dict)
     """Still undecided. Once stored they share a table, and would pass for two stations."""
@@ -100,6 +101,7 @@ class Findings:
         self.ledgers += later.ledgers
         self.notes += later.notes
         self.od_inferred |= later.od_inferred
+        self.is_simulated |= later.is_simulated
         self.earlier_readings += later.earlier_readings
         self.earlier_lookalikes = self.earlier_lookalikes | later.earlier_lookalikes
         self.replaces_network |= later.replaces_network

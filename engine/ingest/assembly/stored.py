@@ -18,6 +18,7 @@ def findings_of(dataset: Dataset) -> Findings:
     findings = Findings(
         is_stored=True,
         od_inferred=dataset.manifest.od_inferred,
+        is_simulated=dataset.manifest.simulated,
         earlier_readings=dataset.manifest.readings,
         earlier_lookalikes=dataset.manifest.lookalikes,
     )
