@@ -90,9 +90,8 @@ def stations(
 
 
 def arcs(dataset: Dataset, station: str, trips: pd.Series, tips: pd.Series) -> pdk.Layer:
-    """Curves between a station and others, as wide as their trips."""
+    """Curves between a station and others on the map, as wide as their trips."""
     places = dataset.geometry.stations
-    trips = trips[trips.index.isin(places.index) & (station in places.index)]
     along = np.linspace(0, 1, 17)[:, None]
     rows = []
     for other, value in trips[::-1].items():

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar, cast
+from typing import ClassVar, Self, cast
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -64,6 +64,10 @@ class View(Record):
 
     @abstractmethod
     def render(self, subject: Subject) -> Rendered: ...
+
+    def anchored(self, subject: Subject) -> Self:
+        """For a pin: with any date that it counts from the end of the data written out, so that it stays."""
+        return self
 
     def needs(self, dataset: Dataset) -> list[AnySpec]:
         """Those whose results it reads. A story prepares them beforehand."""

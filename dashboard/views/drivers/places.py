@@ -8,6 +8,7 @@ from plotly.colors import find_intermediate_color
 
 from dashboard.views import maps
 from dashboard.views.drivers import intervals
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -114,6 +115,8 @@ class AttributeMap(PlacesView):
         )
         if dataset.geometry.is_schematic:
             caption += " With no coordinates, nearness is by stops on this schematic."
+        if unplaced := MapCoverage.of(dataset, places.riders).unplaced:
+            caption += f" It leaves out {words.plural(len(unplaced), 'station')} with no place on the network."
         table = intervals.columns(list(estimates))
         table.insert(0, "station", estimates.index)
         table[self.riders] = places.riders[estimates.index].to_numpy().round(1)

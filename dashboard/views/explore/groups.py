@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts, drawing
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -52,10 +53,12 @@ class StationGroups(GroupsView):
     def render(self, subject: Subject) -> Rendered:
         patterns, caption = self.patterns(subject)
         table, dataset = patterns.table, subject.dataset
-        sizes = table["group"].value_counts()
+        coverage = MapCoverage.of(dataset, table["riders"])
+        shown = coverage.shown(table)
+        sizes = shown["group"].value_counts()
         headline = words.listing(f"{size} {group.lower()}" for group, size in sizes[sizes > 0].items())
-        headline += " stations" if len(table) > 1 else " station"
-        figure = _on_a_map(dataset, table) if dataset.network else _scattered(patterns)
+        headline += " stations" if len(shown) > 1 else " station"
+        figure = _on_a_map(dataset, shown) if coverage.has_map else _scattered(patterns)
         listed = {
             "Group": table["group"].astype(str),
             f"Riders per {_day(patterns)}": table["riders"].round(),
@@ -63,7 +66,7 @@ class StationGroups(GroupsView):
             "Day off against workday, %": (100 * table["days_off"]).round(),
         }
         table = pd.DataFrame(listed).dropna(axis=1, how="all").rename_axis("Station").reset_index()
-        return Rendered(headline, table, figure, f"{caption} {_rule(patterns)}")
+        return Rendered(headline + coverage.qualifier, table, figure, f"{caption} {_rule(patterns)}{coverage.note}")
 
 
 class GroupDays(GroupsView):
@@ -116,7 +119,6 @@ def _rule(patterns: Patterns) -> str:
 
 def _markers(table: pd.DataFrame, places: pd.Series) -> list[dict[str, Any]]:
     """`places` has each station as `x + y * 1j`."""
-    table = table[table.index.isin(places.index)]
     sizes = 6 + (16 if len(table) < 100 else 9) * np.sqrt(table["riders"] / table["riders"].max())
     return [
         drawing.points(places[rows.index].to_numpy())

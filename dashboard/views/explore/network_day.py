@@ -5,7 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts, drawing, film
-from dashboard.views.explore.ridership import RidershipView
+from dashboard.views.bars import station_bars
+from dashboard.views.explore.ridership import MOST_BARS, RidershipView
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.name_tags import name_tags
 from dashboard.views.view import Rendered, Subject, schematic_note
 from engine.data import words
@@ -26,25 +28,31 @@ class NetworkDay(RidershipView):
         dataset = subject.dataset
         ridership, source = self.ridership(subject)
         timeline = ridership.panel.timeline
-        riders = ridership.average_day.loc[:, ridership.busy_slots]
+        everywhere = ridership.average_day.loc[:, ridership.busy_slots]
+        coverage = MapCoverage.of(dataset, everywhere.sum(axis=1))
+        riders = coverage.shown(everywhere)
         unit = self.unit_of(timeline)
         peak = int(riders.sum().argmax())
         at_peak = riders.iloc[:, peak].fillna(0)
         headline = f"{at_peak.idxmax()} leads, with {words.count(at_peak.max())} {unit}"
-        if timeline.is_daily:
-            riders.columns = pd.Index(["All day"])
-        else:
+        times = ["All day"] if timeline.is_daily else list(map(words.clock, riders.columns))
+        if not timeline.is_daily:
             start = int(riders.columns[peak])
             headline = f"The network is busiest at {words.clock_range(start, start + timeline.interval)}"
             headline += f", with {words.count(at_peak.sum())} {self.riders}"
             headline += " (estimated)" if is_spread(dataset, self.target) else ""
-            riders = riders.rename(columns=words.clock)
-        caption = f"{source} {self.average_day(dataset)}. A circle's area shows {unit}, up to "
-        caption += f"{words.count(riders.max().max())}, and the busiest stations are named."
-        caption += schematic_note(dataset)
+        table = everywhere.set_axis(times, axis=1).round(1).rename_axis("station").reset_index()
+        caption = f"{source} {self.average_day(dataset)}."
+        if not coverage.has_map:
+            figure = station_bars(dataset, at_peak.nlargest(MOST_BARS), unit)
+            return Rendered(
+                headline, table, figure, f"{caption} The bars are its busiest stations then.{coverage.note}"
+            )
+        caption += f" A circle's area shows {unit}, up to {words.count(riders.max().max())}, "
+        caption += f"and the map's busiest stations are named.{schematic_note(dataset)}{coverage.note}"
         assert dataset.network
-        table = riders.round(1).rename_axis("station").reset_index()
-        return Rendered(headline, table, _circles(dataset, riders, peak, unit), caption, legend=dataset.network.colors)
+        figure = _circles(dataset, riders.set_axis(times, axis=1), peak, unit)
+        return Rendered(headline + coverage.qualifier, table, figure, caption, legend=dataset.network.colors)
 
 
 def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> go.Figure:
@@ -73,12 +81,13 @@ def _circles(dataset: Dataset, riders: pd.DataFrame, first: int, unit: str) -> g
     x = drawing.around(places.to_numpy().real, MARGIN + spare[0])
     y = drawing.around(places.to_numpy().imag, MARGIN / 2 + spare[1])
     is_film = len(frames) > 1
+    named = list(riders.index[riders.any(axis=1)][:MOST_NAMES])
     figure = drawing.figure(
         [circles | charts.picks("station", stations.index), *drawing.lines(dataset, places)],
         height=HEIGHT,
         x=x,
         y=y,
-        annotations=name_tags(stations, radii.max(axis=1), list(stations.index[:MOST_NAMES]), x, y, dataset.short_name),
+        annotations=name_tags(stations, radii.max(axis=1), named, x, y, dataset.short_name),
         **(film.player(list(frames), first) if is_film else {}),
     )
     return film.Film(figure, frames if is_film else {})

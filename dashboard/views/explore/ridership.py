@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts, heatmaps, maps
+from dashboard.views.bars import station_bars
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Fact, Rendered, Subject, View, basis, schematic_note
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -20,6 +22,7 @@ from engine.explore.revenue import sales_per_day
 from engine.explore.ridership import Ridership, by_typical_day
 
 DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off", "periods": "period"}
+MOST_BARS = 15
 COMPARABLE = "Each is compared with the four nearest ordinary days of its weekday."
 
 
@@ -114,22 +117,23 @@ class StationMap(RidershipView):
             )
             largest = ridership.by_hour.max().max()  # One scale for every hour, so that they compare.
         tips = values.dropna().map(lambda value: f"{words.count(value)} {self.riders} {when}")
-        busiest = values.dropna().sort_values(ascending=False)
+        ranked, unit = values.dropna().sort_values(ascending=False), f"{self.riders} {when}"
+        table = ranked.round(1).rename(unit).rename_axis("station").reset_index()
+        coverage = MapCoverage.of(dataset, ridership.per_day)
+        busiest = coverage.shown(ranked[ranked > 0])
+        headline = f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if len(busiest) else f"No {unit}"
+        caption = source + self.typical_day(dataset)
+        if not coverage.has_map:
+            return Rendered(headline, table, station_bars(dataset, busiest[:MOST_BARS], unit), caption + coverage.note)
         layers = [
             maps.stations(dataset, values, tips, largest=largest, selected=self.selected),
             maps.names(dataset, [*filter(None, [self.selected]), *busiest.index[:7]]),
         ]
-        headline = (
-            f"{busiest.index[0]} leads, with {tips[busiest.index[0]]}" if busiest.any() else f"No {self.riders} {when}"
-        )
-        caption = (
-            f"{source}{self.typical_day(dataset)} A circle's area shows {self.riders}, up to {words.count(largest)}."
-        )
-        caption += schematic_note(dataset)
+        caption += f" A circle's area shows {self.riders}, up to {words.count(largest)}."
+        caption += schematic_note(dataset) + coverage.note
         assert dataset.network
-        table = busiest.round(1).rename(f"{self.riders} {when}").rename_axis("station").reset_index()
         figure, hint = maps.network_map(dataset, layers), "Click a circle to see its station."
-        return Rendered(headline, table, figure, caption, legend=dataset.network.colors, hint=hint)
+        return Rendered(headline + coverage.qualifier, table, figure, caption, legend=dataset.network.colors, hint=hint)
 
 
 class StationHeatmap(RidershipView):

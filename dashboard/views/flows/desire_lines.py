@@ -1,5 +1,6 @@
 """The busiest pairs of stations, as curves over a drawing of the network."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import pandas as pd
 
 from dashboard.views import charts, drawing
 from dashboard.views.flows.common import FlowsView
+from dashboard.views.flows.matrix import TopPairs
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.name_tags import name_tags
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
@@ -24,6 +27,10 @@ class DesireLines(FlowsView):
         assert network
         places = drawing.in_pixels(subject.dataset, *MAP_SIZE)
         both_ways = flows.matrix + flows.matrix.T
+        coverage = MapCoverage.of(subject.dataset, both_ways.sum())
+        if not coverage.has_map:
+            bars = TopPairs(days=self.days, start=self.start, end=self.end).render(subject)
+            return replace(bars, caption=bars.caption + coverage.note)
         pairs = both_ways.where(np.triu(both_ways > 0, 1)).stack().dropna().sort_values(ascending=False)
         pairs = pairs.rename_axis(["between", "and"]).rename(self.unit).reset_index()
         top = pairs[pairs[["between", "and"]].isin(places.index).all(axis=1)][:MOST_CURVES]
@@ -40,7 +47,9 @@ class DesireLines(FlowsView):
         figure = drawing.figure([*lines, *curves, dots], height=HEIGHT, x=x, y=y, annotations=names)
         share = words.percent(top[self.unit].sum() / flows.matrix.to_numpy().sum())
         headline = f"The {words.plural(len(top), 'busiest pair')} of stations have {share} of all trips"
+        headline += coverage.qualifier
         caption += f" A curve's width shows the trips both ways, up to {words.count(top.iloc[0, 2])}."
+        caption += coverage.note
         return Rendered(headline, top.round(1), figure, caption, legend=network.colors)
 
     def _curve(self, places: pd.Series, one: str, other: str, trips: float, most: float) -> dict[str, Any]:

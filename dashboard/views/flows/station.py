@@ -5,10 +5,11 @@ import pandas as pd
 from dashboard.views import maps
 from dashboard.views.bars import station_bars
 from dashboard.views.flows.common import FlowsView, modelled
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 
-MOST_ARCS = 30
+MOST_ARCS, MOST_BARS = 30, 15
 
 
 class StationFlows(FlowsView):
@@ -29,15 +30,25 @@ class StationArcs(StationFlows):
         way = "from" if self.leaving else "to"
         tips = trips.map(lambda value: f"{words.count(value)} {self.unit} {way} {self.station}").astype("str")
         tips[self.station] = headline = f"{words.count(trips.sum())} {self.unit} {way} {self.station}"
+        headline += modelled(dataset)
+        # Every arc ends at the station itself, so the map needs it as much as all the others.
+        ends = trips.add(pd.Series({self.station: trips.sum() + 1}), fill_value=0)
+        coverage = MapCoverage.of(dataset, ends)
+        if not coverage.has_map:
+            return Rendered(
+                headline, table, station_bars(dataset, trips[:MOST_BARS], self.unit), caption + coverage.note
+            )
+        trips = coverage.shown(trips)
         layers = [
             maps.arcs(dataset, self.station, trips[:MOST_ARCS], tips.index + "\n" + tips),
             maps.stations(dataset, trips, tips, largest=4 * trips.max() if len(trips) else 1, selected=self.station),
             maps.names(dataset, [self.station, *trips.index[:6]]),
         ]
-        caption += f" Arcs are the {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips."
+        caption += f" Arcs are the map's {min(MOST_ARCS, len(trips))} largest flows, as wide as their trips."
+        caption += coverage.note
         assert dataset.network
         return Rendered(
-            headline + modelled(dataset),
+            headline,
             table,
             maps.network_map(dataset, layers, muted=True),
             caption,
@@ -47,7 +58,7 @@ class StationArcs(StationFlows):
 
 
 class TopPartners(StationFlows):
-    most: int = 15
+    most: int = MOST_BARS
 
     def render(self, subject: Subject) -> Rendered:
         trips, table, caption = self.partners(subject)

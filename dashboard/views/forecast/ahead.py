@@ -1,17 +1,20 @@
 """How many will come, where and when, and whether that is too many."""
 
-from typing import Any
+from datetime import datetime
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
 from dashboard.views.forecast.common import by_station
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.series import Place
 from dashboard.views.view import BY_FIRST_LINE, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.errors import NotEnoughData
 from engine.forecast import review
-from engine.forecast.hourly import DayAhead
+from engine.forecast.hourly import DayAhead, day_in_words
 from engine.forecast.totals import Level, at_level
 from engine.runs.specs.forecast import Forecast
 
@@ -25,6 +28,22 @@ class ForecastChart(View):
     place: Place
     step: int | None = None
     """The interval to headline, counted from the end of the data; or None for the peak."""
+    time: datetime | None = None
+    """The same interval by the clock, which later data does not move. It overrules `step`."""
+
+    def anchored(self, subject: Subject) -> Self:
+        if self.step is None:
+            return self
+        times = self._asked(self.place.rows(subject.result(self.run)))["time"]
+        return self.model_copy(update={"time": times.iloc[0].to_pydatetime()}) if len(times) else self
+
+    def _asked(self, ahead: pd.DataFrame) -> pd.DataFrame:
+        if self.time is None:
+            return ahead[ahead["step"] == self.step]
+        asked = ahead[ahead["time"] == self.time]
+        if asked.empty:
+            raise NotEnoughData(f"The forecast from this data does not cover {words.day(self.time, year=True)}.")
+        return asked
 
     def render(self, subject: Subject) -> Rendered:
         dataset, riders = subject.dataset, words.riders(self.run.target)
@@ -45,7 +64,7 @@ class ForecastChart(View):
             traces.insert(
                 1, charts.line("A week before", ahead["time"], last_week, charts.REFERENCE, interval, **style)
             )
-        asked = ahead[ahead["step"] == self.step]
+        asked = self._asked(ahead)
         point = asked if len(asked) else ahead.nlargest(1, "forecast")
         traces.append(_marked(point))
         time, forecast, lower, upper = point.iloc[0][["time", "forecast", "lower", "upper"]]
@@ -58,7 +77,8 @@ class ForecastChart(View):
         caption = f"{basis(dataset, 'Modelled', target=self.run.target)} Model: {self.run.model}"
         caption += f", as trained on {self.run.trained_on}." if self.run.trained_on else "."
         if len(ahead) > 1:
-            caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all."
+            span = words.during(ahead["time"].min(), ahead["time"].max() + pd.Timedelta(minutes=interval), interval)
+            caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all, {span}."
         if self.run.target == "transfers" and dataset.has("exits"):
             caption += " Transfers never pass the forecast of a station's exits."
         if self.place.level == "line":
@@ -74,7 +94,7 @@ class ForecastMap(View):
     day: str
     """A service date of the forecast, as 2026-07-11."""
     hour: int | None = None
-    """Its first minute of the day; or None for the whole day."""
+    """Its first minute of the day; or None for all that is forecast of the day."""
     measured: bool = False
     """Shows the latest day like it instead, on the same scale."""
     selected: str | None = None
@@ -83,26 +103,28 @@ class ForecastMap(View):
         dataset, target, day = subject.dataset, self.run.target, np.datetime64(self.day)
         riders = words.riders(target)
         both = DayAhead.of(dataset, target, subject.result(self.run), day)
-        shown, like_day = "measured" if self.measured else "forecast", both.like_day
+        shown, part = "measured" if self.measured else "forecast", both.part_at(self.hour)
         table = both.at(self.hour).sort_values(shown, ascending=False)
-        values = table[shown].dropna()
+        coverage = MapCoverage.of(dataset, table[shown])
+        values = coverage.shown(table[shown].dropna())
+        ahead, before = (day_in_words(each, part) for each in (day, both.like_day))
         tips = {
-            station: f"{words.count(forecast)} {riders} forecast\n{words.count(count)} on {words.day(like_day)}"
+            station: f"{words.count(forecast)} {riders} forecast\n{words.count(count)} on {before}"
             for station, forecast, count in table.itertuples()
         }
-        when = words.day(like_day if self.measured else day)
-        if self.hour is not None:
-            when += f", {words.clock_range(self.hour, self.hour + both.hour_length)}"
+        when = before if self.measured else ahead
         headline = f"No {riders} on {when}"
         if values.any():
             verb = "had the most" if self.measured else "should have the most"
-            headline = f"{values.index[0]} {verb} {riders} on {when}: {words.count(values.iloc[0])}"
+            headline = f"{values.index[0]} {verb} {riders} on {when}: {words.count(values.iloc[0])}{coverage.qualifier}"
         # One scale for every hour and both days, so that they compare.
         largest = (table if self.hour is None else both.by_hour).max().max()
-        figure, note = by_station(dataset, values, tips, riders.capitalize(), largest=largest, selected=self.selected)
+        figure, note = by_station(
+            dataset, coverage, values, tips, riders.capitalize(), largest=largest, selected=self.selected
+        )
         source = basis(dataset, None if self.measured else "Modelled", target=target)
         caption = f"{source} Trips count at their origin. {note}" if target == "od" else f"{source} {note}"
-        legend = dataset.network.colors if dataset.network else {}
+        legend = dataset.network.colors if dataset.network and coverage.has_map else {}
         return Rendered(headline, table.round(1).rename_axis("station").reset_index(), figure, caption, legend=legend)
 
 

@@ -8,6 +8,7 @@ import pydeck as pdk
 
 from dashboard.views import charts, maps
 from dashboard.views.bars import modelled_bars
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
@@ -86,17 +87,24 @@ def two_lines(curves: pd.DataFrame, colors: tuple[str, str], x: dict[str, object
 
 
 def by_station(
-    dataset: Dataset, values: pd.Series, tips: Mapping[str, str], unit: str, *, largest: float, selected: str | None
+    dataset: Dataset,
+    coverage: MapCoverage,
+    values: pd.Series,
+    tips: Mapping[str, str],
+    unit: str,
+    *,
+    largest: float,
+    selected: str | None,
 ) -> tuple[pdk.Deck | go.Figure, str]:
-    """A map of values that come largest first, or bars where there is no network; and how to read it."""
-    if not dataset.network:
+    """A map of values that come largest first, or bars where there is no map; and how to read it."""
+    if not coverage.has_map:
         shown = values.head(MOST_BARS)
         figure = modelled_bars(shown, [tips[station] for station in shown.index], unit, dataset.short_name)
-        remedy = " Import a network to see them all on a map." if dataset.has_stations else ""
-        return figure, f"The top {len(shown)} stations.{remedy}"
+        remedy = " Import a network to see them all on a map." if dataset.has_stations and not dataset.network else ""
+        return figure, f"The top {len(shown)} stations.{remedy}{coverage.note}"
     layers = [
         maps.stations(dataset, values, pd.Series(tips), largest=largest, selected=selected),
-        maps.names(dataset, [*filter(None, [selected]), *values.index[:7]]),
+        maps.names(dataset, [*filter(None, [selected]), *values.index[values > 0][:7]]),
     ]
     note = f"A circle's area shows {unit[0].lower()}{unit[1:]}, up to {words.count(largest)}."
-    return maps.network_map(dataset, layers), note
+    return maps.network_map(dataset, layers), note + coverage.note

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from dashboard.views import charts
 from dashboard.views.forecast.common import Review, by_station, two_lines
+from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Rendered, Subject
 from engine.data import words
 from engine.forecast import review
@@ -28,19 +29,22 @@ class ErrorMap(Review):
             .sort_values("error", ascending=False)
             .rename(index=str)
         )
-        busy = _busy(errors)
+        coverage = MapCoverage.of(subject.dataset, errors["actual"])
+        shown = coverage.shown(errors)
+        busy = _busy(shown)
         tips = {
             station: f"Typical error {words.percent(error)}\nLast week's counts: {words.percent(last_week)}"
             for station, error, last_week in errors[["error", "last_week_error"]].itertuples()
         }
         largest = 100 * busy.max()
-        values = (100 * errors["error"]).clip(upper=largest)[[*busy.index, *errors.index.difference(busy.index)]]
+        values = (100 * shown["error"]).clip(upper=largest)[[*busy.index, *shown.index.difference(busy.index)]]
         figure, note = by_station(
-            subject.dataset, values, tips, "Typical error in percent", largest=largest, selected=self.selected
+            subject.dataset, coverage, values, tips, "Typical error in percent", largest=largest, selected=self.selected
         )
         network = subject.dataset.network
         table, caption = _in_words(errors, "Station"), f"{self.scope(subject)} {note}"
-        return Rendered(_from_to(busy), table, figure, caption, legend=network.colors if network else {})
+        legend = network.colors if network and coverage.has_map else {}
+        return Rendered(_from_to(busy) + coverage.qualifier, table, figure, caption, legend=legend)
 
 
 class ErrorsByHour(Review):
