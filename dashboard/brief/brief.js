@@ -56,8 +56,21 @@ async function drawVisible() {
   for (const plot of document.querySelectorAll(".plot")) if (plot.offsetParent) await draw(plot);
 }
 
+/** A map that has been played goes back to the frame that its headline speaks of. Printing does not wait. */
+function rewind(plot) {
+  if (!plot.layout?.sliders) return;
+  play(plot, false);
+  delete plot.dataset.size;
+  if (plot.offsetParent) draw(plot);
+}
+
+function beforePrint() {
+  if (isPresenting()) setMode("reading");
+  document.querySelectorAll(".js-plotly-plot").forEach(rewind);
+}
+
 function goTo(place) {
-  for (const plot of sections[current].querySelectorAll(".js-plotly-plot")) play(plot, false);
+  sections[current].querySelectorAll(".js-plotly-plot").forEach(rewind);
   current = Math.max(0, Math.min(place, sections.length - 1));
   sections.forEach((section, at) => section.classList.toggle("current", at === current));
   byId("place").textContent = `${current + 1} of ${sections.length}`;
@@ -132,7 +145,7 @@ addEventListener("keydown", (event) => {
 });
 addEventListener("input", ({ target }) => setLevel(target, target.value));
 addEventListener("resize", fitScreen);
-addEventListener("beforeprint", () => isPresenting() && setMode("reading"));
+addEventListener("beforeprint", beforePrint);
 byId("present").onclick = () => (setMode("presenting"), fillScreen());
 byId("print").onclick = () => print();
 byId("back").onclick = KEYS.ArrowLeft;

@@ -30,7 +30,18 @@ def _packed(array: np.ndarray) -> dict[str, str]:
     return {"dtype": array.dtype.str[1:], "shape": shape, "bdata": b64encode(array.tobytes()).decode()}
 
 
+def spaced_through(opening: int, step: int) -> tuple[slice, int]:
+    """Every `step`th moment, such that the one that the headline speaks of is a frame; and which frame that is."""
+    return slice(opening % step, None, step), opening // step
+
+
+def opening_time(layout: dict[str, Any]) -> str | None:
+    """Of the frame that a figure opens on, if it can be played."""
+    return next((slider["steps"][slider["active"]]["label"] for slider in layout.get("sliders", [])), None)
+
+
 def player(times: list[str], first: int) -> dict[str, Any]:
+    """`first` is the frame that the headline speaks of. The figure opens on it, and is printed at it."""
     at_once = {"mode": "immediate", "frame": {"duration": 0, "redraw": False}, "transition": {"duration": 0}}
     in_turn = at_once | {"frame": {"duration": FRAME_MS * max(1, 48 // len(times)), "redraw": False}}
     look = {"y": 1, "yanchor": "bottom", "xanchor": "left", "bordercolor": charts.REFERENCE}

@@ -1,6 +1,6 @@
 """How full the trains are on an average day, and where riders change."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -46,19 +46,15 @@ class Crowding:
         when = loads.timeline.slots[slots], loads.timeline.interval
         return cls(traffic.sections, dates, *when, riders[:, slots], changes)
 
-    def in_at_most(self, count: int) -> "Crowding":
-        """In longer intervals, of up to an hour, if it has more than that many."""
-        longer = [span for span in range(self.interval, 61, self.interval) if 60 % span == 0] or [self.interval]
-        span = next((span for span in longer if len(np.unique(self.slots // span)) <= count), longer[-1])
-        if span == self.interval:
-            return self
-        sums = pd.DataFrame(self.riders.T).groupby(self.slots // span * span).sum()
-        return replace(self, slots=sums.index.to_numpy(), interval=span, riders=sums.to_numpy().T)
-
     @property
     def has_capacity(self) -> bool:
         """False for daily counts, which show no peak to set against it."""
         return self.interval < DAY
+
+    @property
+    def knows_capacity(self) -> bool:
+        """False where trains are sized from the loads, which gives every line a section that is nearly full."""
+        return self.has_capacity and not self.sections.is_capacity_assumed.any()
 
     @cached_property
     def load_factors(self) -> Floats:
@@ -82,6 +78,11 @@ class Crowding:
         """The same, with `lines` that share a track taken together. The busiest comes first."""
         tracks = self.sections.tracks[1].assign(**self._peaks(self.track_riders, self.track_load_factors))
         return tracks.sort_values("riders", ascending=False, kind="stable")
+
+    def by_crowding(self) -> pd.DataFrame:
+        """`by_track`, with the fullest at its peak first; or the busiest at its peak, if capacity is not known."""
+        measure = "load_factor" if self.knows_capacity else "peak_per_hour"
+        return self.by_track().sort_values(measure, ascending=False, kind="stable")
 
     def by_interchange(self) -> pd.Series:
         """Riders who change at each, busiest first."""

@@ -1,5 +1,6 @@
 """A map as a group of shapes, at the moment that it opens on."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from pptx.util import Pt
 
 from dashboard.brief.powerpoint.canvas import Box, Json, Shapes, each, faded, frame_in, paint, unmarked, write
 from dashboard.views.charts import REFERENCE, width_in_letters
+from dashboard.views.film import opening_time
 
 LABEL_SIZE = 10
 SYMBOLS = {"x": "MATH_MULTIPLY", "square": "RECTANGLE", "diamond": "DIAMOND", "star": "STAR_5_POINT"}
@@ -32,6 +34,8 @@ def draw_map(shapes: Shapes, figure: Json, box: Box) -> Any:
                 plan.label(place - 1j * (size * plan.scale / 2 + LABEL_SIZE), text)
     for note in figure["layout"].get("annotations", []):
         plan.annotation(note)
+    if time := opening_time(figure["layout"]):
+        write(frame_in(plan.group.shapes, replace(box, height=20)), f"At {time}", 14, bold=True, align="right")
     named = [trace for trace in figure["data"] if "name" in trace and figure["layout"].get("showlegend")]
     for at, trace in enumerate(named):
         place = complex(box.left + 8, box.top + 10 + 18 * at)

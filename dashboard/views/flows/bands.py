@@ -35,7 +35,7 @@ class Bands:
         length = np.abs(self._end - self._start)
         self._right = (self._end - self._start) * -1j * divide(1, length, 0)
         widest = np.clip(0.8 * np.median(length), 7, WIDEST) if len(length) else 0
-        self._widths = np.where(self._riders > 0, np.maximum(widest * self._riders / riders.max(), 0.8), 0)
+        self._widths = np.where(self._riders > 0, np.maximum(widest * self._riders / (self._riders.max() or 1), 0.8), 0)
         self._step = next((step for step in (5, 10) if 100 * shares.max() <= 5 * step), 25)
         self._colors = UP_TO_FULL if self._step == 25 else ALL_ROOMY
 
@@ -43,7 +43,8 @@ class Bands:
         names = [f"{at * self._step}–{(at + 1) * self._step}%" for at in range(4)] + [f"Over {4 * self._step}% {of}"]
         return dict(zip(names, self._colors, strict=True))
 
-    def figure(self, times: list[str], first: int, unit: str, of: str) -> go.Figure:
+    def figure(self, times: list[str], first: int, headlined: list[str], unit: str, of: str) -> go.Figure:
+        """`headlined` are the stations to name before any other."""
         names = [
             charts.text(f"{start} to {end}") + "<br>" + charts.text(", ".join(lines))
             for start, end, lines in self._tracks.itertuples(index=False)
@@ -67,7 +68,12 @@ class Bands:
             x=x,
             y=y,
             annotations=name_tags(
-                self._places, reach.reindex(self._places.index, fill_value=0) + 2, self._named(), x, y, self._short_name
+                self._places,
+                reach.reindex(self._places.index, fill_value=0) + 2,
+                self._named(headlined),
+                x,
+                y,
+                self._short_name,
             ),
             **(player(times, first) if frames else {}),
         )
@@ -92,8 +98,9 @@ class Bands:
             drawing.stations(self._network, self._places, (4, 7)),
         ]
 
-    def _named(self) -> list[str]:
-        """The busiest section's start, and then the lines' ends and the junctions."""
+    def _named(self, headlined: list[str]) -> list[str]:
+        """Those, and then the lines' ends and the junctions, busiest first."""
         by_load = self._tracks["from"].iloc[np.argsort(-self._riders.max(axis=1))].unique()
         landmarks = {stops[end] for stops in self._network.lines.values() for end in (0, -1)} | self._network.junctions
-        return [*by_load[:1], *(name for name in by_load[1:] if name in landmarks)][:MOST_LABELS]
+        named = dict.fromkeys([*headlined, *(name for name in by_load if name in landmarks)])
+        return list(named)[:MOST_LABELS]

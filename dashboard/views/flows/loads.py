@@ -1,11 +1,14 @@
 """Which sections are busiest, when, and where riders change."""
 
+from math import ceil
+
 import numpy as np
 import pandas as pd
 
 from dashboard.views import charts, heatmaps
 from dashboard.views.bars import ranking
 from dashboard.views.charts import named_axis
+from dashboard.views.film import spaced_through
 from dashboard.views.flows.bands import MOST_BANDS, Bands
 from dashboard.views.flows.common import FlowsView, arrow, hours_of, peak_basis
 from dashboard.views.series import Place
@@ -47,27 +50,38 @@ class LoadMap(FlowsView):
     def render(self, subject: Subject) -> Rendered:
         dataset = subject.dataset
         crowding, caption = self.crowding(subject)
-        crowding = crowding.in_at_most(MOST_BANDS // len(crowding.track_riders))
-        tracks, busiest = crowding.sections.tracks[1], int(crowding.riders.sum(axis=0).argmax())
+        tracks, ranked = crowding.sections.tracks[1], crowding.by_crowding()
+        placed = ranked[ranked[["from", "to"]].isin(dataset.geometry.stations.index).all(axis=1)]
+        if not placed["riders"].any():
+            return BusiestSections(days=self.days, start=self.start, end=self.end).render(subject)
+        # The section and the time that the page's summary names, since the map is shown under that.
+        top = placed.iloc[0]
+        peak = int(np.searchsorted(crowding.slots, top["peak_at"]))
         riders: Floats
         if crowding.has_capacity:
             times = [words.clock(slot) for slot in crowding.slots]
             riders, shares = crowding.track_riders * 60 / crowding.interval, crowding.track_load_factors
             unit, of = "riders per hour", places_in_words(crowding)
-            headline = (
-                f"The network as a whole carries most at {hours_of(crowding.slots[[busiest]], crowding.interval)}"
-            )
+            when = f"at {hours_of(crowding.slots[[peak]], crowding.interval)}, when"
         else:
             times, riders, unit, of = ["All day"], crowding.track_riders, f"riders per {self.day}", "of the busiest"
-            headline, shares = "Loads over the whole day", riders / riders.max()
-        bands = Bands(dataset, tracks, riders, shares)
-        caption += (
-            f" Each way has its own band, on the right of travel; the widest is {words.count(riders.max())} {unit}."
-        )
+            when, shares = "over the whole day, in which", riders / riders.max()
+        carried = words.count(top["peak_per_hour" if crowding.has_capacity else "riders"])
+        headline = f"Loads {when} {top['from']} to {top['to']} carries {carried} {unit}{peak_basis(dataset)}"
+
+        step = ceil(riders.size / MOST_BANDS)
+        frames, opening = spaced_through(peak, step)
+        bands = Bands(dataset, tracks, riders[:, frames], shares[:, frames])
+        widest = words.count(riders[placed.index, frames].max())
+        caption += f" Each way has its own band, on the right of travel; the widest is {widest} {unit}."
+        if step > 1 and crowding.has_capacity:
+            caption += f" It plays one interval in every {words.duration(step * crowding.interval)}."
         caption += schematic_note(dataset)
+        if unplaced := len(ranked) - len(placed):
+            caption += f" It leaves out {words.plural(unplaced, 'section')} with no coordinates."
         table = tracks.assign(lines=tracks["lines"].str.join(", ")).join(pd.DataFrame(riders.round(1), columns=times))
-        figure = bands.figure(times, busiest, unit, of)
-        return Rendered(headline + peak_basis(dataset), table, figure, caption, legend=bands.legend(of))
+        figure = bands.figure(times[frames], opening, [top["from"], top["to"]], unit, of)
+        return Rendered(headline, table, figure, caption, legend=bands.legend(of))
 
 
 class BusiestSections(FlowsView):

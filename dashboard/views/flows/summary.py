@@ -19,12 +19,9 @@ class LoadsSummary(FlowsView):
     def render(self, subject: Subject) -> Rendered:
         dataset = subject.dataset
         (crowding, caption), (flows, _) = self.crowding(subject), self.flows(subject)
-        tracks, changes, lost = crowding.by_track(), crowding.by_interchange(), flows.without_path(dataset)
-        # Where trains are sized from the loads, every line has a section that is nearly full.
-        is_known = crowding.has_capacity and not crowding.sections.is_capacity_assumed.any()
-        top = tracks.loc[tracks["load_factor" if is_known else "peak_per_hour"].idxmax()]
+        top, changes, lost = crowding.by_crowding().iloc[0], crowding.by_interchange(), flows.without_path(dataset)
         headline = (
-            f"{top['from']} to {top['to']} is the {'fullest' if is_known else 'busiest'} section, with "
+            f"{top['from']} to {top['to']} is the {'fullest' if crowding.knows_capacity else 'busiest'} section, with "
             f"{peak_in_words(top, crowding, self.day)}{peak_basis(dataset)}"
         )
         trips = flows.matrix.to_numpy().sum()

@@ -7,7 +7,8 @@ import pandas as pd
 
 from dashboard.views import charts
 from dashboard.views.drawing import points, stroke
-from dashboard.views.film import player
+from dashboard.views.film import player, spaced_through
+from dashboard.views.map_coverage import ON_THE_MAP
 from dashboard.views.view import Rendered, Subject
 from dashboard.views.whatif import common
 from dashboard.views.whatif.common import STRANDED, ScenarioView, about
@@ -16,7 +17,7 @@ from engine.data import words
 from engine.data.timeline import DAY
 from engine.disruption import buses
 from engine.disruption.places import sections_of
-from engine.disruption.result import Result
+from engine.disruption.result import SOMEBODY, Result
 from engine.disruption.scenario import CLOSED
 from engine.disruption.simulator import Simulator
 from engine.od.sections import Sections
@@ -30,18 +31,22 @@ SLOWED = "rgba(232, 170, 30, 0.55)"
 class FaultMap(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         dataset, simulator, result = subject.dataset, self.simulator(subject), self.result(subject)
-        plan, (rows, peak) = Plan(dataset, simulator.sections), _frames(result)
+        plan = Plan(dataset, simulator.sections)
+        queues = result.stations[result.stations["station"].isin(plan.places.index)]
+        queued = list(queues["station"])
+        rows, peak = _frames(result, next(iter(queued), None))
         times = [words.clock(row + 1) for row in rows]
-        waiting = pd.DataFrame(result.stranded[rows].T, result.faulted.stations, times).loc[plan.places.index]
-        queued = [name for name in result.stations["station"] if name in waiting.index]
+        everywhere = pd.DataFrame(result.stranded[rows].T, result.faulted.stations, times)
+        waiting = everywhere.loc[plan.places.index]
         sizes, named = (self._pixels(simulator) * np.sqrt(waiting)).round(1), plan.labelled(queued[:4])
         counts, names = waiting.to_numpy().round().astype(np.int32), charts.labels(named, dataset.short_name)
         of_queued, of_named = (waiting.index.get_indexer(some) for some in (queued[::-1], named))
 
         def frame(at: int) -> list[dict[str, Any]]:
-            size, shown = sizes.to_numpy()[:, at], counts[of_named, at]
+            size, shown = sizes.to_numpy()[:, at], waiting.to_numpy()[of_named, at]
             text = [
-                name + (f"<br><b>{about(count)}</b>" if count else "") for name, count in zip(names, shown, strict=True)
+                name + (f"<br><b>{about(count)}</b>" if count >= SOMEBODY else "")
+                for name, count in zip(names, shown, strict=True)
             ]
             return [
                 plan.track(result.faulted.supply.left[rows[at]] < 1),
@@ -66,9 +71,11 @@ class FaultMap(ScenarioView):
         if dataset.geometry.is_schematic:
             caption += " This is a schematic."
         headline = "The trains that run have room for everyone"
-        for name, riders, when in result.stations[["station", "peak_waiting", "peak_at"]][:1].itertuples(index=False):
+        for name, riders, when in queues[["station", "peak_waiting", "peak_at"]][:1].itertuples(index=False):
             headline = f"The worst queue is at {name}: {about(riders)} at {common.clock(when)}"
-        table = waiting.loc[queued].round().rename_axis("station").reset_index()
+        if len(queues) < len(result.stations):
+            headline = headline + ON_THE_MAP if queued else "The only queues are at stations that the map lacks"
+        table = everywhere.loc[result.stations["station"]].round().rename_axis("station").reset_index()
         return Rendered(headline, table, figure, caption, hint="Click a track or a station to move the fault.")
 
     def _pixels(self, simulator: Simulator) -> float:
@@ -93,9 +100,14 @@ class FaultMap(ScenarioView):
         return traces
 
 
-def _frames(result: Result) -> tuple[np.ndarray, int]:
-    """The minutes to show, evenly spaced through the peak, and which of them is that. No clock time comes twice."""
-    rows = common.shown_minutes(result)[:DAY]
-    peak = int(result.held_up[rows].argmax()) if result.outcome.peak_at else min(common.MARGIN_MINUTES, len(rows) - 1)
+def _frames(result: Result, worst: str | None) -> tuple[np.ndarray, int]:
+    """The minutes to show, and which of them has the `worst` station's longest queue. No clock time comes twice."""
+    rows = common.shown_minutes(result)
+    peak = rows[min(common.MARGIN_MINUTES, len(rows) - 1)]
+    if worst is not None:
+        peak = result.stranded[:, result.faulted.stations.get_loc(worst)].argmax()
+    first = max(min(rows[0], peak), peak - DAY + 1)
+    rows = np.arange(first, max(rows[-1], peak) + 1)[:DAY]
     step = next(step for step in (2, 5, 10, 15, 30, 60) if len(rows) <= step * MOST_FRAMES)
-    return rows[peak % step :: step], peak // step
+    frames, opening = spaced_through(int(peak - first), step)
+    return rows[frames], opening
