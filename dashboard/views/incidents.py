@@ -6,13 +6,13 @@ import plotly.graph_objects as go
 
 from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
-from dashboard.views.whatif.common import about, hours, result_of
+from dashboard.views.whatif.common import about, hours, result_of, rounded
 from engine.data import words
 from engine.incidents.finder import find_incidents, undecided
 from engine.incidents.impact import Impact, riders_lost
 from engine.incidents.log import Edits, Incident
 from engine.incidents.replay import exits_beside, scenario_of
-from engine.repair.gaps import Verdict
+from engine.repair.gaps import Gaps, Verdict
 
 LOGGED, SUGGESTED = "In the log", "Suggested"
 MOST_BARS = 8
@@ -27,7 +27,8 @@ class IncidentList(View):
         dataset, log = subject.dataset, self.edits.log(subject.dataset)
         found = undecided(find_incidents(dataset, self.verdicts), self.edits, dataset)
         interval = dataset.timeline(dataset.station_targets[0]).interval
-        known = [(each, LOGGED, riders_lost(dataset, each)) for each in log]
+        gaps = Gaps.of(dataset, dataset.station_targets[0], self.verdicts)
+        known = [(each, LOGGED, riders_lost(gaps, dataset.network, each)) for each in log]
         known += [(each.incident, SUGGESTED, each.riders_lost) for each in found]
         table = pd.DataFrame(
             [
@@ -35,7 +36,8 @@ class IncidentList(View):
                 for each, status, lost in known
             ],
             columns=["Start", "When", "Place", "Status", "Riders lost", "Description"],
-        ).round({"Riders lost": 0})
+        )
+        table["Riders lost"] = table["Riders lost"].map(rounded, na_action="ignore")
         headline = f"{words.plural(len(log), 'incident')} in the log, and "
         headline += f"{len(found):,} more suggested by the counts" if found else "no more suggested by the counts"
         if not log:
@@ -59,11 +61,12 @@ def _timeline(table: pd.DataFrame) -> go.Figure:
 
 class IncidentView(View):
     incident: Incident
+    verdicts: tuple[Verdict, ...] = ()
 
     def impact(self, subject: Subject) -> tuple[Impact, str]:
         """And what it counts."""
         target = subject.dataset.station_targets[0]
-        return Impact.of(subject.dataset, target, self.incident), words.riders(target)
+        return Impact.of(subject.dataset, target, self.incident, self.verdicts), words.riders(target)
 
 
 class IncidentCost(IncidentView):
@@ -128,7 +131,7 @@ class IncidentReplay(IncidentView):
             return Rendered(
                 headline, result.stations, None, f"{caption} Import exits to compare it with what happened."
             )
-        exits = Impact.of(dataset, "exits", self.incident)
+        exits = Impact.of(dataset, "exits", self.incident, self.verdicts)
         table, interval = exits_beside(result, exits), exits.timeline.interval
         traces = [
             charts.line("Counted", table["time"], table["measured"], charts.MEASURED, interval),

@@ -9,6 +9,7 @@ import pandas as pd
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.network import Network
+from engine.incidents.impact import riders_lost
 from engine.incidents.log import Edits, Incident
 from engine.repair.gaps import Gaps, Verdict
 from engine.repair.reasons import Cause, uneven_days
@@ -23,6 +24,7 @@ class Finding:
     incident: Incident
     stations: tuple[str, ...]
     riders_lost: float
+    """As its `Impact` gives it, so the figure stays when it is added to the log."""
 
 
 def find_incidents(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[Finding]:
@@ -44,7 +46,9 @@ def find_incidents(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[F
         belongs = is_left & (
             shared >= SHARED_TIME * (np.maximum(ends, ends[worst]) - np.minimum(starts, starts[worst]))
         )
-        findings.append(_finding(table[belongs], dataset.network))
+        stations = tuple(table[belongs]["station"].unique())
+        incident = _incident(table[belongs], stations, dataset.network)
+        findings.append(Finding(incident, stations, riders_lost(gaps, dataset.network, incident)))
         is_left &= ~belongs
     return sorted(findings, key=lambda finding: -finding.riders_lost)
 
@@ -59,14 +63,13 @@ def undecided(findings: Sequence[Finding], edits: Edits, dataset: Dataset) -> li
     ]
 
 
-def _finding(gaps: pd.DataFrame, network: Network | None) -> Finding:
-    stations, lost = tuple(gaps["station"].unique()), float((gaps["expected"] - gaps["recorded"]).sum())
+def _incident(gaps: pd.DataFrame, stations: tuple[str, ...], network: Network | None) -> Incident:
+    shortfall = float((gaps["expected"] - gaps["recorded"]).sum())
     # An edge that most of its stations agree on, since one may have closed early or stayed shut.
     start, end = gaps["start"].quantile(0.5, "lower"), gaps["end"].quantile(0.5, "higher")
     description = f"Riders stayed away from {words.listing(stations, 3)}"
-    level = round(9 * lost / max(gaps["expected"].sum(), 1))
-    incident = Incident(start=start, end=end, level=max(level, 0), description=description, **_place(stations, network))
-    return Finding(incident, stations, lost)
+    level = round(9 * shortfall / max(gaps["expected"].sum(), 1))
+    return Incident(start=start, end=end, level=max(level, 0), description=description, **_place(stations, network))
 
 
 def _place(stations: tuple[str, ...], network: Network | None) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What an incident did to the counts, against the day that was expected."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,9 +12,10 @@ from engine.data.arrays import Floats, Mask
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
+from engine.data.network import Network
 from engine.data.timeline import Timeline, minutes
 from engine.incidents.log import Incident
-from engine.repair.gaps import Gaps
+from engine.repair.gaps import Gaps, Verdict
 from engine.repair.reasons import Cause
 
 EVERYDAY_SWING = 0.06
@@ -40,8 +42,12 @@ class Impact:
     """(S,) in the incident's place."""
 
     @classmethod
-    def of(cls, dataset: Dataset, target: Target, incident: Incident) -> "Impact":
-        gaps = Gaps.of(dataset, target)
+    def of(cls, dataset: Dataset, target: Target, incident: Incident, verdicts: Sequence[Verdict] = ()) -> "Impact":
+        return cls.among(Gaps.of(dataset, target, verdicts), dataset.network, incident, words.riders(target))
+
+    @classmethod
+    def among(cls, gaps: Gaps, network: Network | None, incident: Incident, riders: str = "counts") -> "Impact":
+        """For many incidents, which can share one search for gaps. `riders` names what is counted."""
         panel, timeline = gaps.panel, gaps.panel.timeline
         start, end = np.datetime64(incident.start, "m"), np.datetime64(incident.end, "m")
         margin = np.timedelta64(MARGIN_DAYS, "D") if timeline.is_daily else minutes(MARGIN_MINUTES)
@@ -49,14 +55,15 @@ class Impact:
         shown = (ends > start - margin) & (starts < end + margin) & panel.covered.ravel()
         during = ((ends > start) & (starts < max(end, start + 1)))[shown]
         if not during.any():
-            raise NotEnoughData(f"There are no {words.riders(target)} from the time of this incident.")
+            raise NotEnoughData(f"There are no {riders} from the time of this incident.")
 
         def when_shown(cells: np.ndarray) -> np.ndarray:
             return cells.reshape(len(cells), -1)[:, shown]
 
         was_closed = when_shown(panel.missing) & when_shown(gaps.cells[Cause.CLOSURE])
-        actual, expected = np.where(was_closed, 0, when_shown(panel.measured())), when_shown(gaps.expected)
-        is_named = panel.names.isin(incident.stations(dataset.network))
+        measured = np.where(when_shown(panel.observed), when_shown(panel.values), np.nan)
+        actual, expected = np.where(was_closed, 0, measured), when_shown(gaps.expected)
+        is_named = panel.names.isin(incident.stations(network))
         return cls(panel.names, timeline, actual, expected + 0 * actual, starts[shown], during, is_named)
 
     @cached_property
@@ -76,7 +83,8 @@ class Impact:
     @property
     def lost(self) -> float:
         """At the stations that were hit, while it lasted."""
-        return max(-float(self.by_station.query("hit")["change"].sum()), 0)
+        actual, expected = self._totals(self.during)
+        return max(float((expected - actual)[self.is_hit].sum()), 0)
 
     @property
     def went_elsewhere(self) -> float:
@@ -113,9 +121,9 @@ def _is_clear(change: Floats, expected: Floats) -> Mask:
     return change > CLEAR * np.sqrt(expected + 1 + (EVERYDAY_SWING * expected) ** 2)
 
 
-def riders_lost(dataset: Dataset, incident: Incident) -> float:
+def riders_lost(gaps: Gaps, network: Network | None, incident: Incident) -> float:
     """NaN if there are no counts from its time."""
     try:
-        return Impact.of(dataset, dataset.station_targets[0], incident).lost
+        return Impact.among(gaps, network, incident).lost
     except NotEnoughData:
         return np.nan
