@@ -92,7 +92,7 @@ def deck(title: str, items: list[Item], here: Occasion, progress: Progress = qui
             left_out.append((item.step.title, error.in_page_terms))
     if not slides:
         raise NotEnoughData(f"No step of '{title}' can be told from this data. Add a step, or choose another story.")
-    last = here.dataset.calendar.name(here.days.last)
+    last = here.dataset.calendar.name(here.days.narrowed(here.dataset.whole_days).last)
     subtitle = f"{here.version.name}: {last}" if here.dataset.is_undated else f"{here.version.name}, to {last}"
     brand, is_simulated = Shelf(here.workspace, here.version.name).brand(), here.dataset.manifest.simulated
     return Deck(

@@ -34,7 +34,8 @@ def _data(here: Occasion) -> Iterator[str]:
     yield f"Dataset: {here.version}, {days}. Its content hash is {dataset.fingerprint}."
     if manifest.simulated:
         yield "The data is simulated: no rider in it is real."
-    yield f"Period, unless a step says otherwise: {here.days.in_words(dataset.calendar)}."
+    period = here.days.narrowed(dataset.whole_days)
+    yield f"Period, unless a step says otherwise: {period.in_words(dataset.calendar)}."
     for reading in manifest.readings[-MOST_FILES:]:
         yield f"{reading.file}: {reading.holds}; {reading.rows_used:,} of {reading.rows_read:,} rows used."
     if len(manifest.readings) > MOST_FILES:

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, Times
 from engine.drivers.estimate import Estimate
 
 
@@ -28,6 +28,8 @@ class Effect:
     estimate: Estimate
     days: int
     """On how many it was seen."""
+    dates: Times
+    """Those that it rests on: for weather, every day with counts and a reading; otherwise those on which it was seen."""
     reach: float
     """The share of all riders who would have travelled then and there."""
     parts: tuple["Effect", ...] = ()

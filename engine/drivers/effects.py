@@ -47,5 +47,5 @@ class Effects:
         if not is_ordinary.all():
             expected = scale * history.on_comparable_days(np.where(is_ordinary, history.counts / scale, np.nan))
             comparison = Comparison(history.counts, expected, is_holiday, at_event)
-            found += [comparison.holidays(dataset.calendar, timeline), comparison.events(events)]
+            found += [comparison.holidays(dataset.calendar, timeline), comparison.events(events, timeline)]
         return cls({effect.name: effect for effect in found if effect}, history)

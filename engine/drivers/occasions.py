@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Floats, Mask
+from engine.data.arrays import Floats, Mask, Times
 from engine.data.calendar import Calendar
 from engine.data.context import cells_during, event_edges
 from engine.data.timeline import Timeline, minutes
@@ -75,15 +75,15 @@ class Comparison:
             str(name): _Tally.of((names == name)[:, None], *sums, count=(names == name).sum())
             for name in np.unique(names[names != ""])
         }
-        return self._effect(Factor.HOLIDAYS, tallies)
+        return self._effect(Factor.HOLIDAYS, tallies, timeline.days)
 
-    def events(self, events: Events) -> Effect | None:
+    def events(self, events: Events, timeline: Timeline) -> Effect | None:
         tallies = {}
         for venue, cells in events.cells.items():
             here = Comparison(*(array[events.at(venue)] for array in vars(self).values()))
             sums = here._sums(~here.is_holiday, axis=0), here._sums(here._is_ordinary, axis=0)
             tallies[venue] = _Tally.of(cells, *sums, count=events.counts[venue])
-        return self._effect(Factor.EVENTS, tallies)
+        return self._effect(Factor.EVENTS, tallies, timeline.days)
 
     @property
     def _is_ordinary(self) -> Mask:
@@ -94,13 +94,13 @@ class Comparison:
         both = cells & np.isfinite(self.counts + self.expected)
         return np.stack([self.counts.sum(axis, where=both), self.expected.sum(axis, where=both)])
 
-    def _effect(self, factor: Factor, tallies: dict[str, "_Tally"]) -> Effect | None:
+    def _effect(self, factor: Factor, tallies: dict[str, "_Tally"], dates: Times) -> Effect | None:
         seen = {name: tally for name, tally in tallies.items() if tally.sums.all()}
         if not seen:
             return None
         riders = float(np.nansum(self.expected))
-        parts = tuple(tally.effect(name, riders) for name, tally in seen.items())
-        return replace(_Tally.total(list(seen.values())).effect(factor, riders), parts=parts)
+        parts = tuple(tally.effect(name, riders, dates) for name, tally in seen.items())
+        return replace(_Tally.total(list(seen.values())).effect(factor, riders, dates), parts=parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +128,15 @@ class _Tally:
             sum(tally.occasions for tally in tallies),
         )
 
-    def effect(self, name: str, all_riders: float) -> Effect:
+    def effect(self, name: str, all_riders: float, dates: Times) -> Effect:
         came, expected = self.sums
         landed = (self.slid > 1e-6 * expected).all(axis=0)  # A sum of nothing is not quite zero after an FFT.
         estimate = Estimate.among_placebos(np.log(came / expected), np.log(np.divide(*self.slid[:, landed])))
         return Effect(
-            name, estimate, int(self.days.sum()), expected / all_riders, usual_riders=expected / self.occasions
+            name,
+            estimate,
+            int(self.days.sum()),
+            dates[self.days],
+            expected / all_riders,
+            usual_riders=expected / self.occasions,
         )

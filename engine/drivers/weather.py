@@ -77,7 +77,8 @@ def weather_effects(history: History, is_ordinary: Mask, weather: list[Condition
             return None
         dose = float(np.nansum(condition.dose * exposed) / exposed.sum())
         reach = float(exposed.sum() / expected[is_used].sum())
-        return Effect(name, estimate, int(exposed.any(axis=1).sum()), reach, parts, dose=dose, unit=condition.unit)
+        days, dates = int(exposed.any(axis=1).sum()), history.timeline.days[is_used.any(axis=1)]
+        return Effect(name, estimate, days, dates, reach, parts, dose=dose, unit=condition.unit)
 
     effects = []
     for condition in weather:

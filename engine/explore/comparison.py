@@ -41,7 +41,8 @@ class Comparison:
                 )
             day_count = np.where(both.any(axis=1), has_peers.sum(), 0)
             means = [divide(counts.sum(axis=1, where=both), day_count) for counts in sides]
-            dates = this.dates[has_peers], timeline.days[np.unique(this.comparable[this.comparable >= 0])]
+            peers = this.comparable[has_peers]
+            dates = this.dates[has_peers], timeline.days[np.unique(peers[peers >= 0])]
         else:
             that = Ridership.of(dataset, target, other)
             if np.array_equal(this.dates, that.dates):

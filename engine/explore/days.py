@@ -74,6 +74,11 @@ class Days(Record):
         """Fragments are left out, unless they are all that the data has."""
         return self.among(dates, calendar) & or_all(is_whole)
 
+    def narrowed(self, dates: Times) -> "Days":
+        """To the first and the last of those dates within it, if it has any."""
+        within = dates[self.spans(dates)]
+        return Days(first=within[0].item(), last=within[-1].item(), kind=self.kind) if len(within) else self
+
     def beside(self, dates: Times) -> "Days":
         """A period to compare with: as long, on the same weekdays; the latest before it among `dates`, or the next."""
         first, last = np.array([self.first, self.last], "M8[D]")

@@ -118,9 +118,9 @@ def pair_by_typical_day(dataset: Dataset, origin: str, destination: str) -> pd.S
     )
 
 
-def travel_times(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.Series:
-    """Trips on those service days by their minutes from gate to gate. Empty unless the dataset came from taps."""
+def travel_times(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.DataFrame:
+    """`time, minutes, trips` from gate to gate on those service days. Empty unless the dataset came from taps."""
     if (table := traffic_of(dataset).travel_times) is None:
-        return pd.Series(dtype=float)
+        return pd.DataFrame(columns=["time", "minutes", "trips"])
     table = table[(table["origin"] == origin) & (table["destination"] == destination)]
-    return table[table["time"].isin(dates)].groupby("minutes")["trips"].sum()
+    return table[table["time"].isin(dates)][["time", "minutes", "trips"]]

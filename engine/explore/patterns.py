@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import divide
+from engine.data.arrays import Times, divide
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
@@ -33,6 +33,8 @@ class Patterns:
     (entering in the morning or leaving in the evening); and riders on `days_off` for each one on a workday."""
     evidence: Evidence
     workday: Ridership
+    dates: Times
+    """The workdays and the days off that it rests on."""
 
     @classmethod
     def of(cls, dataset: Dataset, days: Days) -> "Patterns":
@@ -44,21 +46,23 @@ class Patterns:
 
         target, *others = [each for each in dataset.station_targets if each != "transfers"] or dataset.station_targets
         workday, days_off = on("workdays", target), pd.Series(dtype=float)
+        dates = workday.dates
         with suppress(NotEnoughData):
-            days_off = on("days off", target).average_day.sum(axis=1, min_count=1)
+            day_off = on("days off", target)
+            days_off, dates = day_off.average_day.sum(axis=1, min_count=1), np.union1d(dates, day_off.dates)
         riders = workday.per_day[workday.per_day > 0]
         table = pd.DataFrame(
             {"riders": riders, "outbound": np.nan, "days_off": days_off / workday.average_day.sum(axis=1)}, riders.index
         )
         if workday.panel.timeline.is_daily:
-            return cls(_by_week(table), "daily counts", workday)
+            return cls(_by_week(table), "daily counts", workday, dates)
 
         parts = {target: _parts_of(workday, table.index)}
         for other in others:
             with suppress(NotEnoughData):
                 parts[other] = _parts_of(on("workdays", other), table.index)
         evidence: Evidence = "entries and exits" if len(parts) > 1 else "exits" if target == "exits" else "entries"
-        return cls(_by_time_of_day(table, parts), evidence, workday)
+        return cls(_by_time_of_day(table, parts), evidence, workday, dates)
 
     def days(self) -> pd.DataFrame:
         """Groups by slots: the share of the group's workday riders."""

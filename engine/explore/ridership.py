@@ -12,7 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
-from engine.data.quality import is_open
+from engine.data.quality import is_open, ordinary_counts
 from engine.data.timeline import Timeline, weekdays
 from engine.explore.days import PARTS, DayPart, Days
 from engine.explore.normal import normal_of, sums_of_shared
@@ -25,6 +25,13 @@ STRAY_SHARE = 0.002
 def clock_hours(timeline: Timeline) -> list[int]:
     """The first minute of each hour in service; or of each interval, if those do not divide an hour."""
     return np.unique(_hour_of_slot(timeline)).tolist()
+
+
+def ordinary_dates(dataset: Dataset, target: Target, days: Days) -> Times:
+    """Those of the days on which some station has an ordinary count."""
+    panel = dataset.panel(target)
+    is_counted = np.isfinite(ordinary_counts(panel)).any(axis=(0, 2))
+    return panel.timeline.days[days.among(panel.timeline.days, dataset.calendar) & is_counted]
 
 
 def by_typical_day(dataset: Dataset, target: Target) -> pd.DataFrame:

@@ -9,7 +9,6 @@ import pandas as pd
 from dashboard.views.drivers import intervals
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
-from engine.data.arrays import or_all
 from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
@@ -64,12 +63,10 @@ class EffectsView(View):
 class EffectsSummary(EffectsView):
     def render(self, subject: Subject) -> Rendered:
         effects = self.effects(subject.dataset)
-        found, days = list(effects.found.values()), effects.history.timeline.days
-        is_whole = np.isin(days, subject.dataset.whole_days)
-        days = days[or_all(is_whole)]
+        found = list(effects.found.values())
         if not found:
             headline = "No weather, holidays or events to compare yet"
-            return Rendered(headline, _table(found), None, f"{basis(subject.dataset)} {words.span(days[0], days[-1])}.")
+            return Rendered(headline, _table(found), None, basis(subject.dataset))
         facts = [
             Fact(
                 effect.name + (" at their stations" if effect.name == Factor.EVENTS else ""),
@@ -79,16 +76,16 @@ class EffectsSummary(EffectsView):
             for effect in found
         ]
         caption = (
-            f"{basis(subject.dataset, 'Modelled')} {words.span(days[0], days[-1])}. Each figure is the average change "
+            f"{basis(subject.dataset, 'Modelled')} {_spans(found)} Each figure is the average change "
             f"in {self.riders} while it lasted, with its {intervals.INTERVAL}, against the same time and weekday "
             f"within {COMPARABLE_WEEKS} weeks."
         )
         if effects.history.set_aside >= 0.001:
             share = words.percent(effects.history.set_aside)
             caption += f" Closures, failed gates and sudden changes of level are left out: {share} of the counts."
-        return Rendered(self._headline(found, len(days)), _table(found), None, caption, facts)
+        return Rendered(self._headline(found), _table(found), None, caption, facts)
 
-    def _headline(self, found: list[Effect], day_count: int) -> str:
+    def _headline(self, found: list[Effect]) -> str:
         clauses = []
         for verb, sign in (("fall", -1), ("rise", 1)):
             sizes = [
@@ -101,7 +98,7 @@ class EffectsSummary(EffectsView):
         if clauses:
             return f"{self.riders.capitalize()} {', and '.join(clauses)}"
         causes = words.listing(effect.name.lower() for effect in found)
-        return f"No clear effect of {causes} in {words.plural(day_count, 'day')}"
+        return f"No clear effect of {causes}"
 
 
 class WeatherEffects(EffectsView):
@@ -115,7 +112,8 @@ class WeatherEffects(EffectsView):
             if first.estimate.is_clear
             else f"{first.name} has no clear effect"
         )
-        caption = f"{basis(subject.dataset, 'Modelled')} Against dry times up to {hot}. A hollow dot may be no effect."
+        caption = f"{basis(subject.dataset, 'Modelled')} {_span(first)}. Against dry times up to {hot}."
+        caption += " A hollow dot may be no effect."
         if first.name != Factor.HEAT:
             caption += f" Rain is in {first.unit}, on {words.plural(first.days, 'day')}."
         if Factor.SNOW in names:
@@ -134,7 +132,9 @@ class HolidayEffects(EffectsView):
         headline = f"{most.name} has {intervals.more_or_fewer(most.estimate)} {self.riders}"
         if not most.estimate.is_clear:
             headline += ", which may be chance"
-        figure = intervals.chart_of_changes({part.name: part.estimate for part in holidays[:MOST_ROWS]}, self.target)
+        others = [part for part in holidays if part is not most]
+        shown = sorted([most, *others[: MOST_ROWS - 1]], key=lambda part: part.estimate.value)
+        figure = intervals.chart_of_changes({part.name: part.estimate for part in shown}, self.target)
         caption = (
             f"{basis(subject.dataset, 'Modelled')} {words.plural(effect.days, 'holiday')}, each against "
             "its own weekday."
@@ -175,6 +175,18 @@ class EventEffects(EffectsView):
             intervals.chart([part.name for part in shown], ranges, tips, unit, "+,"),
             caption + _rest(venues),
         )
+
+
+def _span(effect: Effect) -> str:
+    return words.span(effect.dates[0], effect.dates[-1])
+
+
+def _spans(effects: Sequence[Effect]) -> str:
+    """Rain and snow: Mon 1 Jan 2018 to Wed 1 Mar 2023. Holidays: Mon 1 Jan 2018 to Mon 25 Dec 2023."""
+    names: dict[str, list[str]] = {}
+    for effect in effects:
+        names.setdefault(_span(effect), []).append(effect.name.lower())
+    return " ".join(f"{words.capitalised(words.listing(causes))}: {span}." for span, causes in names.items())
 
 
 def _table(effects: Sequence[Effect]) -> pd.DataFrame:

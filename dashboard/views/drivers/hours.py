@@ -12,6 +12,7 @@ from engine.data.manifest import Target
 from engine.data.quality import ordinary_counts
 from engine.drivers.hours import HourAnova
 from engine.explore.days import Days
+from engine.explore.ridership import ordinary_dates
 
 
 class HoursView(View):
@@ -69,9 +70,10 @@ class HourGroups(HoursView):
             Fact("ANOVA's F", words.count(anova.f), note=f"by chance: {chance}"),
         ]
         headline = f"The hour of the day explains {anova.explained:.1%} of the variation in {riders}"
+        dates = ordinary_dates(subject.dataset, self.target, self.days)
         caption = (
-            f"{basis(subject.dataset)} {words.plural(anova.days.max(), 'day')} of "
-            f"{words.span(self.days.first, self.days.last)}. Hours with the same number differ no more than days do, "
+            f"{basis(subject.dataset)} {words.day_count(dates)}. "
+            "Hours with the same number differ no more than days do, "
             "so more days, or days of one kind, tell more hours apart."
         )
         return Rendered(headline, table, figure, caption, facts)

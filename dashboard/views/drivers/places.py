@@ -17,6 +17,7 @@ from engine.data.manifest import Target
 from engine.drivers.estimate import Estimate
 from engine.drivers.places import Places, riders_per_day
 from engine.explore.days import Days
+from engine.explore.ridership import ordinary_dates
 
 TimeOfDay = Literal["All day", "Before 10:00", "From 16:00"]
 MINUTES: dict[TimeOfDay, tuple[int, int]] = {"All day": (0, 2880), "Before 10:00": (0, 600), "From 16:00": (960, 2880)}
@@ -52,6 +53,7 @@ class AttributeEffects(PlacesView):
     def render(self, subject: Subject) -> Rendered:
         places = self.places(subject.dataset)
         steps = {in_words(places.step_names[name]): each for name, each in places.overall.items()}
+        dates = ordinary_dates(subject.dataset, self.target, self.days)
         step, surest = next(iter(steps.items()))
         headline = (
             f"A station with {step} has {intervals.more_or_fewer(surest)} {self.riders}"
@@ -61,7 +63,7 @@ class AttributeEffects(PlacesView):
         caption = (
             f"{basis(subject.dataset, 'Modelled')} Each with the others held level. Together they explain "
             f"{words.percent(places.explained)} of the differences between {len(places.riders)} stations, "
-            f"{words.span(self.days.first, self.days.last)}. "
+            f"{subject.dataset.calendar.span(dates)}. "
             "They go with riders, which does not show that they cause them."
         )
         if unused := subject.dataset.table("attributes").columns.difference(["station", *places.overall]).tolist():

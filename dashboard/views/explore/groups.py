@@ -10,6 +10,7 @@ from dashboard.views import charts, drawing
 from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.arrays import Times
 from engine.data.dataset import Dataset
 from engine.data.derivation import derivation
 from engine.data.errors import NotEnoughData
@@ -37,12 +38,14 @@ class GroupsView(View):
 
     needs_dates = False
 
+    def dates(self, patterns: Patterns) -> Times:
+        return patterns.dates
+
     def patterns(self, subject: Subject) -> tuple[Patterns, str]:
         patterns = Patterns.of(subject.dataset, self.days)
         dataset, dates = subject.dataset, patterns.workday.dates
-        period = words.capitalised(
-            dataset.calendar.span(dates) if dataset.is_undated else self.days.in_words(dataset.calendar)
-        )
+        # Typical days are named one at a time.
+        period = words.capitalised(dataset.calendar.span(dates if dataset.is_undated else self.dates(patterns)))
         return (
             patterns,
             f"{basis(dataset, 'Grouped')}{derivation(dataset, dataset.station_targets[0], dates)} {period}.",
@@ -70,6 +73,9 @@ class StationGroups(GroupsView):
 
 
 class GroupDays(GroupsView):
+    def dates(self, patterns: Patterns) -> Times:
+        return patterns.workday.dates
+
     def render(self, subject: Subject) -> Rendered:
         patterns, caption = self.patterns(subject)
         if patterns.evidence == "daily counts":

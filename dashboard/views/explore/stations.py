@@ -187,8 +187,8 @@ class StationTrend(StationView):
             weeks = (recent.last - recent.first).days // 7 + 1
             headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'}{where}: "
             headline += words.change(float(divide(change, compared)), "before", self.riders)
-            caption += f" {words.span(comparison.dates[0], recent.last)} had {words.count(riders)} {self.riders} per "
-            caption += f"day, and {words.span(before.first, before.last)} had {words.count(compared)}."
+            caption += f" {dataset.calendar.span(comparison.dates)} had {words.count(riders)} {self.riders} per "
+            caption += f"day, and {dataset.calendar.span(comparison.compared_dates)} had {words.count(compared)}."
         days = days.assign(**{"mean of 7 days": weekly_mean(days)}).reset_index()
         unusual, short = days[days["is_unusual"]], days[days["missing"] > MARKED_MISSING]
         traces = [

@@ -88,14 +88,16 @@ class PairPaths(PairView):
 
 class TravelTimes(PairView):
     def render(self, subject: Subject) -> Rendered:
-        dataset, dates = subject.dataset, self.dates(subject)
-        trips = travel_times(dataset, self.origin, self.destination, dates)
+        dataset = subject.dataset
+        timed = travel_times(dataset, self.origin, self.destination, self.dates(subject))
+        trips = timed.groupby("minutes")["trips"].sum()
         if trips.empty:
             raise NotEnoughData("No trip between these stations was timed on these days. Choose other days.")
         half, most = np.quantile(trips.index, [0.5, 0.9], weights=trips.to_numpy(), method="inverted_cdf")
         bars = {"type": "bar", "x": trips.index.to_numpy(), "y": trips.to_numpy(), "marker": {"color": charts.MEASURED}}
         bars |= {"width": 0.9, "hovertemplate": "%{x} minutes<br>%{y:,} trips<extra></extra>"}
-        caption = f"{basis(dataset)} {words.plural(int(trips.sum()), 'trip')}, {words.span(*dates[[0, -1]])}, all day."
+        span = words.span(timed["time"].min(), timed["time"].max())
+        caption = f"{basis(dataset)} {words.plural(int(trips.sum()), 'trip')}, {span}, all day."
         marks = []
         if (traffic := traffic_of(dataset)).has_lines:
             line = {"color": charts.MODELLED, "dash": "dash", "width": 1.5}
