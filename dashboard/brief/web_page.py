@@ -10,9 +10,20 @@ from plotly.offline import get_plotlyjs
 
 from dashboard.brief.tables import excerpt
 from dashboard.story.deck import Deck
+from engine.data.output import printable
+
+
+def _as_printed(value: object) -> object:
+    """Scripts and styles are `Markup`, and stay as they are."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
 
 TEMPLATES = Environment(
-    loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    loader=PackageLoader(__package__, "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    finalize=_as_printed,
 )
 
 

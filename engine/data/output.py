@@ -2,12 +2,14 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
@@ -26,6 +28,13 @@ CELL_START = r"(?<![^;\t\r\n])"
 FORMULA = r"(?=[=@\t\r\uff1d\uff20\uff0b\uff0d]|[+-](?![\d.,]*$))"
 DEFUSED = f"{CELL_START}'{FORMULA}"
 """The apostrophe that keeps such a text a text."""
+CONTROL_SPACES = re.compile(r"[\t\n\v\f\r\x1c-\x1f\x85]+")
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """Without control characters, which XML refuses and a browser shows as boxes. Any that part words become spaces."""
+    return UNPRINTABLE.sub("", CONTROL_SPACES.sub(" ", text))
 
 
 def check_destination(path: Path) -> None:
@@ -90,7 +99,7 @@ def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) 
     sheet, bold = workbook.add_worksheet(name), workbook.add_format({"bold": True})
     sheet.freeze_panes(1, 0)
     columns, writers = [], []
-    for at, (heading, column) in enumerate(table.items()):
+    for at, (heading, column) in enumerate(table.infer_objects().items()):
         sheet.write_string(0, at, str(heading), bold)
         if column.dtype.kind == "M":
             sheet.set_column(at, at, 17, workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"}))
@@ -99,6 +108,7 @@ def _write_sheet(workbook: xlsxwriter.Workbook, name: str, table: pd.DataFrame) 
             column = column.astype("str")
             sheet.set_column(at, at, min(max(map(len, [str(heading), *column[:100].dropna()])) + 2, 70))
         else:
+            column = column.replace([np.inf, -np.inf], np.nan)  # A cell cannot hold infinity.
             sheet.set_column(at, at, max(len(str(heading)) + 2, 9))
         kinds = dict.fromkeys("iuf", sheet.write_number) | {"b": sheet.write_boolean}
         writers.append(kinds.get(column.dtype.kind, sheet.write_string))

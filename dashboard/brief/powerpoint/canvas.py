@@ -13,6 +13,7 @@ from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Length, Pt
 
 from engine.data import words
+from engine.data.output import printable
 
 WIDTH, HEIGHT = 960, 540
 FONT = "Arial"
@@ -58,7 +59,7 @@ def faded(css: str, opacity: float) -> str:
 
 def unmarked(text: object) -> str:
     """The words of a Plotly label."""
-    return html.unescape(re.sub(r"<[^>]*>", "", str(text).replace("<br>", " ")))
+    return printable(html.unescape(re.sub(r"<[^>]*>", "", str(text).replace("<br>", " "))))
 
 
 def write(frame: Any, text: str, size: float, color: str = INK, *, bold: bool = False, align: str = "left") -> None:
@@ -70,7 +71,7 @@ def write(frame: Any, text: str, size: float, color: str = INK, *, bold: bool = 
 
 def append(paragraph: Any, text: str, size: float, color: str = INK, *, bold: bool = False) -> None:
     run = paragraph.add_run()
-    run.text, run.font.size, run.font.bold, run.font.color.rgb = text, Pt(size), bold, rgb(color)
+    run.text, run.font.size, run.font.bold, run.font.color.rgb = printable(text), Pt(size), bold, rgb(color)
     run.font.name = FONT
 
 

@@ -26,6 +26,7 @@ from dashboard.brief.tables import Excerpt, excerpt
 from dashboard.story.deck import Deck, Scene, Slide
 from dashboard.views.charts import width_in_letters
 from dashboard.views.view import Fact
+from engine.data.output import printable
 
 TITLE_ONLY = 5
 """Among the layouts of python-pptx's blank presentation."""
@@ -39,7 +40,8 @@ def as_powerpoint(deck: Deck) -> bytes:
     show = Presentation()
     show.slide_width, show.slide_height = Pt(WIDTH), Pt(HEIGHT)
     about = show.core_properties
-    about.title, about.author, about.last_modified_by, about.comments = deck.title, deck.brand.agency, "", ""
+    about.title, about.author = printable(deck.title), printable(deck.brand.agency)
+    about.last_modified_by = about.comments = ""
     layout = show.slide_layouts[TITLE_ONLY]
     for unused in [each for each in show.slide_layouts if each != layout]:
         show.slide_layouts.remove(unused)
@@ -103,7 +105,7 @@ def _step(shapes: Shapes, slide: Slide) -> None:
         body = body.inset(left=FACTS_WIDTH + 18)
     figure = scene.figure and _as_json(scene.figure)
     if figure and (draw := _drawer(scene, figure)):
-        draw(shapes, figure, _titled(shapes, scene, body)).name = scene.figure_title or scene.headline
+        draw(shapes, figure, _titled(shapes, scene, body)).name = printable(scene.figure_title or scene.headline)
     elif len(table := scene.tables[-1][1]):
         _table(shapes, excerpt(table), body)
 
