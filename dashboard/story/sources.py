@@ -60,8 +60,8 @@ def _models(here: Occasion, views: Sequence[View]) -> Iterator[str]:
 
 def _assumptions(here: Occasion, views: Sequence[View]) -> Iterator[str]:
     for scenario in dict.fromkeys(view.scenario for view in views if isinstance(view, ScenarioView)):
-        for setting, value, source in here.render(Assumptions(scenario=scenario)).table.itertuples(index=False):
-            yield f"{setting}: {value[0].lower()}{value[1:]} ({source[0].lower()}{source[1:]})."
+        for setting in Assumptions(scenario=scenario).settings(here.subject):
+            yield f"{setting.name}: {setting.in_words} ({setting.source[0].lower()}{setting.source[1:]})."
         yield "How riders react to a fault has not been checked against a real one."
     dataset = here.dataset
     if not dataset.is_undated:

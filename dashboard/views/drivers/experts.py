@@ -79,7 +79,7 @@ class ExpertConsistency(View):
     def render(self, subject: Subject) -> Rendered:
         answers = self.expert.compare(self.factors)
         ratio, answered = answers.consistency_ratio, f"{len(answers.answered)} of {len(answers.pairs)}"
-        table = pd.DataFrame(answers.matrix, columns=list(self.factors)).map(_fraction)
+        table = pd.DataFrame(answers.matrix, columns=list(self.factors)).round(3)
         table.insert(0, "Row against column", self.factors)
         if answers.unlinked:
             headline = f"For weights, compare {self.factors[0]} with {words.listing(answers.unlinked, 2)}"
@@ -94,7 +94,7 @@ class ExpertConsistency(View):
             Fact("Consistency ratio", words.percent(ratio), note=f"up to {ACCEPTABLE_RATIO:.0%} is sound"),
         ]
         weights = pd.Series(answers.weights, self.factors).sort_values(ascending=False, kind="stable")
-        table["Row's weight"] = [words.percent(weight) for weight in answers.weights]
+        table["Row's weight, %"] = (100 * answers.weights).round(1)
         caption = (
             f"{JUDGED} By the analytic hierarchy process (AHP). The ratio is 0% if every answer fits the others, and "
             f"about 100% for random answers. Largest eigenvalue: {answers.largest_eigenvalue:.3f}."
@@ -106,10 +106,6 @@ class ExpertConsistency(View):
 
 def _ranks(shares: pd.Series) -> pd.Series:
     return shares.round(9).rank(ascending=False, method="min").astype("Int64")
-
-
-def _fraction(times: float) -> str:
-    return "" if np.isnan(times) else f"{times:.0f}" if times >= 1 else f"1/{1 / times:.0f}"
 
 
 def _bars(order: list[str], panels: list[tuple[pd.Series, str, str]]) -> go.Figure:

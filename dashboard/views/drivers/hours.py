@@ -104,9 +104,9 @@ class AnovaTable(HoursView):
         table = pd.DataFrame(
             {
                 "Variation": ["Between hours", "Within hours"],
-                "Sum of squares": map(words.count, squares),
+                "Sum of squares": squares.round(1),
                 "Degrees of freedom": anova.degrees,
-                "Mean square": map(words.count, squares / anova.degrees),
+                "Mean square": (squares / anova.degrees).round(1),
             }
         )
         caption = f"{basis(subject.dataset)} One-way ANOVA of the network's {words.riders(self.target)} per hour."

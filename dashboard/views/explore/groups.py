@@ -92,7 +92,13 @@ class GroupDays(GroupsView):
         ]
         headline = f"{riders.capitalize()} peak at {words.listing(peaks[:2])}"
         figure = charts.over_day(lines, shares.columns, f"% of the day's {riders}, {words.per(interval)}", HEIGHT)
-        table = shares.round(2).rename(columns=words.clock).T.rename(columns=str).rename_axis("time").reset_index()
+        table = (
+            shares.round(2)
+            .rename(columns=words.clock)
+            .T.rename(columns="{}, % of the day".format)
+            .rename_axis("time")
+            .reset_index()
+        )
         return Rendered(headline, table, figure, f"{caption} Each group's average {_day(patterns)}.")
 
 

@@ -94,27 +94,23 @@ class StationProfile(StationView):
             raise NotEnoughData(f"{self.station} has no {self.riders} in this period. Choose other days.")
         riders, rank = stations[self.station], (stations > stations[self.station]).sum() + 1
         headline = f"{self.station} ranks {rank} of {len(stations)}, with {words.count(riders)} {self.riders} "
-        change = words.signed(ridership.change(self.station))
-        facts = [
-            Fact(
-                f"{self.riders.capitalize()} per {self.day}",
-                words.count(riders),
-                change,
-                change and "on comparable days",
-            )
-        ]
+        change, unit = ridership.change(self.station), f"{self.riders.capitalize()} per {self.day}"
+        signed = words.signed(change)
+        facts = [Fact(unit, words.count(riders), signed, signed and "on comparable days")]
+        row = {"Station": self.station, "Rank": rank, unit: riders, "Change on comparable days, %": 100 * change}
         with suppress(NotEnoughData):
-            facts.append(peak_fact(ridership, self.target, self.station))
+            facts.append(peak := peak_fact(ridership, self.target, self.station))
+            row[peak.label] = peak.value
         with suppress(NotEnoughData):
             if group := Patterns.of(subject.dataset, self.days).table["group"].get(self.station):
                 facts.append(Fact("Group", group, note=GROUP_NOTES[group]))
+                row["Group"] = group
         missing = ridership.share(State.MISSING, self.station)
         facts.append(Fact("Counts missing", words.percent(missing), note="of intervals in service"))
+        row["Counts missing, %"] = 100 * missing
         caption = f"{source} {words.capitalised(subject.dataset.calendar.span(ridership.dates))}. "
         caption += f"It has {words.percent(float(divide(riders, stations.sum())))} of the network's {self.riders}."
-        table = pd.DataFrame(
-            [("Rank", str(rank)), *((fact.label, fact.value) for fact in facts)], columns=["figure", "value"]
-        )
+        table = pd.DataFrame([row]).round(1).dropna(axis=1)
         return Rendered(f"{headline}per {self.day}", table, None, caption, facts)
 
 

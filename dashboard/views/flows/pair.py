@@ -71,7 +71,7 @@ class PairPaths(PairView):
                 ],
                 "Changes": routes["changes"],
                 "Minutes": routes["minutes"].round(),
-                "Share of riders": routes["share"].map(words.percent),
+                "Share of riders, %": (100 * routes["share"]).round(1),
             }
         )
         minutes = f"about {words.duration(round(routes['minutes'].iloc[0]))}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import pydeck as pdk
@@ -56,6 +57,8 @@ def gain_range(gain: Gain) -> str:
 
 def standing_row(run: Backtest, standing: Standing) -> dict[str, object]:
     scores, changed = standing.scores, run.make_model().model_dump(exclude_defaults=True)
+    gain = standing.gain
+    has_interval = gain.low < gain.high
     return {
         "Model": ", ".join([run.model, *(f"{name.replace('_', ' ')} {value}" for name, value in changed.items())]),
         "MAE": round(scores.mae, 2),
@@ -64,8 +67,9 @@ def standing_row(run: Backtest, standing: Standing) -> dict[str, object]:
         "MAPE, %": round(100 * scores.mape, 1),
         "R²": round(scores.r2, 3),
         "Inside interval, %": round(100 * standing.covered, 1),
-        "Gain, %": round(100 * standing.gain.share, 1),
-        "Gain's interval": gain_range(standing.gain),
+        "Gain, %": round(100 * gain.share, 1),
+        "Likely gain from, %": round(100 * gain.low, 1) if has_interval else np.nan,
+        "Likely gain up to, %": round(100 * gain.high, 1) if has_interval else np.nan,
         "Training, s": round(standing.training_seconds, 1),
     }
 

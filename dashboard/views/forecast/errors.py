@@ -67,11 +67,14 @@ class ErrorsByStep(Review):
 
     def render(self, subject: Subject) -> Rendered:
         rows, timeline = self.rows(subject, self.level), self.timeline(subject)
-        errors = review.errors_by(rows, rows["step"]).rename(index=lambda step: step_in_words(step, timeline))
+        by_step = review.errors_by(rows, rows["step"])
+        errors = by_step.rename(index=lambda step: step_in_words(step, timeline))
         near, far = (f"{words.percent(errors['error'].iloc[at])} at {errors.index[at]}" for at in (0, -1))
         figure = _error_lines(errors, self.run.model, "Time in service ahead", ticks=3)
         headline = f"Typical error is {near} ahead, and {far}"
-        return Rendered(headline, _in_words(errors, "Ahead"), figure, self.scope(subject, self.level))
+        unit, length = ("days", 1) if timeline.is_daily else ("minutes in service", timeline.interval)
+        table = _in_words(by_step.set_axis(by_step.index.astype(int) * length), f"Ahead, {unit}")
+        return Rendered(headline, table, figure, self.scope(subject, self.level))
 
 
 class WorstDays(Review):

@@ -50,11 +50,12 @@ class GapList(GapsView):
     def render(self, subject: Subject) -> Rendered:
         gaps = self.gaps(subject)
         table, interval = gaps.table, gaps.panel.timeline.interval
+        unit = "days" if gaps.panel.timeline.is_daily else "hours"
         shown = pd.DataFrame(
             {
                 "Station": table["station"],
                 "From": table["start"].dt.strftime("%Y-%m-%d" if gaps.panel.timeline.is_daily else "%Y-%m-%d %H:%M"),
-                "For": ((table["end"] - table["start"]) // pd.Timedelta(minutes=1)).map(words.duration),
+                f"For, {unit}": ((table["end"] - table["start"]) / pd.Timedelta(1, unit)).round(2),
                 "Shows as": table["shows"].map(SHOWS).str.capitalize(),
                 "Recorded": table["recorded"].round(),
                 "Expected": table["expected"],

@@ -186,7 +186,8 @@ class ErrorByRate(View):
         y = charts.title("Typical error") | {"type": "log", "tickformat": ".0%", "hoverformat": ".1%"}
         best, error = errors.iloc[-1].idxmin(), words.percent(errors.iloc[-1].min())
         headline = f"Even with {errors.index[-1]:.0%} lost, the {best} model is within {error}"
-        table = (100 * errors).round(1).add_suffix(", typical error %").reset_index()
+        table = (100 * errors).round(1).add_suffix(", typical error %")
+        table = table.set_axis((100 * table.index).round(1).rename("Counts lost, %")).reset_index()
         loss = loss_in_words(self.runs[0].scenario.shape, subject.dataset)
         caption = f"{basis(subject.dataset, 'Repaired')} Counts are lost {loss}."
         return Rendered(headline, table, charts.figure(traces, height=380, x=x, y=y, hovermode="x unified"), caption)

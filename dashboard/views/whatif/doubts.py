@@ -1,5 +1,7 @@
 """How sure the outcome is, and what it rests on."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,8 @@ from engine.disruption.doubts import Range
 from engine.disruption.scenario import Riders, Scenario
 
 ASSUMED, YOURS = "Assumed, not measured", "Set by you"
-SHOWN_AS = {"patience_min": "{:.0f} min", "give_up_min": "{:.0f} min"}
+IN_MINUTES = ("patience_min", "give_up_min")
+"""The other assumptions that are varied are shares."""
 
 
 class OutcomeRange(ScenarioView):
@@ -28,13 +31,13 @@ class OutcomeRange(ScenarioView):
         if swings["most"][0] - swings["least"][0] >= 60:
             headline += f", and {swings['assumption'][0].lower()} matters most"
 
-        table = pd.DataFrame({"Assumption": swings["assumption"]})
+        is_minutes = swings["setting"].isin(IN_MINUTES)
+        table = pd.DataFrame({"Assumption": swings["assumption"], "Unit": np.where(is_minutes, "minutes", "%")})
         traces = []
         for value, end, color in (("milder", "least", charts.MEASURED), ("worse", "most", STRANDED)):
-            said = [
-                SHOWN_AS.get(key, "{:.0%}").format(at) for key, at in zip(swings["setting"], swings[value], strict=True)
-            ]
-            table[value.capitalize()], table[f"Hours lost if {value}"] = said, (swings[end] / 60).round()
+            tried = (swings[value] * np.where(is_minutes, 1, 100)).round()
+            said = tried.map("{:.0f}".format) + np.where(is_minutes, " min", "%")
+            table[value.capitalize()], table[f"Hours lost if {value}"] = tried, (swings[end] / 60).round()
             moved = (swings[end] - lost).to_numpy() / 60
             traces.append(
                 {"type": "bar", "orientation": "h", "y": list(swings["assumption"]), "x": moved, "base": lost / 60}
@@ -54,34 +57,56 @@ class OutcomeRange(ScenarioView):
         return Rendered(headline, table, figure, caption, facts)
 
 
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    value: float
+    unit: str
+    source: str
+    up_to: float = np.nan
+    """For one that varies over the network, where `value` is its least."""
+
+    @property
+    def in_words(self) -> str:
+        """3 to 5 minutes, 30%"""
+        if np.isinf(self.value):
+            return "endless"
+        values = " to ".join(f"{each:,g}" for each in (self.value, self.up_to) if not np.isnan(each))
+        return values + ("%" if self.unit == "%" else f" {self.unit}")
+
+
 class Assumptions(ScenarioView):
-    def render(self, subject: Subject) -> Rendered:
-        scenario, riders, table = self.scenario, self.scenario.riders, self.simulator(subject).sections.table
-        said = {
-            "patience_min": (
-                "Patience",
-                f"{riders.patience_min:g} minutes on average" if np.isfinite(riders.patience_min) else "Endless",
-            ),
-            "give_up_min": ("Time lost by giving up", f"{riders.give_up_min:g} minutes more"),
-            "reroute_share": ("Take a quicker path", f"{riders.reroute_share:.0%}"),
-            "rethink_min": ("Waiting riders choose again", f"Every {riders.rethink_min:g} minutes"),
-        }
-        rows = [
-            (*text, ASSUMED if getattr(riders, key) == getattr(Riders(), key) else YOURS) for key, text in said.items()
-        ]
+    def settings(self, subject: Subject) -> list[Setting]:
+        scenario, sections = self.scenario, self.simulator(subject).sections.table
+        settings = []
+        for key, name, scale, unit in (
+            ("patience_min", "Patience", 1, "minutes on average"),
+            ("give_up_min", "Time lost by giving up", 1, "minutes more"),
+            ("reroute_share", "Take a quicker path", 100, "%"),
+            ("rethink_min", "Waiting riders choose again", 1, "minutes apart"),
+        ):
+            value = getattr(scenario.riders, key)
+            settings.append(Setting(name, scale * value, unit, ASSUMED if value == getattr(Riders(), key) else YOURS))
         is_usual = scenario.value_of_time == Scenario().value_of_time
-        rows.append(("Value of time", f"{scenario.value_of_time:,g} an hour", ASSUMED if is_usual else YOURS))
+        settings.append(Setting("Value of time", scenario.value_of_time, "an hour", ASSUMED if is_usual else YOURS))
         for measure, name, unit, assumed in (
             ("headway_min", "Headway", "minutes", ASSUMED),
             ("train_capacity", "Train size", "riders", "Assumed from each line's peak load"),
             ("minutes", "Run time between stations", "minutes", ASSUMED),
         ):
-            values = " to ".join(dict.fromkeys(f"{value:,g}" for value in table[measure].agg(["min", "max"])))
-            rows.append((name, f"{values} {unit}", assumed if table[f"assumed_{measure}"].any() else "Your network"))
-        count = sum(source.startswith("Assumed") for *_, source in rows)
+            least, most = sections[measure].agg(["min", "max"])
+            source = assumed if sections[f"assumed_{measure}"].any() else "Your network"
+            settings.append(Setting(name, least, unit, source, most if most > least else np.nan))
+        return settings
+
+    def render(self, subject: Subject) -> Rendered:
+        settings = self.settings(subject)
+        rows = [(each.name, each.value, each.up_to, each.unit, each.source) for each in settings]
+        table = pd.DataFrame(rows, columns=["Setting", "Value", "Up to", "Unit", "Source"]).round(2)
+        table.loc[np.isinf(table["Value"]), ["Value", "Unit"]] = np.nan, "endless"
+        count = sum(each.source.startswith("Assumed") for each in settings)
         caption = (
             "The queues are checked against closed forms. How riders react has not been checked against any real fault."
         )
-        shown = pd.DataFrame(rows, columns=["Setting", "Value", "Source"])
         hint = "Correct headways and train sizes on the Flows page, under Service."
-        return Rendered(f"{count} of the {len(rows)} settings are assumptions", shown, None, caption, hint=hint)
+        return Rendered(f"{count} of the {len(settings)} settings are assumptions", table, None, caption, hint=hint)

@@ -80,8 +80,10 @@ class LearnedErrors(View):
         name = {"all": "Sections", "band": "Riders an hour"}.get(
             self.by, "Score" if study.source == "scores" else "Level"
         )
-        table = errors.assign(**{method: errors[method].map(words.percent) for method in METHODS})
-        table = table.rename(columns=METHODS | {"group": name, "section_hours": "Section-hours"})
+        groups = errors["group"].astype(float) if self.by == "level" else errors["group"]
+        table = pd.DataFrame({name: groups, "Section-hours": errors["section_hours"]})
+        for method, label in METHODS.items():
+            table[f"{label}, typical error %"] = (100 * errors[method].astype(float)).round(1)
         faults = "simulated faults" if study.source == "simulated" else "logged incidents"
         caption = (
             f"{_origin(study, subject)} It was tested on {study.tests['fault'].nunique()} later {faults}. A section is "

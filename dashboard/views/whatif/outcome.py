@@ -157,7 +157,7 @@ class OverloadedSections(ScenarioView):
                 "To": found["to"],
                 "Left behind, at most": found["peak_waiting"].map(common.rounded),
                 "For minutes": found["minutes"],
-                "Usually": found["usual_load"].map("{:.0%} full".format),
+                "Usual load, %": (100 * found["usual_load"].astype(float)).round(),
             }
         )
         headline = f"Away from the fault, trains overflow on {words.plural(len(found), 'section')}"

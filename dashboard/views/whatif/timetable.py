@@ -16,10 +16,9 @@ class LineLoads(ScenarioView):
     def render(self, subject: Subject) -> Rendered:
         simulator, scenario = self.simulator(subject), self.scenario
         lines, loads = planning.lines(simulator, scenario), planning.line_loads(simulator, scenario)
-        table = _in_words(lines)
+        table = _figures(lines)
         if (today := scenario.but(service=(), event=(), demand_scale=1, capacity_scale=1)) != scenario:
-            before = _in_words(planning.lines(simulator, today))
-            table = table.mask(table != before, table + " (was " + before + ")")
+            table = _beside(table, _figures(planning.lines(simulator, today)))
         fullest = lines.loc[lines["peak_load"].idxmax()]
         headline = (
             f"With no fault, {fullest['line']} is fullest: its riders need {fullest['peak_load']:.0%} of its places"
@@ -40,7 +39,7 @@ class LineLoads(ScenarioView):
         caption = f"{self.source(subject)} Above 100%, riders are left behind."
         if simulator.sections.table["assumed_train_capacity"].any():
             caption += " Where no train size is given, 100% is the most that the line has carried."
-        return Rendered(headline, table, figure, caption, hint="Change the service under Timetable.")
+        return Rendered(headline, table.reset_index(), figure, caption, hint="Change the service under Timetable.")
 
 
 class NeededHeadways(ScenarioView):
@@ -81,13 +80,23 @@ class NeededHeadways(ScenarioView):
         return Rendered(headline, plan.assign(hour=(60 * plan["hour"]).map(words.clock)), figure, caption)
 
 
-def _in_words(lines: pd.DataFrame) -> pd.DataFrame:
+def _figures(lines: pd.DataFrame) -> pd.DataFrame:
+    lines = lines.set_index("line").rename_axis("Line")
     return pd.DataFrame(
         {
-            "Line": lines["line"],
-            "Peak load": lines["peak_load"].map("{:.0%}".format),
-            "Mean wait, minutes": lines["mean_wait_min"].fillna(0).map("{:.1f}".format),
-            "Most left behind": lines["most_left_behind"].map(common.about),
-            "Trains in service": lines["fleet"].map(str),
+            "Peak load, %": (100 * lines["peak_load"].astype(float)).round(),
+            "Mean wait, minutes": lines["mean_wait_min"].fillna(0).round(1),
+            "Most left behind": lines["most_left_behind"].map(common.rounded),
+            "Trains in service": lines["fleet"],
         }
     )
+
+
+def _beside(figures: pd.DataFrame, before: pd.DataFrame) -> pd.DataFrame:
+    """Each column that the scenario changes is followed by what it was."""
+    columns = {}
+    for name, values in figures.items():
+        columns[name] = values
+        if not values.equals(before[name]):
+            columns[f"{name} (before)"] = before[name]
+    return pd.DataFrame(columns)
