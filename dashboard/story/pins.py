@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from inspect import isabstract
@@ -11,14 +12,17 @@ from typing import Any
 from pydantic import ValidationError
 
 from dashboard.story.occasion import Occasion
+from dashboard.views.flows.common import FlowsView
 from dashboard.views.view import View
-from engine.data.errors import BadRequest
+from engine.data.dataset import Dataset
+from engine.data.errors import BadRequest, FaregateError
 from engine.data.stand_ins import is_stand_in
 from engine.disruption.scenario import Scenario
-from engine.explore.days import Days
+from engine.explore.days import Days, typical_day_beside
+from engine.explore.flows import period_beside
 from engine.runs.incidents import edits_of
 from engine.runs.repairing import verdict_book
-from engine.runs.simulating import nearest_typical, on_day
+from engine.runs.simulating import date_of, nearest_typical, on_day
 
 FROM_A_NEWER_RELEASE = "A newer Faregate made this step. Upgrade Faregate to show it."
 
@@ -55,9 +59,27 @@ def restored(name: str, fields: dict[str, Any]) -> View:
         raise BadRequest(FROM_A_NEWER_RELEASE) from None
 
 
-def moved(view: View, period: Days, here: Occasion) -> View:
-    """As if it had been pinned from `here`, and not from `period`."""
-    changes = {name: _moved(value, period, here) for name, value in view} if period != here.days else {}
+def anchored(view: View, here: Occasion) -> View:
+    """With every date that it leaves to the data written out, so that later data does not move it."""
+
+    def dated(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: dated(each) for name, each in value.items()}
+        if isinstance(value, Scenario):
+            return on_day(value, here.dataset, date_of(here.dataset, value))
+        return value
+
+    return view.model_copy(update={name: dated(value) for name, value in view}).anchored(here.subject)
+
+
+def fields_from(period: Days, view: View, dataset: Dataset) -> tuple[str, ...]:
+    """The fields that hold what a page takes from that period. Any other date was chosen for itself."""
+    return tuple(name for name, value in view if _is_from(period, view, name, value, dataset))
+
+
+def moved(view: View, fields: tuple[str, ...], here: Occasion) -> View:
+    """With those fields taken from `here`, and with its latest verdicts and incident log."""
+    changes = {name: _taken_from(here.days, view, name, value, here.dataset) for name, value in view if name in fields}
     workspace, version = here.workspace, here.version
     if "verdicts" in type(view).model_fields:
         changes["verdicts"] = tuple(verdict_book(workspace, version).all().values())
@@ -66,18 +88,26 @@ def moved(view: View, period: Days, here: Occasion) -> View:
     return view.model_copy(update=changes)
 
 
-def _moved(value: Any, before: Days, here: Occasion) -> Any:
-    after = here.days
+def _is_from(period: Days, view: View, name: str, value: Any, dataset: Dataset) -> bool:
+    # A scenario has a date of its own. Only its typical day goes by the sidebar.
+    if isinstance(value, Days) or (isinstance(value, Scenario) and dataset.is_undated):
+        with suppress(FaregateError, KeyError):  # An older story's period may not be in this data.
+            return bool(value == _taken_from(period, view, name, value, dataset))
+    return False
+
+
+def _taken_from(period: Days, view: View, name: str, value: Days | Scenario, dataset: Dataset) -> Days | Scenario:
+    """What a page puts in that field for that period, unless the user chooses otherwise."""
     if isinstance(value, Scenario):
-        if here.dataset.is_undated:
-            return on_day(value, here.dataset, nearest_typical(here.dataset, after.first))
-        return value.but(date=None, period=None, day_type=None)
-    if not isinstance(value, Days):
-        return value
-    is_typical = is_stand_in(before.first) or is_stand_in(after.first)
-    if (value.first, value.last) == (before.first, before.last):
-        return after if is_typical else after.model_copy(update={"kind": value.kind})
-    if is_typical:
-        return value
-    shift = after.last - before.last  # A period to compare with keeps its distance.
-    return Days(first=value.first + shift, last=value.last + shift, kind=value.kind)
+        if not dataset.is_undated:
+            return value.but(date=None, period=None, day_type=None)
+        return on_day(value, dataset, nearest_typical(dataset, period.first))
+    if not (dataset.is_undated or is_stand_in(value.first)):
+        period = period.model_copy(update={"kind": value.kind})
+    if name != "other":
+        return period
+    if isinstance(view, FlowsView):
+        return period_beside(dataset, period)
+    if dataset.is_undated:
+        return typical_day_beside(dataset, period, dataset.timeline(dict(view)["target"]).days)
+    return period.beside(dataset.whole_days)

@@ -49,13 +49,21 @@ class Pin(_Step):
     period: Days
     """The page's, when it was pinned."""
     follows: bool
-    """Its dates move with the story's period."""
+    """What it took from the page's period moves with the story's."""
+    from_period: tuple[str, ...] | None = None
+    """Which fields those are. An earlier release did not say, so for its pins they are worked out when shown."""
 
     @classmethod
     def of(cls, view: View, here: Occasion) -> Self:
         """A view of the latest days is taken to be about the latest days, whichever they are."""
-        fields, is_latest = view.model_dump(mode="json"), here.days == Days.latest(here.dataset)
-        pin = cls(view=type(view).__name__, fields=fields, period=here.days, follows=is_latest)
+        view = pins.anchored(view, here)
+        pin = cls(
+            view=type(view).__name__,
+            fields=view.model_dump(mode="json"),
+            period=here.days,
+            follows=here.days == Days.latest(here.dataset),
+            from_period=pins.fields_from(here.days, view, here.dataset),
+        )
         title = reworded(pin.title, here.dataset)
         return pin if title == pin.title else pin.model_copy(update={"heading": title})
 
@@ -65,7 +73,10 @@ class Pin(_Step):
 
     def views(self, here: Occasion) -> Views:
         view = pins.restored(self.view, self.fields)
-        return (pins.moved(view, self.period, here) if self.follows else view,)
+        if not self.follows:
+            return (view,)
+        fields = pins.fields_from(self.period, view, here.dataset) if self.from_period is None else self.from_period
+        return (pins.moved(view, fields, here),)
 
 
 Step = Told | Pin
