@@ -79,7 +79,9 @@ def fields_from(period: Days, view: View, dataset: Dataset) -> tuple[str, ...]:
 
 def moved(view: View, fields: tuple[str, ...], here: Occasion) -> View:
     """With those fields taken from `here`, and with its latest verdicts and incident log."""
-    changes = {name: _taken_from(here.days, view, name, value, here.dataset) for name, value in view if name in fields}
+    changes: dict[str, Any] = {
+        name: _taken_from(here.days, view, name, value, here.dataset) for name, value in view if name in fields
+    }
     workspace, version = here.workspace, here.version
     if "verdicts" in type(view).model_fields:
         changes["verdicts"] = tuple(verdict_book(workspace, version).all().values())

@@ -29,7 +29,7 @@ class Effect:
     days: int
     """On how many it was seen."""
     dates: Times
-    """Those that it rests on: for weather, every day with counts and a reading; otherwise those on which it was seen."""
+    """Those that it rests on: the days on which it was seen; for weather, every day with counts and a reading."""
     reach: float
     """The share of all riders who would have travelled then and there."""
     parts: tuple["Effect", ...] = ()

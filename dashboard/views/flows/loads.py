@@ -54,9 +54,9 @@ class LoadMap(FlowsView):
         placed = ranked[ranked[["from", "to"]].isin(dataset.geometry.stations.index).all(axis=1)]
         if not placed["riders"].any():
             return BusiestSections(days=self.days, start=self.start, end=self.end).render(subject)
-        # The section and the time that the page's summary names, since the map is shown under that.
+        # The time that the summary names, since the map is shown under that; and its section, if the map has it.
+        peak = int(np.searchsorted(crowding.slots, ranked["peak_at"].iloc[0]))
         top = placed.iloc[0]
-        peak = int(np.searchsorted(crowding.slots, top["peak_at"]))
         riders: Floats
         if crowding.has_capacity:
             times = [words.clock(slot) for slot in crowding.slots]
@@ -66,7 +66,7 @@ class LoadMap(FlowsView):
         else:
             times, riders, unit, of = ["All day"], crowding.track_riders, f"riders per {self.day}", "of the busiest"
             when, shares = "over the whole day, in which", riders / riders.max()
-        carried = words.count(top["peak_per_hour" if crowding.has_capacity else "riders"])
+        carried = words.count(riders[top.name, peak])
         headline = f"Loads {when} {top['from']} to {top['to']} carries {carried} {unit}{peak_basis(dataset)}"
 
         step = ceil(riders.size / MOST_BANDS)

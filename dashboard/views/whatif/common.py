@@ -14,6 +14,7 @@ from engine.data import words
 from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.derivation import derivation
+from engine.data.errors import NotEnoughData
 from engine.data.timeline import minutes
 from engine.disruption.result import Result
 from engine.disruption.scenario import CLOSED, Fault, Scenario
@@ -52,7 +53,7 @@ class ScenarioView(View):
         return [*([forecast] if forecast else []), *super().needs(dataset)]
 
     def simulator(self, subject: Subject) -> Simulator:
-        return simulator_for(subject.dataset, self.scenario, subject.result)
+        return simulator_of(subject, self.scenario)
 
     def result(self, subject: Subject) -> Result:
         return result_of(subject, self.scenario)
@@ -73,8 +74,16 @@ class ScenarioView(View):
         }[self.scenario.day]
 
 
+def simulator_of(subject: Subject, scenario: Scenario) -> Simulator:
+    simulator = simulator_for(subject.dataset, scenario, subject.result)
+    # Its trains would run empty, and every fault would seem harmless.
+    if traffic_of(subject.dataset).demand.stations.isin(simulator.sections.network.stations).sum() < 2:
+        raise NotEnoughData("No trip is between stations of the network. Match their names on the Data page.")
+    return simulator
+
+
 def result_of(subject: Subject, scenario: Scenario) -> Result:
-    return simulator_for(subject.dataset, scenario, subject.result).run(scenario)
+    return simulator_of(subject, scenario).run(scenario)
 
 
 def rounded(value: float) -> int:
