@@ -1,8 +1,10 @@
 """Whatever a page shows can be pinned, prepared and written in every format."""
 
 import io
+import re
 from itertools import pairwise
 
+import pandas as pd
 import pytest
 from pptx import Presentation
 
@@ -17,6 +19,17 @@ from dashboard.views.explore.peaks import PeakHour
 from dashboard.views.flows.loads import LoadProfile
 from engine.explore.days import Days
 from tests.dashboard.test_pages import open_page
+
+NUMBER = r"[-+−]?[\d,.]*\d"
+QUANTITY = (
+    rf"(?i)(every |about )?{NUMBER}((/| to ){NUMBER})? ?(%|min|minutes?|hours?|days?|riders|an hour|$)(?! more \w)"
+)
+
+
+def numbers_as_text(table):
+    """The headings of columns with cells such as "1,234", "5%" or "12 min"."""
+    texts = (item for item in table.items() if item[1].dtype.kind == "O")
+    return [name for name, cells in texts if any(re.match(QUANTITY, str(cell)) for cell in pd.unique(cells.dropna()))]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if page not in ("Present", "Runs")])
@@ -40,6 +53,7 @@ def test_every_view_of_a_page_reaches_the_brief_as_the_page_shows_it(page, monke
     told = deck(page, outline(Story.model_validate_json(Story(steps=steps).model_dump_json()), here), here)
 
     assert tuple(slide.scene.headline for slide in told.slides) == headlines
+    assert not [(slide.title, name) for slide in told.slides for name in numbers_as_text(slide.scene.tables[0][1])]
     declared = [spec for view in views for spec in view.needs(here.dataset)]
     assert all(spec in declared for spec in asked)
     files = {ending: as_bytes(told, ending) for ending in WRITERS}
