@@ -43,7 +43,6 @@ LOCKED: dict[str, Any] = {
     "server.scriptHealthCheckEnabled": False,
     "server.trustedUserHeaders": {SESSION_HEADER: SESSION_HEADER},
 }
-BASE_MAP_CSS = Path(__file__).parent / "views" / "base_map.css"
 
 
 def serve(
@@ -96,12 +95,10 @@ def serve(
         routes=routes,
         middleware=[Middleware(AccessMiddleware, origin, sessions, base_map_origin)],
         lifespan=announced,
-        on_script_error=lambda error: import_module("dashboard.ui.damage").explain_failed_click(error),
     ).run(config=settings)
 
 
 def _pages() -> None:
-    st.html(BASE_MAP_CSS)
     import_module("dashboard.app").main()
     _load_the_other_pages()
 

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from dashboard.ui import controls, session
+from dashboard.ui.calendar_settings import calendar_panel
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show, show_tabs
 from dashboard.ui.stored import dataset_buttons
@@ -31,4 +32,6 @@ PANELS = {"What is missing?": what_is_missing, "Worth a look": worth_a_look, "Fi
 
 if not upload_panel(here.workspace):
     show(DataContents(), lead=True)
-    show_tabs(PANELS | {"Station names": names_panel()})
+    show_tabs(
+        PANELS | {"Country and weekend": calendar_panel if here.is_changeable else None, "Station names": names_panel()}
+    )

@@ -13,12 +13,12 @@ from engine.runs.repairing import verdicts_on
 
 
 def cost(incident: Incident) -> None:
-    show_or_stop(IncidentCost(incident=incident))
-    show(IncidentStations(incident=incident))
+    show_or_stop(IncidentCost(incident=incident, verdicts=verdicts))
+    show(IncidentStations(incident=incident, verdicts=verdicts))
 
 
 def replay(incident: Incident) -> None:
-    show(IncidentReplay(incident=incident))
+    show(IncidentReplay(incident=incident, verdicts=verdicts))
 
 
 def lstm(incident: Incident) -> None:

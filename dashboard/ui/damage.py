@@ -1,4 +1,4 @@
-"""Saying that something stored is damaged or could not be saved, and what can be done about it."""
+"""Saying that something stored is damaged, and what can be done about it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ import streamlit as st
 from dashboard.ui import session
 from dashboard.ui.state.actions import Action, confirm
 from dashboard.ui.text import plain
-from engine.data.errors import Damaged, FaregateError
+from engine.data.errors import Damaged
 from engine.runs.documents import discard, notice, set_aside
 from engine.runs.workspace import DEMO
 
@@ -42,11 +42,3 @@ def damage_explained() -> Iterator[None]:
 def _discard(file: Path) -> str:
     discard(file)
     return f"Discarded the damaged file under '{file.parent.name}'."
-
-
-def explain_failed_click(error: Exception) -> bool:
-    """For the server. A button's work is done before the page is drawn, and so outside `explained`."""
-    if isinstance(error, FaregateError):
-        st.error(plain(error.in_page_terms), icon=":material/error:")
-        st.button("Back to the page", icon=":material/arrow_back:")
-    return isinstance(error, FaregateError)

@@ -19,7 +19,7 @@ from engine.repair.imputer import IMPUTERS
 from engine.repair.reasons import Cause
 from engine.runs.repairing import store_repaired, verdict_book, verdicts_on
 from engine.runs.specs.repair import Repair
-from engine.runs.workspace import DEMO, MAX_NAME_LENGTH
+from engine.runs.workspace import MAX_NAME_LENGTH
 
 MOST_LISTED = 300
 
@@ -72,9 +72,8 @@ def _repair(target: Target, gaps: Gaps) -> Repair | None:
 def _offer_to_save(spec: Repair) -> None:
     here = session.current()
     source, saving = here.version, Action("Save", here.run(spec).key)
-    is_latest = source.name != DEMO and source.number == here.workspace.find(source.name).number
     with saving.form("Save as a new version", "save", width=340):
-        suggested = source.name if is_latest else here.workspace.free_name(f"{source.name[:60]}, repaired")
+        suggested = source.name if here.is_changeable else here.workspace.free_name(f"{source.name[:60]}, repaired")
         name = st.text_input("Dataset", suggested, MAX_NAME_LENGTH)
         st.caption("Under its own name, its earlier versions stay. A new name gets a copy of all that you have saved.")
         result = here.result(spec)

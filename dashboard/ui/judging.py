@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.show import render, show
+from dashboard.ui.show import render, show, show_table
 from dashboard.ui.state import actions, choices
 from dashboard.ui.state.actions import Action
 from dashboard.ui.state.fields import field
@@ -73,7 +73,7 @@ def editor(names: tuple[str, ...]) -> None:
             _misfit(name, answers)
         show(view)
         with st.expander("The answers as a matrix"):
-            st.dataframe(render(view).table, hide_index=True)
+            show_table(render(view).table)
 
 
 def _say_who_is_left_out(panel: dict[str, Expert], names: tuple[str, ...]) -> None:

@@ -39,6 +39,11 @@ class Session(Occasion):
         about = self.dataset.fingerprint, basis(self.dataset, target="od"), digest(self.dataset.chosen_names)
         return _render(type(view).__name__, view.model_dump_json(), about, view, super().render)
 
+    @property
+    def is_changeable(self) -> bool:
+        """Whether a new version can be made from this one."""
+        return self.version.name != DEMO and self.version.number == self.workspace.find(self.version.name).number
+
     def file_name(self, *about: str, ending: str = ".csv") -> str:
         """For a download, which may be passed on without the page that says what it is."""
         is_repeated = len(self.workspace.versions(self.version.name)) > 1

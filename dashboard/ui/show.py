@@ -121,7 +121,8 @@ def show_table(table: pd.DataFrame) -> None:
         for name, column in table.select_dtypes("number").items()
     }
     if len(table):
-        st.dataframe(table, hide_index=True, height="content" if len(table) <= 9 else 340, column_config=numbers)
+        look: dict[str, Any] = {"hide_index": True, "column_config": numbers, "placeholder": ""}
+        st.dataframe(table, height="content" if len(table) <= 9 else 340, **look)
 
 
 def show_legend(colors: dict[str, str]) -> None:

@@ -19,7 +19,7 @@ from dashboard.views.series import Place
 from engine.data import words
 from engine.data.timeline import Timeline
 from engine.forecast.horizons import spaced_steps, step_in_words
-from engine.forecast.hourly import hours_by_day
+from engine.forecast.hourly import forecast_days, opening_day
 from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.review import trial_capacity
 from engine.forecast.tasks import roughly, seconds_to_train
@@ -53,12 +53,15 @@ class Tabs:
         }
 
     def map(self) -> None:
-        hours = hours_by_day(session.current().result(self.forecast), self._timeline)
+        here = session.current()
+        days = forecast_days(here.dataset, self.forecast.target, here.result(self.forecast))
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            day = choices.select("Day", {day: words.day(day) for day in hours}, "day", width=150)  # type: ignore[arg-type]
+            day = choices.select(
+                "Day", {key: each.name for key, each in days.items()}, "day", opening_day(days), width=260
+            )
             text = "Measured is the latest day of the same kind in your data."
-            measured = choices.segments("Show", {False: "Forecast", True: "Measured"}, key="show", help=text)
-            hour = controls.time_of_day(hours[day])
+            measured = choices.segments("Show", {False: "Forecast", True: "Measured"}, "show", help=text)
+            hour = controls.time_of_day(days[day].hours, "These hours" if days[day].part else "All day")
         view = ForecastMap(run=self.forecast, day=day, hour=hour, measured=measured, selected=self._station)
         show(view, pick_station=controls.station_picker(self.forecast.target))
 

@@ -74,7 +74,7 @@ def test_upload_map_train_reload_download(chromium, installed, tmp_path):
         assert page.get_by_role("heading", name="leads").locator("a, b, em").count() == 0
         chart, red_line = page.get_by_test_id("stDeckGlJsonChart"), (0xD7, 0x30, 0x1F)
         assert any(has_color(chart, red_line) or page.wait_for_timeout(500) for _ in range(60))
-        assert all("cartocdn.com" in url for url in refused)
+        assert all("tiles.openfreemap.org" in url for url in refused)
 
         page.get_by_role("link", name="Forecast").click()
         expect(page.get_by_role("combobox", name="Station")).to_have_value(ODD_NAME)

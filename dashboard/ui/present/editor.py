@@ -44,7 +44,7 @@ class Editor:
             with removing.popover("More"), st.container(width=340):
                 look: dict[str, Any] = {"max_chars": LONGEST_HEADING, "placeholder": step.title}
                 saving(partial(st.text_input, "Title of the step", **look), "heading")
-                if isinstance(step, Pin):
+                if isinstance(step, Pin) and step.from_period != ():
                     otherwise = "Otherwise it stays on the days that it was pinned with, even on next month’s data."
                     saving(partial(st.toggle, "Move with the period", help=otherwise), "follows")
                 with st.expander("Remove", icon=":material/delete:"):
@@ -91,8 +91,8 @@ class Editor:
         with st.popover("Name and logo", icon=":material/badge:"), st.container(width=360):
             box = partial(st.text_input, "Agency", max_chars=LONGEST_NAME)
             field(box, "agency", brand.agency, lambda name: shelf.save_brand(agency=name), offers=shelf.dataset)
-            box = partial(st.file_uploader, "Logo", ["png", "jpg"], max_upload_size=LOGO_MEGABYTES)
-            upload(box, "logo", lambda file: shelf.save_brand(logo=logo_from(file.getvalue(), file.name)))
+            tray = partial(st.file_uploader, "Logo", ["png", "jpg"], max_upload_size=LOGO_MEGABYTES)
+            upload(tray, "logo", lambda file: shelf.save_brand(logo=logo_from(file.getvalue(), file.name)))
             if brand.logo:
                 st.image(brand.logo_png, width=round(min(48 * brand.logo_shape, 340)) or 1, alt="The agency’s logo")
                 actions.button("Remove the logo", remove_logo, can_undo=True)

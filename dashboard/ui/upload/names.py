@@ -15,7 +15,6 @@ from engine.data.errors import BadRequest
 from engine.ingest.assembly.names import unplaced
 from engine.ingest.options import ImportOptions
 from engine.runs.importing import prepare_import
-from engine.runs.workspace import DEMO
 
 
 @dataclass
@@ -69,7 +68,7 @@ def names_panel() -> Callable[[], None] | None:
     """For a stored dataset's latest version, if it has names left to match."""
     here, names = session.current(), DoubtfulNames()
     name = here.version.name
-    if name == DEMO or here.version.number != here.workspace.find(name).number or not names.take_from(here.dataset):
+    if not here.is_changeable or not names.take_from(here.dataset):
         return None
 
     def panel() -> None:
