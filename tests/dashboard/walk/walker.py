@@ -33,7 +33,7 @@ TYPED = ["Plan A", "plan a", "北线 *x*", "town", "1,600", "3,5", "12", "2", "0
 NOT_PRESSED = ("Present", "Sign out")
 """They leave the pages."""
 QUICK_TO_RUN = ("repair", "ranking")
-PICTURES = re.compile(r"/(PlotlyChart|DeckGlJsonChart|DataFrame)\.[\w-]+\.js$")
+PICTURES = ["*/PlotlyChart.*", "*/DeckGlJsonChart.*", "*/DataFrame.*"]
 QUIET_MS, PATIENT_MS, HELD_MS = 200, 2000, 350
 
 
@@ -68,13 +68,28 @@ def walking(chromium, home, seed):
         walker = Walker(chromium, address, workspace, seed)
         yield walker
         walker.page.context.close()
+        walker.colleague.context.close()
     assert "Traceback" not in (logged := (home / "server.log").read_text("utf-8")), logged
+
+
+def _second_browser(chromium):
+    """It keeps Streamlit's scripts from link to link, and loads none for pictures: they would take most of the time.
+
+    Routing would turn its cache off, so it is Chromium's own flags that keep it to loopback.
+    """
+    page = chromium.new_context(viewport={"width": 800, "height": 300}, device_scale_factor=0.5).new_page()
+    page.set_default_timeout(90_000)
+    network = page.context.new_cdp_session(page)
+    network.send("Network.enable")
+    network.send("Network.setBlockedURLs", {"urls": PICTURES})
+    return page
 
 
 class Walker:
     def __init__(self, chromium, address, workspace, seed):
-        self.chromium, self.workspace, self.random = chromium, workspace, Random(seed)
+        self.workspace, self.random = workspace, Random(seed)
         self.page = browser.new_page(chromium, viewport={"width": 1280, "height": 800}, device_scale_factor=0.5)
+        self.colleague = _second_browser(chromium)
         self.tally, self.story = Counter(), []
         self._pages = cycle(self.random.sample(list(PAGES), len(PAGES)))
         self._ever, self._reopened, self._labels = set(), set(), []
@@ -227,16 +242,13 @@ class Walker:
         self.tally["links reopened"] += 1
 
     def _reopen(self, link, quiet_ms):
-        """Headlines need no pictures, whose scripts would take most of the time."""
-        page = browser.new_page(self.chromium, viewport={"width": 800, "height": 300}, device_scale_factor=0.5)
-        page.route(
-            PICTURES, lambda route: route.fulfill(content_type="text/javascript", body="export default () => null")
-        )
+        self.colleague.context.clear_cookies()
+        self.colleague.goto(link, wait_until="commit")
         try:
-            page.goto(link, wait_until="commit")
-            return screen.at_rest(page, quiet_ms)
+            return screen.at_rest(self.colleague, quiet_ms)
         finally:
-            page.context.close()
+            self.colleague.evaluate("localStorage.clear(), sessionStorage.clear()")
+            self.colleague.goto("about:blank")
 
     def _finish_quick_runs(self):
         """Slow ones are now and then cancelled, as by a colleague."""
