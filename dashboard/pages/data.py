@@ -25,7 +25,7 @@ def worth_a_look() -> None:
 def files() -> None:
     with st.container(horizontal=True):
         dataset_buttons()
-    show_readings(here.dataset.manifest, key="stored")
+    show_readings(here.dataset.manifest)
 
 
 PANELS = {"What is missing?": what_is_missing, "Worth a look": worth_a_look, "Files and versions": files}

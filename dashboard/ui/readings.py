@@ -18,9 +18,9 @@ def for_page(text: str) -> str:
     return plain(in_page_terms(text))
 
 
-def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
-    """`skip` is the number of files that an earlier version has read."""
-    readings = manifest.readings[skip:]
+def show_readings(manifest: Manifest, *, is_new: bool = False, skip: int = 0) -> None:
+    """New files belong to no dataset yet. `skip` is the number of files that an earlier version has read."""
+    readings, key = manifest.readings[skip:], "new" if is_new else "stored"
     for note in manifest.notes:
         st.caption(for_page(note))
     for at, reading in enumerate(readings):
@@ -36,12 +36,12 @@ def show_readings(manifest: Manifest, *, key: str, skip: int = 0) -> None:
                 st.write(plain(f"Not used: {words.listing(unused, 12)}"))
             for note in reading.notes:
                 st.write(for_page(note))
-            _table(ledger_table(reading), f"{key}-rows-{at + 1}")
+            _table(ledger_table(reading), f"{key}-rows-{at + 1}", is_new)
     if same := manifest.choices.get("same_stations"):
         with st.expander(f"{words.plural(len(same), 'name')} matched to another", icon=":material/link:"):
-            _table(pd.DataFrame({"In the files": list(same), "Stored as": list(same.values())}), f"{key}-names")
+            _table(pd.DataFrame({"In the files": list(same), "Stored as": list(same.values())}), f"{key}-names", is_new)
 
 
-def _table(table: pd.DataFrame, name: str) -> None:
+def _table(table: pd.DataFrame, name: str, is_new: bool) -> None:
     st.dataframe(table, hide_index=True, column_config={"Rows": st.column_config.NumberColumn(format="%,d")})
-    download("Table", lambda: table, name, kind="tertiary")
+    download("Table", lambda: table, name, kind="tertiary", file_name=f"{name}.csv" if is_new else "")

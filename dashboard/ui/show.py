@@ -86,13 +86,17 @@ def show_chart(figure: go.Figure, alt: str, **options: Any) -> None:
 
 
 def download(
-    label: str, table: Callable[[], pd.DataFrame], *about: str, kind: Literal["secondary", "tertiary"] = "secondary"
+    label: str,
+    table: Callable[[], pd.DataFrame],
+    *about: str,
+    kind: Literal["secondary", "tertiary"] = "secondary",
+    file_name: str = "",
 ) -> None:
     """The table is made only when it is asked for. The file is named for the dataset, and what it is `about`."""
     st.download_button(
         label,
         lambda: table_bytes(table(), ".csv"),
-        session.current().file_name(*about),
+        file_name or session.current().file_name(*about),
         "text/csv",
         key=f"download-{about[0]}",
         on_click="ignore",

@@ -10,8 +10,9 @@ def typed_number(
     """None if nothing was typed. 1,600 is over a thousand where that is allowed, and so is 1.600 of a count."""
     if not (text := (text or "").strip()):
         return None
-    marks = ",." if is_count and "," not in text else ".,"
-    for number in (parse_number(text, mark) for mark in marks):
+    groups_by_points = is_count and "," not in text
+    decimal_marks = ",." if groups_by_points or text.startswith("0,") else ".,"
+    for number in (parse_number(text, mark) for mark in decimal_marks):
         if low <= number <= high:
             return number
     limits = f"of at least {low:,g}" if high == LARGEST else f"from {low:,g} to {high:,.10g}"

@@ -34,7 +34,7 @@ def test_proposed_names_are_merged_once_accepted_and_the_unmatched_are_offered_t
     app.selectbox(key="add-to").select("metro").run()
     assert "2 station names to check" in text_of(app.markdown)
     assert "--" not in text_of(app.caption)
-    linked(app, "answer-all-names").check().run()
+    app.checkbox(key="answer-all-names").check().run()
     press(app, "Store")
     assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
 

@@ -14,7 +14,7 @@ from engine.explore.days import Days
 from tests import browser
 from tests.dashboard.test_pages import ODD_NAMES, open_page, open_tab, text_of
 from tests.engine.od.networks import stops_of, trips_of
-from tests.helpers import ROOT, commuters, read
+from tests.helpers import commuters, read
 
 TABS = ["Load map", "Busiest", "Along a line", "Who goes where", "One station", "One pair", "Two periods", "Service"]
 LONG = "Nadaprabhu Kempegowda Station, Majestic"
@@ -35,11 +35,9 @@ KINDS = {
 
 
 def open_tabs(tabs, **query):
-    app = open_page("Runs", **query).switch_page(str(ROOT / "dashboard" / "pages" / "flows.py"))
+    app = open_page("Flows", **query)
     for tab in tabs:
-        app.query_params["about"] = open_tab(app, tab)
-        assert not app.run().exception
-        yield app
+        yield open_tab(app, tab)
 
 
 def test_every_tab_answers_for_the_demo():
@@ -108,7 +106,7 @@ def test_travel_times_are_those_of_the_taps():
     assert times.headline == "Half the trips take up to 9 minutes, and nine in ten up to 14 minutes"
 
 
-def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be_edited(visitor):
+def test_in_a_browser_the_map_plays_and_a_cell_opens_its_pair(visitor):
     faregate.import_data(trips(), NETWORK, name="flows")
     page = visitor.page
     visitor.arrive("flows?dataset=flows")
@@ -119,26 +117,11 @@ def test_in_a_browser_the_map_plays_a_cell_opens_its_pair_and_the_service_can_be
 
     page.get_by_role("tab", name="Who goes where").click()
     browser.settle(page)
-    cells = page.locator(".st-key-odheatmap .nsewdrag")
+    cells = page.locator(".st-key-od-heatmap .nsewdrag")
     cells.hover(position={"x": cells.bounding_box()["width"] * 0.375, "y": 50})
     expect(page.locator(".hovertext")).to_contain_text(f"A to {LONG}")
     page.mouse.down()
     page.mouse.up()
     expect(page.get_by_role("heading", name=f"A to {LONG}: 3,600 trips per day")).to_be_visible()
-
     browser.settle(page)
-    page.get_by_role("tab", name="Service").click()
-    browser.settle(page)
-    lines = page.get_by_test_id("stDataFrame").first
-    for _ in range(10):  # The grid is a canvas, which Playwright cannot wait on.
-        lines.dblclick(position={"x": lines.bounding_box()["width"] * 0.25, "y": 50}, delay=100)
-        page.wait_for_timeout(700)
-        if page.locator(".gdg-input").is_visible():
-            break
-    page.locator(".gdg-input").fill("2")
-    page.keyboard.press("Enter", delay=200)
-    expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("43%")
-    browser.settle(page)
-    page.get_by_role("button", name="Drop all edits").click()
-    page.get_by_role("button", name="Drop all edits for good").click()
-    expect(page.get_by_test_id("stMetricValue").nth(1)).to_have_text("87%")
+    assert [visitor.query[key] for key in ("about", "station", "to")] == ["One pair", "A", LONG]

@@ -24,6 +24,10 @@ DATASETS = {
 def open_page(page, **query):
     app = AppTest.from_file(ROOT / "tests" / "dashboard" / "entry.py", default_timeout=60)
     app.query_params.update(query)
+    return go_to(app, page)
+
+
+def go_to(app, page):
     app.switch_page(str(ROOT / "dashboard" / "pages" / f"{page.lower()}.py")).run()
     assert not app.exception
     return app

@@ -171,7 +171,7 @@ def test_a_stored_logo_that_is_no_picture_is_set_aside_and_the_page_opens(worksp
 def test_a_title_that_is_taken_loses_nothing(workspace):
     shelf = Shelf(workspace, "demo")
     shelf.add("Board", story := Story(steps=(Told(topic="day"),)))
-    with pytest.raises(BadRequest, match="already has"):
+    with pytest.raises(BadRequest, match="already a story"):
         shelf.add("Board", Story())
     assert shelf.story("Board") == story
 
@@ -194,4 +194,4 @@ def test_a_change_to_a_story_that_someone_else_has_changed_is_refused(workspace)
     app, shelf = open_page("Present"), Shelf(workspace, "demo")
     theirs = shelf.edit("Briefing", lambda story: story.moving(0, 3))
     press(app, "Remove the step")
-    assert shelf.story("Briefing") == theirs and "has just changed" in text_of(app.toast)
+    assert shelf.story("Briefing") == theirs and "was not done" in text_of(app.toast)

@@ -1,22 +1,18 @@
 import faregate
 from engine.od.traffic import traffic_of
 from engine.runs import worker
+from engine.runs.runs import trim_cache
 from tests.dashboard.test_flows_page import open_tabs
-from tests.dashboard.test_pages import open_tab, press, text_of
+from tests.dashboard.test_pages import open_page, press, text_of
 from tests.engine.tdhfn import town
 from tests.engine.tdhfn.test_tdhfn import clockwork
 
 TAB = "From entries (TDHFN)"
 
 
-def press_in_tab(app, label):
-    open_tab(app, TAB)
-    press(app, label)
-
-
 def trained(workspace, **query):
     [app] = open_tabs([TAB], dataset="town", **query)
-    press_in_tab(app, "Train TDHFN")
+    press(app, "Train TDHFN")
     worker.drain(workspace)
     [app] = open_tabs([TAB], dataset="town", **query)
     return app
@@ -32,9 +28,16 @@ def test_it_trains_shows_five_layers_and_hands_its_shares_to_the_loads(workspace
         "On later days TDHFN misses",
     ):
         assert said in text_of(app.subheader)
-    press_in_tab(app, "Use the learned path shares for loads")
+    press(app, "Use the learned path shares for loads")
     routes = traffic_of(workspace.open(workspace.find("town"))).paths.routes("A", "E")
     assert routes["share"].iloc[1] > 0.6
+
+    trim_cache(workspace, 0)
+    app = open_page("Flows", dataset="town")
+    assert "Loads use the path shares that TDHFN learned" in text_of(app.markdown)
+    press(app, "Go back to assumed path shares")
+    assert not traffic_of(workspace.open(workspace.find("town"))).service.route_shares
+    assert "TDHFN learned" not in text_of(app.markdown)
 
 
 def test_without_travel_times_it_says_how_deep_it_went(workspace):

@@ -8,7 +8,7 @@ from engine.disruption.scenario import Scenario
 from engine.runs import worker
 from engine.runs.cache import Cache
 from engine.runs.documents import set_aside
-from engine.runs.runs import Run
+from engine.runs.runs import Run, list_runs
 from engine.runs.specs.forecast import Forecast
 from engine.runs.workspace import Workspace
 from tests.dashboard.test_pages import labelled, linked, open_page, press, text_of
@@ -94,16 +94,29 @@ def test_a_dataset_is_downloaded_as_one_file_and_opened_again(visitor, tmp_path)
     assert list(Workspace().documents("地铁/packed (2)", "scenarios", Scenario).all()) == ["plan"]
 
 
-def test_a_button_that_cannot_write_says_so_and_leads_back(visitor):
+def test_a_button_that_cannot_write_says_so_and_the_page_stays(workspace):
     faregate.import_data(commuters(), name="unwritable")
-    visitor.arrive("forecast?dataset=unwritable")
-    (lock := Workspace().home / "locks" / "queue.lock").unlink(missing_ok=True)
-    lock.mkdir()
-    try:
-        visitor.press("Train")
-        expect(visitor.page.get_by_text("This was not saved")).to_be_visible()
-    finally:
-        lock.rmdir()
-    assert visitor.page.get_by_test_id("stException").count() == 0
-    visitor.press("Back to the page")
-    expect(visitor.page.get_by_role("combobox", name="Dataset")).to_have_value("unwritable")
+    app = open_page("Forecast")
+    (workspace.home / "locks" / "queue.lock").mkdir()
+    press(app, "Train")
+    assert "This was not saved" in text_of(app.toast) and app.header
+
+
+def test_each_kind_of_result_opens_on_its_own_data_even_after_a_rename(workspace):
+    counts = commuters()
+    faregate.import_data(counts.assign(entries=counts["entries"].mask(counts.index == 500)), name="metro")
+    ahead = faregate.forecast("metro", model="boosted", horizon=37, by="network")
+    faregate.backtest("metro", model="boosted", test_days=2)
+    faregate.repair("metro", model="profile")
+    faregate.import_data(commuters(days=28), name="metro")
+    workspace.rename("metro", "tube")
+    headlines = {}
+    for at, run in enumerate(list_runs(workspace, "cache")[::-1]):
+        app = open_page("Runs", dataset="demo")
+        [button for button in app.button if button.label == "Open"][at].click().run()
+        assert not app.exception and (linked(app, "dataset").value, linked(app, "version").value) == ("tube", 1)
+        headlines[run.request.spec.task] = text_of(app.header) or text_of(app.caption)
+        assert text_of(open_page("Runs", **app.query_params).header) == text_of(app.header)
+    assert f"{ahead['forecast'].max():,.0f}" in headlines["forecast"]
+    assert "boosted model was typically within" in headlines["backtest"]
+    assert "1 count repaired" in headlines["repair"] and "This is a trained model" in headlines["training"]

@@ -1,5 +1,8 @@
 """A planner at the dashboard, whose actions are counted."""
 
+import re
+from urllib.parse import parse_qsl, urlsplit
+
 from playwright.sync_api import expect
 
 from tests import browser
@@ -17,6 +20,17 @@ class Visitor:
         self.page.locator("h2, [data-testid=stAlert]").first.wait_for()
         browser.settle(self.page)
         self.actions = 0
+
+    @property
+    def query(self):
+        return dict(parse_qsl(urlsplit(self.page.url).query))
+
+    def type(self, label, text):
+        """Without Enter."""
+        self.page.get_by_role("textbox", name=label, exact=True).fill(text)
+
+    def button(self, label):
+        return self.page.get_by_role("button", name=re.compile(rf"(^|\s){re.escape(label)}$")).first
 
     def click(self, locator, **options):
         locator.click(**options)
@@ -50,7 +64,7 @@ class Visitor:
     def acted(self):
         """For an action made on `page` itself."""
         self.actions += 1
-        self.page.wait_for_timeout(200)
+        self.page.wait_for_timeout(100)
         browser.settle(self.page)
 
     def reads(self, headline):

@@ -4,7 +4,9 @@ const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PIXELS = 6;
 // A table reports what was typed in a cell only after a pause.
 const REPORTING_MS = 300;
-const PRESSABLE = "button:not([data-testid^=stNumberInputStep]), a[href], [role=menuitem]";
+// Not those that are meant to be clicked in quick succession, such as a map's zoom or a calendar's next month.
+const BUTTONS = ["Button", "FormSubmitButton", "DownloadButton", "MenuButton", "Popover", "ButtonGroup"];
+const PRESSABLE = `${BUTTONS.map((kind) => `[data-testid=st${kind}] button`)}, a[href], [role=menuitem]`;
 const NEEDS_THE_NEXT_PAGE = "a[href], [data-testid=stDownloadButton] button";
 const A_YEAR_IN_SECONDS = 365 * 24 * 3600;
 
@@ -24,7 +26,7 @@ function ignoreSecondClicks() {
   listen("pointerdown", (event) => {
     const isSoon = first && event.timeStamp - first.timeStamp < DOUBLE_CLICK_MS;
     isSecond = isSoon && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_CLICK_PIXELS;
-    if (!isSecond) first = event.target.closest(PRESSABLE) && event;
+    if (!isSecond) first = event.target.closest(`${PRESSABLE}, [role=option]`) && event;
   });
   for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
     listen(type, (event) => {

@@ -150,7 +150,7 @@ def _review(
             summary = contents(dataset)
             st.subheader(plain(f"Ready to store: {summary.headline}"), anchor=False)
             show_facts(summary.facts)
-        show_readings(dataset.manifest, key="new", skip=earlier)
+        show_readings(dataset.manifest, is_new=True, skip=earlier)
     with tables:
         for preview in pending.previews[1] if pending.previews else []:
             its_readings = [reading for reading in readings if reading.signature == preview.signature]

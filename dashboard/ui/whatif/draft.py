@@ -1,6 +1,6 @@
 """The scenario that is being edited. It lives whole in the link, so that a link brings back all of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
@@ -28,6 +28,8 @@ class Draft:
     edition: int
     """Part of every control's key. A new one makes the controls start again from the scenario."""
     in_the_link: str | None = None
+    refusals: set[str] = field(default_factory=set)
+    """Those that the user has been told of."""
 
     def key(self, name: str) -> str:
         return f"{name}-{self.edition}"

@@ -7,7 +7,8 @@ from typing import Any, Generic, TypeVar
 import streamlit as st
 from pydantic import ValidationError
 
-from dashboard.ui.state import actions
+from dashboard.ui.state import actions, visit
+from dashboard.ui.state.visit import Notice
 from dashboard.ui.text import plain
 from dashboard.ui.typed import as_typed, typed_number
 from dashboard.ui.whatif.draft import Draft
@@ -35,7 +36,7 @@ class Form(Generic[T]):
         try:
             self.record = type(self.record).model_validate(dict(self.record) | values)
         except ValidationError as error:
-            st.error(plain(f"{label}: {reason_in(error.errors()[0]['msg'])}."))
+            self._refuse(f"{label}: {reason_in(error.errors()[0]['msg'])}.")
 
     def number(self, field: str, label: str, *, scale: int = 1, is_count: bool = False, **look: Any) -> None:
         """With a `scale` of 100, a share is shown as a percentage."""
@@ -46,7 +47,7 @@ class Form(Generic[T]):
         try:
             typed = typed_number(text, label, is_count=is_count)
         except BadRequest as error:
-            st.error(plain(error.in_page_terms))
+            self._refuse(error.in_page_terms)
         else:
             self._take(field, label, None if typed is None else round(typed / scale, 9))
 
@@ -63,6 +64,13 @@ class Form(Generic[T]):
         options = list(names)
         at = options.index(value) if value in options else 0
         return st.selectbox(label, options, at, names.__getitem__, key=self.key(name), width=width)
+
+    def _refuse(self, reason: str) -> None:
+        """Beside the control, and once as a notice, since the click that ended the typing may have closed its box."""
+        st.error(plain(reason))
+        if reason not in self._draft.refusals:
+            self._draft.refusals.add(reason)
+            visit.current().notices.append(Notice(reason, is_refusal=True))
 
     def _take(self, field: str, label: str, value: Any) -> None:
         if value != getattr(self.record, field):
