@@ -15,6 +15,8 @@ FLAGS = [
     "--enable-unsafe-swiftshader",
     "--disable-background-networking",
     "--disable-component-update",
+    # Unlike Playwright's routing, these leave the cache on, which saves most of the time that a page takes to load.
+    "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 OUTSIDE = re.compile(r"^(https?|wss?)://(?!127\.0\.0\.1[:/])")
@@ -23,7 +25,7 @@ SETTLED = """() => {
     const look = [document.querySelectorAll("*").length, document.body.innerText.length].join();
     const isLoading = document.querySelector("[data-testid^=stSkeleton]");
     if (!isIdle || isLoading || look !== window.look) Object.assign(window, {look, since: performance.now()});
-    return performance.now() - window.since > 700;
+    return performance.now() - window.since > 400;
 }"""
 
 
@@ -57,17 +59,17 @@ def chromium():
 
 
 def new_page(browser, refused=None, **options):
-    """Requests to anywhere but loopback are blocked, and listed in `refused`."""
-
-    def refuse(route):
-        if refused is not None:
-            refused.append(route.request.url)
-        route.abort()
-
+    """Chromium's flags block requests to anywhere but loopback. They are listed in `refused`."""
     context = browser.new_context(**{"viewport": {"width": 1440, "height": 1000}} | options)
-    context.route(OUTSIDE, refuse)
     context.set_default_timeout(90_000)
-    return context.new_page()
+    return page_in(context, refused)
+
+
+def page_in(context, refused=None):
+    page = context.new_page()
+    if refused is not None:
+        page.on("request", lambda request: OUTSIDE.match(request.url) and refused.append(request.url))
+    return page
 
 
 def settle(page):

@@ -35,13 +35,21 @@ def server(chromium, tmp_path_factory):
         yield address, home
 
 
+@pytest.fixture(scope="session")
+def context(chromium):
+    """Shared for the sake of its cache."""
+    with browser.new_page(chromium).context as shared:
+        yield shared
+
+
 @pytest.fixture
-def visitor(chromium, server, monkeypatch):
+def visitor(context, server, monkeypatch):
     """What the test imports lands in the server's workspace, so give it a name that no other test uses."""
     address, home = server
     monkeypatch.setenv("FAREGATE_HOME", str(home))
     refused = []
-    page = browser.new_page(chromium, refused)
+    context.clear_cookies()
+    page = browser.page_in(context, refused)
     yield Visitor(page, address)
-    page.context.close()
+    page.close()
     assert not refused

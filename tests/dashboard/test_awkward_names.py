@@ -54,7 +54,7 @@ def write_archive(path):
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory, chromium):
-    """A browser, the dashboard's address, and a brief."""
+    """The dashboard's address, and a brief."""
     folder, port = tmp_path_factory.mktemp("awkward"), browser.free_port()
     command = [shutil.which("faregate"), "--port", str(port), "--no-browser", "--base-map", "off"]
     write_archive(folder / "all.zip")
@@ -66,16 +66,24 @@ def served(tmp_path_factory, chromium):
         Shelf(Workspace(), DATASET).edit("Briefing", lambda _: Story(steps=untrained))
         faregate.report(DATASET, folder / "brief.html")
         with browser.serving(command, port, cwd=folder) as (_, address):
-            yield chromium, address, folder / "brief.html"
+            yield address, folder / "brief.html"
+
+
+@pytest.fixture(scope="module")
+def small_window(chromium):
+    with browser.new_page(
+        chromium, viewport={"width": 1280, "height": 720}, device_scale_factor=0.5
+    ).context as context:
+        yield context
 
 
 @pytest.fixture
-def page(served):
+def page(small_window):
     """With the base map off, nothing outside is asked for, nor stopped by the browser's policy."""
-    page = browser.new_page(served[0], outside := [], viewport={"width": 1280, "height": 720}, device_scale_factor=0.5)
+    page = browser.page_in(small_window, outside := [])
     page.on("console", lambda note: "Content Security Policy" in note.text and outside.append(note.text))
     yield page
-    page.context.close()
+    page.close()
     assert outside == []
 
 
@@ -124,7 +132,7 @@ def check_with_popovers(page, within, downloaded):
 @pytest.mark.parametrize("title", PAGES)
 def test_names_stay_text_on_every_tab_and_in_every_download(served, page, title):
     path, main, downloaded = "" if title == "Overview" else title.lower(), page.get_by_test_id("stMain"), set()
-    page.goto(f"{served[1]}/{path}?{urlencode({'dataset': DATASET})}")
+    page.goto(f"{served[0]}/{path}?{urlencode({'dataset': DATASET})}")
     expect(page.get_by_role("combobox", name="Dataset")).to_have_value(DATASET, timeout=90_000)
     expect(main.get_by_role("heading").first).to_be_visible(timeout=90_000)
     check_with_popovers(page, main, downloaded)
@@ -135,6 +143,6 @@ def test_names_stay_text_on_every_tab_and_in_every_download(served, page, title)
 
 
 def test_names_stay_text_in_a_brief(served, page):
-    page.goto(served[2].as_uri())
+    page.goto(served[1].as_uri())
     expect(page.get_by_text("<a href='//odd.test'>").first).to_be_visible()
     assert page.evaluate(MARKUP) == []

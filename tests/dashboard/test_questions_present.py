@@ -38,8 +38,8 @@ def test_can_i_send_this_to_my_director(visitor, tmp_path):
     assert (tmp_path / "command.html").read_bytes() == brief.read_bytes()
 
     on_pages = [on_overview]
-    for link, words in {"flows": "section, with", "forecast?for=Network": "a peak of", "what-if": "strands"}.items():
-        visitor.arrive(link)
+    for link, words in {"flows?": "section, with", "forecast?for=Network&": "a peak of", "what-if?": "strands"}.items():
+        visitor.arrive(f"{link}dataset=demo")
         on_pages.append(visitor.reads(words))
     visitor.page.goto(brief.as_uri())
     assert set(on_pages) <= set(printed) == set(visitor.page.locator(".step h2:visible").all_text_contents())

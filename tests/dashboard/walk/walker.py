@@ -73,12 +73,8 @@ def walking(chromium, home, seed):
 
 
 def _second_browser(chromium):
-    """It keeps Streamlit's scripts from link to link, and loads none for pictures: they would take most of the time.
-
-    Routing would turn its cache off, so it is Chromium's own flags that keep it to loopback.
-    """
-    page = chromium.new_context(viewport={"width": 800, "height": 300}, device_scale_factor=0.5).new_page()
-    page.set_default_timeout(90_000)
+    """It loads no scripts for pictures, which would take most of the time."""
+    page = browser.new_page(chromium, viewport={"width": 800, "height": 300}, device_scale_factor=0.5)
     network = page.context.new_cdp_session(page)
     network.send("Network.enable")
     network.send("Network.setBlockedURLs", {"urls": PICTURES})
