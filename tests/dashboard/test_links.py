@@ -109,6 +109,13 @@ def test_the_forecasts_time_is_the_one_in_its_headline_whatever_else_changes():
     assert linked(app, "at").value == pd.Timestamp("2026-03-23 10:00") and "10:00" in text_of(app.header)
 
 
+def test_the_forecast_map_opens_on_a_whole_day_and_not_at_another_pages_hour():
+    counts = commuters()
+    faregate.import_data(counts[counts["time"] < "2026-03-22 12:00"], LINE[:4], name="ends at noon")
+    app = go_to(open_page("Overview", about="Map", hour="08:00"), "Forecast")
+    assert "D should have the most entries on Mon 23 Mar: " in headlines(open_tab(app, "Map"))
+
+
 def test_what_was_chosen_for_one_dataset_is_dropped_for_another(metro):
     faregate.import_data(commuters(days=35), name="other")
     app = open_page("Forecast", dataset="metro", horizon="week", about="Errors", **{"test-days": "2"})

@@ -90,4 +90,4 @@ def test_the_day_plays_by_keyboard_and_a_picked_station_is_in_the_link_until_the
     visitor.arrive(page.url.removeprefix(f"{visitor.address}/"))
     visitor.reads(f"{second} ranks 2 of")
     visitor.choose("Dataset", "explore")
-    page.wait_for_url(f"{visitor.address}/?dataset=explore")
+    assert list(visitor.query) == ["dataset"] and visitor.query["dataset"].startswith("explore~")

@@ -12,7 +12,7 @@ Texts = tuple[str, ...]
 
 DATASET, TAB = "dataset", "about"
 ON_EVERY_PAGE = (DATASET, "version", "without", "period", "typical-day")
-SHARED = frozenset({*ON_EVERY_PAGE, "count", "days", "station", "to", "line", "section", "story"})
+SHARED = frozenset({*ON_EVERY_PAGE, "count", "days", "part", "station", "to", "line", "section", "story"})
 """These mean the same on every page that has them. Any other choice belongs to its page."""
 NOT_SHOWN_YET = object()
 
