@@ -1,11 +1,13 @@
 """The frame around every page: the logo, the menu, and the dataset and period that pages share."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from dashboard.ui import session
 from dashboard.ui.damage import damage_explained, show_damaged_documents
+from dashboard.ui.state import actions
 from dashboard.ui.state.frame import visiting
 from dashboard.ui.text import explained, plain
 from engine.data.bundled import bundled
@@ -43,16 +45,24 @@ def main() -> None:
             for link, icon in zip(pages, PAGES.values(), strict=True):
                 menu.page_link(link, icon=f":material/{icon}:", width="stretch", query_params=session.in_a_link())
         with st.container():  # Always there, so that the page below keeps its place and its state.
-            if here.dataset.manifest.simulated:
-                notice = f"Simulated data: no rider in {plain(here.version.name)} is real"
-                with st.container(horizontal=True, vertical_alignment="center"):
-                    st.badge(notice, icon=":material/science:", color="orange")
-                    if page.title != "Data":
-                        data = pages[list(PAGES).index("Data")]
-                        st.page_link(data, label=":primary[Load your own data]", icon=":material/upload_file:")
+            _say_which_data(here, None if page.title == "Data" else pages[list(PAGES).index("Data")])
             show_damaged_documents()
         if page.title in NEED_DATES:
             here.dataset.check_dated(f"The {page.title} page")
         if page.title in NEED_STATIONS:
             here.dataset.check_stations(f"The {page.title} page")
         page.run()
+
+
+def _say_which_data(here: session.Session, data: st.Page | None) -> None:
+    """If it is simulated, with a link to the `data` page, or is not the latest."""
+    if here.dataset.manifest.simulated:
+        notice = f"Simulated data: no rider in {plain(here.version.name)} is real"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.badge(notice, icon=":material/science:", color="orange")
+            if data:
+                st.page_link(data, label=":primary[Load your own data]", icon=":material/upload_file:")
+    if (latest := here.workspace.find(here.version.name).number) > here.version.number:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.badge(f"Version {here.version.number}, of {latest}", icon=":material/history:", color="orange")
+            actions.button("Go to the latest", partial(session.switch_to, here.version.name), type="tertiary")

@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 
 from dashboard.ui import session
-from dashboard.ui.state import choices
+from dashboard.ui.state import choices, visit
 from dashboard.ui.text import plain
 from dashboard.views.series import Series, name_of
 from engine.data import words
@@ -71,11 +71,14 @@ def station(of: Target, label: str | None = None) -> str:
 
 
 def station_or_network(of: Target) -> str | None:
-    """A station that is chosen here is the other pages' too."""
+    """Once it has a station, that is the same as the other pages'."""
     if (dataset := session.current().dataset).is_one_total:
         return None
     label, prompt = dataset.manifest.counted_by.capitalize(), "All. Type a name, or click one below"
     stations: Sequence[str | None] = dataset.busiest_first(of)
+    link = visit.current().link
+    if link.asked("at") and not link.is_new("at"):
+        link.choose("at", link.asked("station"))
     if chosen := choices.select(label, stations, "at", None, placeholder=prompt, width=300):
         choices.choose("station", chosen)
     return chosen

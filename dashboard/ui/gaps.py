@@ -112,7 +112,7 @@ def _verdict_buttons(target: Target, gap: pd.Series, name: str) -> None:
             book.delete(verdict.title)
             return f"Took back your verdict on {name}."
         book.save(verdict.title, verdict.model_copy(update={"cause": cause}))
-        return f"{name} was a {cause.in_words}."
+        return f"Marked as a {cause.in_words}: {name}."
 
     for cause in Cause:
         is_current = cause == gap["cause"]

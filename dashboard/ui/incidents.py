@@ -51,7 +51,11 @@ def choose(log: list[Incident], suggested: list[Incident]) -> Incident:
 
 def edit_log(log: list[Incident]) -> None:
     """Rows are changed and added here. One is deleted only by its own button, which asks first."""
-    here, table, column = session.current(), as_table(log), st.column_config
+    here, saving, column = session.current(), Action("Save the log"), st.column_config
+    # The table starts again whenever its rows do, so they stay as they are while it has changes.
+    if not (has_changes := any(st.session_state.get(saving.key, {}).values())):
+        st.session_state["log"] = log
+    table = as_table(as_seen := st.session_state["log"])
     dataset = here.dataset
     places = {"line": list(dataset.network.lines) if dataset.network else []}
     places |= dict.fromkeys(["from", "to", "station"], sorted(dataset.busiest_first(dataset.station_targets[0])))
@@ -67,14 +71,14 @@ def edit_log(log: list[Incident]) -> None:
         "score": column.TextColumn("Score", help="An expert's grade, from 0 to 9."),
         "description": "Description",
     }
-    saving = Action("Save the log")
-    with st.form(saving.key, border=False):
-        grades = {name: table[name].map(as_typed, na_action="ignore").astype("str") for name in GRADES}
-        edited: pd.DataFrame = st.data_editor(
-            table.assign(**grades), column_config=config, num_rows="add", hide_index=True, placeholder=""
-        )
-        saving.submit("Save the log", partial(_save_log, log, edited), can_undo=True)
-    download("The log", lambda: table, "incidents")
+    grades = {name: table[name].map(as_typed, na_action="ignore").astype("str") for name in GRADES}
+    edited: pd.DataFrame = st.data_editor(
+        table.assign(**grades), column_config=config, num_rows="add", hide_index=True, placeholder="", key=saving.key
+    )
+    with st.container(horizontal=True):
+        look: dict[str, Any] = {"type": "primary" if has_changes else "secondary", "can_undo": True}
+        saving.button("Save the log", partial(_save_log, as_seen, edited), **look)
+        download("The log, as saved", lambda: as_table(log), "incidents")
 
 
 def _save_log(log: list[Incident], edited: pd.DataFrame) -> str:

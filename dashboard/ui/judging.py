@@ -58,7 +58,7 @@ def editor(names: tuple[str, ...]) -> None:
             offered = list(dict.fromkeys([*map(str, Factor), *UNMEASURED, *names]))
             look: dict[str, Any] = {"max_selections": MOST_FACTORS, "accept_new_options": True, "width": 460}
             box = partial(st.multiselect, "What every expert compares. Type to add your own.", offered, **look)
-            field(box, "factors", list(names), _save_factors, offers=session.current().version.name)
+            field(box, "factors", list(names), partial(_change_factors, names), offers=session.current().version.name)
         if name:
             actions.confirm("Remove", f"This removes {name} and their answers", partial(_remove, name))
     with st.container():
@@ -130,6 +130,17 @@ def _factor_lists() -> Documents[Factors]:
 
 def _save_factors(names: Sequence[str]) -> None:
     _factor_lists().save("factors", Factors(names=tuple(names)))
+
+
+def _change_factors(seen: tuple[str, ...], wanted: Sequence[str]) -> None:
+    """A colleague's change in the meantime is kept too."""
+    with session.current().workspace.lock("experts"):
+        stored = _factor_lists().all().get("factors", Factors(names=seen)).names
+        kept = [name for name in stored if name in wanted or name not in seen]
+        names = dict.fromkeys([*kept, *(name for name in wanted if name not in seen)])
+        if len(names) > MOST_FACTORS:
+            raise BadRequest(f"Experts can compare up to {MOST_FACTORS} factors. Take one out first.")
+        _save_factors(list(names))
 
 
 def _add(name: str, names: tuple[str, ...]) -> str:

@@ -13,6 +13,7 @@ from dashboard.story.occasion import Occasion, Render
 from dashboard.ui.state import choices, visit
 from dashboard.ui.state.fields import field
 from dashboard.ui.state.link import DATASET, ON_EVERY_PAGE, Texts
+from dashboard.ui.state.visit import Notice
 from dashboard.views.view import Rendered, View, basis
 from engine.data.dataset import Dataset
 from engine.data.errors import FaregateError
@@ -75,7 +76,7 @@ def choose() -> Session:
         if left_out := choices.several("Leave out tickets", tickets, "without", **look):
             version = version.model_copy(update={"tickets": tuple(sorted(set(tickets) - set(left_out)))})
     dataset = workspace.open(version)
-    days = _choose_typical_day(dataset) if dataset.is_undated else _choose_period(dataset, version)
+    days = _choose_typical_day(dataset) if dataset.is_undated else _choose_period(dataset)
     visit.current().session = Session(workspace, version, days)
     return current()
 
@@ -89,11 +90,12 @@ def lead_to(page: str, label: str, **chosen: str) -> None:
 
 
 def switch_to(name: str) -> None:
-    """To its latest version and days. What was chosen for another dataset is dropped."""
+    """To its latest version. What was chosen for another dataset is dropped."""
     link, workspace = visit.current().link, Workspace()
     if name != _find(workspace, link.asked(DATASET) or ""):
         link.start_afresh()
-    link.forget("version", "period")
+    link.forget("version")
+    visit.current().latest_versions[name] = workspace.find(name).number
     link.choose(DATASET, _reference(workspace, name))
 
 
@@ -133,6 +135,10 @@ def _find(workspace: Workspace, reference: str) -> str | None:
 
 def _choose_version(workspace: Workspace, name: str) -> Version:
     numbers = [version.number for version in reversed(workspace.versions(name))]
+    here = visit.current()
+    if here.latest_versions.setdefault(name, numbers[0]) < numbers[0]:
+        here.notices.append(Notice(f"Version {numbers[0]} of {name} has just been stored."))
+    here.latest_versions[name] = numbers[0]
     if len(numbers) > 1:
         return Version(name=name, number=choices.select("Version", numbers, "version"))
     return Version(name=name, number=choices.implied("Version", numbers, "version"))
@@ -147,10 +153,10 @@ def _choose_typical_day(dataset: Dataset) -> Days:
     )
 
 
-def _choose_period(dataset: Dataset, version: Version) -> Days:
+def _choose_period(dataset: Dataset) -> Days:
     latest, whole = Days.latest(dataset), dataset.whole_days
     limits = whole[0].item(), whole[-1].item()
-    period = choices.period("Period", "period", (latest.first, latest.last), limits, context=version.number)
+    period = choices.period("Period", "period", (latest.first, latest.last), limits)
     return Days(first=period[0], last=period[-1]) if period else latest
 
 

@@ -13,9 +13,10 @@ PIN, LINK = "Pin to the story", "Link to this"
 
 
 def share_menu(view: View, key: str) -> None:
-    chosen = st.menu_button("Share", [PIN, LINK], key=key, icon=":material/share:", type="tertiary")
+    pinning = Action(PIN, session.current().version, key)
+    chosen = st.menu_button("Share", [PIN, LINK], key=pinning.key, icon=":material/share:", type="tertiary")
     if chosen == PIN:
-        Action(PIN).do(partial(_pin, view))
+        pinning.do(partial(_pin, view))
     elif chosen == LINK:
         visit.current().wants_a_link = True  # Controls further down the page are in it too.
 

@@ -15,8 +15,10 @@ from dashboard.ui.share import share_menu
 from dashboard.ui.state import choices
 from dashboard.ui.text import explained, plain
 from dashboard.views import maps
+from dashboard.views.series import Place
 from dashboard.views.view import Fact, Rendered, View
 from engine.data.output import table_bytes
+from engine.explore.days import Days
 
 CHART_CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"]}
 
@@ -75,9 +77,7 @@ def show_or_stop(view: View, **options: Any) -> None:
 def offer(view: View) -> None:
     """Its table, a link to it, and a place in a story."""
     name, here = _key_of(view), session.current()
-    models = dict.fromkeys(spec.model for spec in view.needs(here.dataset))
-    counted = getattr(view, "target", None) or next((spec.target for spec in view.needs(here.dataset)), "")
-    download("Table", lambda: here.render(view).table, name, counted, *models, kind="tertiary")
+    download("Table", lambda: here.render(view).table, name, *_what_it_is_of(view), kind="tertiary")
     share_menu(view, f"share-{name}")
 
 
@@ -133,6 +133,19 @@ def show_legend(colors: dict[str, str]) -> None:
     swatch = '<span style="white-space:nowrap;margin-right:1em"><span style="color:{}">━━</span> {}</span>'
     if colors:
         st.html(" ".join(swatch.format(escape(color), escape(name)) for name, color in colors.items()))
+
+
+def _what_it_is_of(view: View) -> list[str]:
+    """Its place, count, days and model, as far as it has them."""
+    dataset, fields = session.current().dataset, dict(view)
+    specs = view.needs(dataset)
+    parts = [fields.get(name) for name in ("station", "origin", "destination", "line")]
+    parts += [place.name] if isinstance(place := fields.get("place"), Place) else []
+    parts += [fields.get("target"), *(spec.target for spec in specs)]
+    if isinstance(days := fields.get("days"), Days):
+        parts += [dataset.calendar.name(days.first)] if dataset.is_undated else [str(days.first), str(days.last)]
+    parts += [spec.model for spec in specs]
+    return list(dict.fromkeys(part for part in parts if isinstance(part, str)))
 
 
 def _key_of(view: View) -> str:

@@ -153,3 +153,34 @@ def test_the_country_and_weekend_are_set_with_no_file(workspace):
     labelled(app.pills, "Days of the weekend").set_value([6])
     press(app, "Store the calendar")
     assert "Sunday, as you chose" in text_of(app.subheader) and len(workspace.versions("metro")) == 3
+
+
+def test_a_pin_from_a_dataset_that_has_just_been_deleted_lands_in_no_other(workspace):
+    faregate.import_data(commuters(), name="metro")
+    app = open_page("Overview")
+    workspace.delete("metro")
+    app.menu_button[0].click("Pin to the story").run()
+    assert "no dataset called “metro”" in text_of(app.warning) and not workspace.shelves("demo").exists()
+
+
+def test_two_colleagues_factors_are_both_kept(workspace):
+    (shelf := workspace.documents("demo", "factors", Factors)).save("factors", Factors(names=("Rain", "Heat")))
+    first, second = (open_page("Drivers", about="Experts and data") for _ in range(2))
+    linked(first, "factors").select("Fares").run()
+    linked(second, "factors").unselect("Heat").select("Holidays").run()
+    assert shelf.all()["factors"].names == ("Rain", "Fares", "Holidays")
+
+
+def test_another_file_keeps_the_accepted_matches_and_accepts_no_new_one_unseen():
+    texts = {
+        "network.csv": "line,seq,station\nRed,1,Elm Road\nRed,2,Oak Park\n",
+        "first.csv": "time,station,entries\n2026-03-02 08:00,12-Elm Rd,5\n",
+        "second.csv": "time,station,entries\n2026-03-03 08:00,13-Oak Pk,5\n",
+    }
+    files, app = [(name, text.encode(), "text/csv") for name, text in texts.items()], open_page("Data")
+    app.file_uploader[0].set_value(files[:2]).run()
+    labelled(app.checkbox, "Accept every proposed match").check().run()
+    app.file_uploader[0].set_value(files).run()
+    assert "2 station names to check" in text_of(app.markdown)
+    press(app, "Store")
+    assert set(faregate.export("network")["station"]) == {"Elm Road", "13-Oak Pk"}

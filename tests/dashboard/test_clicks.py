@@ -9,12 +9,13 @@ import faregate
 from dashboard.story.shelf import Shelf
 from dashboard.story.story import Story, Told
 from engine.drivers.ahp import Expert, Factors
+from engine.incidents.log import Incident
 from engine.od.traffic import traffic_of
-from engine.runs.incidents import edits_of
+from engine.runs.incidents import change_log, edits_of
 from engine.runs.workspace import Workspace
 from tests.dashboard.test_actions import with_two_gaps
 from tests.dashboard.test_flows_page import NETWORK, trips
-from tests.engine.incidents.test_incidents import LINE, closure
+from tests.engine.incidents.test_incidents import LINE, at, closure
 from tests.helpers import commuters
 
 
@@ -90,7 +91,13 @@ def test_the_service_takes_numbers_as_they_are_typed_and_confirms_an_assumed_one
     visitor.type("Demand, %", "112,5")
     visitor.click(visitor.page.get_by_role("heading").first)
     assert '"demand_scale":1.125' in visitor.query["scenario"]
-    visitor.page.go_back()
+    visitor.press("Riders")
+    visitor.type("Patience, min", "17")
+    visitor.page.keyboard.press("Escape")
+    visitor.acted()
+    assert '"patience_min":17' in visitor.query["scenario"]
+    for _ in range(2):
+        visitor.page.go_back()
     visitor.acted()
     assert "what-if" in visitor.page.url and "demand_scale" not in visitor.query["scenario"]
 
@@ -133,5 +140,6 @@ def test_the_log_takes_a_cell_that_is_still_being_typed_in(visitor):
     for key in [*["ArrowRight"] * 6, "3"]:
         page.keyboard.press(key, delay=120)  # The grid is a canvas, which Playwright cannot wait on.
     page.locator(".gdg-input").fill("3,5")
+    change_log(Workspace(), "log", [], [Incident(start=at(8, day=20), end=at(9, day=20), station="H")])  # A colleague.
     visitor.click(visitor.button("Save the log"))
-    assert [incident.level for incident in edits_of(Workspace(), "log").added] == [3.5]
+    assert [incident.level for incident in edits_of(Workspace(), "log").added] == [None, 3.5]

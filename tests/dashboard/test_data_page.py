@@ -9,7 +9,7 @@ from dashboard.ui.text import plain
 from dashboard.views.data import MissingCounts
 from dashboard.views.view import Subject
 from engine.data.errors import Answer
-from tests.dashboard.test_pages import linked, open_page, press, text_of, upload
+from tests.dashboard.test_pages import labelled, linked, open_page, press, text_of, upload
 from tests.helpers import commuters, read
 
 NETWORK = "line,seq,station\nRed,1,Elm Road\nRed,2,Oak Park\n"
@@ -34,7 +34,7 @@ def test_proposed_names_are_merged_once_accepted_and_the_unmatched_are_offered_t
     app.selectbox(key="add-to").select("metro").run()
     assert "2 station names to check" in text_of(app.markdown)
     assert "--" not in text_of(app.caption)
-    app.checkbox(key="answer-all-names").check().run()
+    labelled(app.checkbox, "Accept every proposed match").check().run()
     press(app, "Store")
     assert set(faregate.export("metro")["station"]) == {"Elm Road", "Zoo"}
 

@@ -134,6 +134,19 @@ def test_a_station_goes_from_the_overview_to_other_pages_and_a_pages_own_choices
     assert linked(go_to(app, "Stations"), "station").value == "B" and "B ranks" in text_of(app.header)
     go_to(app, "Forecast")
     assert [linked(app, key).value for key in ("station", "count", "at")] == ["B", "exits", "peak"] and not app.warning
+    linked(app, "station").select("C").run()
+    assert linked(go_to(app, "Overview"), "at").value == linked(go_to(app, "Stations"), "station").value == "C"
+
+
+def test_a_period_outlasts_a_new_version_and_an_old_version_is_marked(metro):
+    app = open_page("Overview", period=["2026-03-09", "2026-03-10"])
+    before = app.metric[0].value
+    faregate.import_data(commuters(days=28)[21 * 64 :], name="metro", add=True)
+    assert app.run().metric[0].value == before and "Version 2 of metro has just been stored" in text_of(app.toast)
+    assert "Version 1, of 2" in text_of(linked(app, "version").select(1).run().markdown)
+    assert app.metric[0].value == before
+    press(app, "Go to the latest")
+    assert linked(app, "version").value == 2
 
 
 def test_with_no_link_the_users_newest_dataset_opens(metro):

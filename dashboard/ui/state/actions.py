@@ -52,7 +52,7 @@ class Action:
             outcome = work()
             here.times_done[self._name] += 1
             if outcome and can_undo and changes:
-                here.undos.append(Undo(outcome, changes))
+                here.undos.append(Undo(outcome, here.link.asked(DATASET), changes))
             elif outcome:
                 here.notices.append(Notice(outcome))
         st.rerun()

@@ -117,9 +117,8 @@ def period(label: str, key: str, default: tuple[date, date], limits: tuple[date,
             raise ValueError(texts)
         return days
 
-    context = look.pop("context", None)
     widget = partial(st.date_input, label, default, *limits, format="YYYY-MM-DD", quick_select_options=False, **look)
-    return _linked(widget, label, key, list(default), read, limits, context, shape=tuple)
+    return _linked(widget, label, key, list(default), read, limits, shape=tuple)
 
 
 def tabs(names: Sequence[str], first: str | None) -> tuple[str, Any]:

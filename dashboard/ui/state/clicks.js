@@ -45,6 +45,10 @@ function finishTypingFirst() {
     if (isTyping || target.closest("[data-testid=stDataFrame]")) endedAt = timeStamp;
     isTyping = false;
   });
+  // A box reports its text as it loses the focus, which it would not do as its popover or the page closes.
+  const leaveBox = () => document.querySelector("[data-testid=stTextInput] input:focus")?.blur();
+  listen("keydown", ({ key }) => key === "Escape" && leaveBox());
+  listen("beforeunload", leaveBox);
   listen("click", async (event) => {
     const pressed = event.target.closest(PRESSABLE);
     if (!pressed || !event.isTrusted || event.timeStamp - endedAt > DOUBLE_CLICK_MS) return;

@@ -51,7 +51,7 @@ def take_changes() -> None:
         shown.is_drawn = False
         if (value := st.session_state.get(shown.key, shown.value)) != shown.value:
             with here.acting():
-                shown.value = value
+                shown.value, here.link.lost = value, []
                 shown.take(value)
 
 

@@ -26,7 +26,8 @@ def visiting(page: str) -> Iterator[None]:
     with here.turn:
         fields.take_changes()
         here.link.start(page)
-        pressed = set(here.pressed)
+        if pressed := set(here.pressed):
+            here.link.lost = []
         if is_opened:
             here.link.open({key: st.query_params.get_all(key) for key in st.query_params})
     top = st.container(key="notices", gap=None)  # Always there, so that the page below keeps its place and its state.
@@ -61,13 +62,16 @@ def _show_notices(here: Visit, pressed: set[Press]) -> None:
 
 
 def _offer_to_undo(undos: list[Undo]) -> None:
+    text, dataset, _ = undos[-1]
+    if dataset != visit.current().link.asked(DATASET):
+        text = f"In {str(dataset).rsplit('~', 1)[0]}: {text}"
+
     def take_back() -> str:
-        text, changes = undos.pop()
-        undo(changes, Workspace().drafts)
+        undo(undos.pop().changes, Workspace().drafts)
         return f"Undone: {text}"
 
     with st.container(key="undo", horizontal=True, vertical_alignment="center", wrap=False, border=True):
-        st.write(plain(undos[-1].text))
+        st.write(plain(text))
         actions.button("Undo", take_back, len(undos), type="primary", icon=":material/undo:")
         actions.button("Close", undos.clear, type="tertiary")
 

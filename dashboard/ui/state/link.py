@@ -84,6 +84,11 @@ class Link:
         choice = self.chosen.get(self._slot(key))
         return choice.texts[0] if choice else None
 
+    def is_new(self, key: str) -> bool:
+        """It has been chosen since its control was last drawn."""
+        choice = self.chosen.get(self._slot(key))
+        return choice is not None and choice.context is NOT_SHOWN_YET
+
     def resolve(self, key: str, label: str, default: T, read: Callable[[Texts], T], context: object = None) -> T:
         """A control's value. `read` raises an error for what the control does not offer.
 

@@ -48,6 +48,7 @@ class Notice(NamedTuple):
 
 class Undo(NamedTuple):
     text: str
+    dataset: str | None
     changes: list[Change]
 
 
@@ -61,6 +62,8 @@ class Visit:
     notices: list[Notice] = field(default_factory=list)
     undos: list[Undo] = field(default_factory=list)
     """The latest is last."""
+    latest_versions: dict[str, int] = field(default_factory=dict)
+    """By dataset, as far as the visitor knows."""
     wants_a_link: bool = False
     session: "Session" = field(init=False)
     turn: RLock = field(default_factory=RLock)
@@ -73,7 +76,7 @@ class Visit:
         work makes no such call, and that drawing waits its turn.
         """
         with self.turn:
-            token, self.link.lost = _acting.set(self), []
+            token = _acting.set(self)
             try:
                 yield
             except FaregateError as error:

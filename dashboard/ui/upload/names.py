@@ -12,9 +12,12 @@ from dashboard.ui.state import actions
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
+from engine.data.manifest import digest
 from engine.ingest.assembly.names import unplaced
 from engine.ingest.options import ImportOptions
 from engine.runs.importing import prepare_import
+
+Row = dict[str, Any]
 
 
 @dataclass
@@ -24,44 +27,54 @@ class DoubtfulNames:
     proposals: dict[str, str | None] = field(default_factory=dict)
     """Each name with its proposed match, if there is one."""
     candidates: set[str] = field(default_factory=set)
+    rows: dict[str, Row] = field(default_factory=dict)
+    """As the user has left them."""
+    start: tuple[str, bool, list[Row]] = ("", False, [])
+    """What the table was last started from: which proposals, whether all were accepted, and its rows."""
 
     def take_from(self, dataset: Dataset) -> bool:
         """Whether it had any that are new."""
         proposed, strays = dataset.manifest.lookalikes, unplaced(dataset)[0]
         found = dict.fromkeys(name for name in strays if name not in proposed) | proposed
-        if new := {name: other for name, other in found.items() if name not in self.proposals}:
+        new = {name: other for name, other in found.items() if name not in self.proposals}
+        new |= {name: other for name, other in proposed.items() if not self.proposals.get(name)}
+        if new:
             self.proposals = dict(sorted((self.proposals | new).items(), key=lambda match: match[1] is not None))
             self.candidates |= {*(dataset.network.stations if dataset.network else ()), *proposed.values()}
         return bool(new)
 
-    def ask(self, key: str = "answer") -> dict[str, str]:
-        """The matches that the user has confirmed."""
+    def ask(self) -> dict[str, str]:
+        """The matches that the user has confirmed. A proposal that comes later is not accepted unseen."""
         if not (names := self.proposals):
             return {}
         st.write(
             f"**{words.plural(len(names), 'station name')} to check.** Tick each proposed match that is right, or "
             "choose another. Those with no proposal come first, and then the least sure. The rest stay apart."
         )
-        everything = any(names.values()) and st.checkbox("Accept every proposed match", key=f"{key}-all-names")
-        rows: list[dict[str, Any]] = [
-            {"name": name, "other": other, "same": everything and bool(other)} for name, other in names.items()
-        ]
+        key = digest(names)
+        everything = any(names.values()) and st.checkbox("Accept every proposed match", key=f"all-names-{key}")
+        if (key, everything) != self.start[:2]:
+            self.start = key, everything, self._rows(everything if key == self.start[0] else None)
         edited = st.data_editor(
-            rows,
+            self.start[2],
             column_config={
                 "name": st.column_config.TextColumn("In the files", disabled=True),
                 "other": st.column_config.SelectboxColumn("Is the same station as", options=sorted(self.candidates)),
                 "same": st.column_config.CheckboxColumn("Accept the proposal"),
             },
             placeholder="Choose",
-            key=f"{key}-names",
+            key=f"names-{key}-{everything}",
             height=min(35 * len(names) + 38, 320),
         )
-        return {
-            row["name"]: row["other"]
-            for row in edited
-            if row["other"] and (row["same"] or row["other"] != names[row["name"]])
-        }
+        self.rows = {row["name"]: row for row in edited if isinstance(row["other"], str)}
+        return {name: row["other"] for name, row in self.rows.items() if row["same"] or row["other"] != names[name]}
+
+    def _rows(self, accept: bool | None) -> list[Row]:
+        """With every proposal accepted, or none, or else as they were."""
+        rows = [
+            self.rows.get(name, {"name": name, "other": other, "same": False}) for name, other in self.proposals.items()
+        ]
+        return rows if accept is None else [row | {"same": accept and bool(row["other"])} for row in rows]
 
 
 def names_panel() -> Callable[[], None] | None:
@@ -72,7 +85,7 @@ def names_panel() -> Callable[[], None] | None:
         return None
 
     def panel() -> None:
-        matches = names.ask(key=f"stored-{here.dataset.fingerprint}")
+        matches = st.session_state.setdefault(f"names-{here.version}-{here.dataset.fingerprint}", names).ask()
         store = partial(_store_matches, name, matches)
         actions.button("Store the matches", store, here.version, type="primary")
 

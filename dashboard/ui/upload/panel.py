@@ -15,6 +15,7 @@ from dashboard.ui import session
 from dashboard.ui.packs import offer_to_unpack
 from dashboard.ui.readings import show_readings
 from dashboard.ui.show import show_facts
+from dashboard.ui.state import visit
 from dashboard.ui.state.actions import Action
 from dashboard.ui.text import plain
 from dashboard.ui.upload import columns, questions
@@ -43,7 +44,8 @@ FORMATS = (
 class Pending:
     """What is known so far about files that are not stored yet. It outlasts the page's redraws."""
 
-    file_ids: list[str]
+    files: dict[str, str] = field(default_factory=dict)
+    """Their names, by upload."""
     questions: list[Ambiguous] = field(default_factory=list)
     names: DoubtfulNames = field(default_factory=DoubtfulNames)
     corrections: dict[str, Correction] = field(default_factory=dict)
@@ -51,6 +53,16 @@ class Pending:
     """The options that they depend on, and the previews."""
     outcome: tuple[object, Dataset | FaregateError] | None = None
     """The latest request, and what came of it."""
+
+    def with_files(self, files: Sequence[UploadedFile]) -> "Pending":
+        """What the user has settled still holds, unless every file is new. A question goes with its file."""
+        given = {file.file_id: file.name for file in files}
+        if given == self.files:
+            return self
+        before, now = set(self.files.values()), set(given.values())
+        if before.isdisjoint(now):
+            return Pending(given)
+        return Pending(given, self.questions if before <= now else [], self.names, self.corrections)
 
     def correct(self, signature: str, correction: Correction) -> None:
         """A role that the user sets replaces their earlier answers about columns."""
@@ -69,12 +81,12 @@ class Tray:
     """The box for files, and what is known about those in it."""
 
     times_emptied: int = 0
-    pending: Pending | None = None
+    pending: Pending = field(default_factory=Pending)
 
     def empty(self) -> None:
         if context := get_script_run_ctx():  # Streamlit would keep the uploads in memory until the tab closes.
             context.uploaded_file_mgr.remove_session_files(context.session_id)
-        self.times_emptied, self.pending = self.times_emptied + 1, None
+        self.times_emptied, self.pending = self.times_emptied + 1, Pending()
 
 
 def upload_panel(workspace: Workspace) -> bool:
@@ -88,9 +100,7 @@ def upload_panel(workspace: Workspace) -> bool:
             help=FORMATS,
         )
         _templates()
-    file_ids = [file.file_id for file in files]
-    if not tray.pending or tray.pending.file_ids != file_ids:
-        tray.pending = Pending(file_ids)
+    tray.pending = tray.pending.with_files(files)
     if len(files) == 1 and is_pack(files[0].name):
         offer_to_unpack(workspace, files[0], tray.empty)
     elif files:
@@ -102,7 +112,7 @@ def _offer_to_store(
     workspace: Workspace, files: Sequence[UploadedFile], pending: Pending, then: Callable[[], None]
 ) -> None:
     """The button stays put while the files are read again, so that a click straight after typing finds it."""
-    storing = Action("Store", pending.file_ids)
+    storing = Action("Store", pending.files)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(horizontal=True, vertical_alignment="bottom", width="content"):
             destination = _destination(workspace, files)
@@ -197,7 +207,7 @@ def _read(
     where: DeltaGenerator,
 ) -> Dataset:
     """Again only if the request has changed: a month of taps takes a while."""
-    request = (name if name in workspace.names() or name in (DEMO, "") else None, options, add)
+    request = (workspace.find(name) if name in workspace.names() else bool(name), options, add)
     if pending.outcome is None or pending.outcome[0] != request:
         bar = where.empty()
 
@@ -225,6 +235,7 @@ def _store(
     version = (workspace.store_new if destination.is_new else workspace.store)(destination.name, dataset)
     then()
     session.switch_to(version.name)
+    visit.current().link.forget("period")  # The new days are what the user wants to see.
     return f"Stored {version}."
 
 

@@ -55,12 +55,13 @@ def _offer_saved(draft: Draft, scenarios: dict[str, Scenario], shelving: Action)
             return f"Opened “{name}”."
 
         shelving.button("Open", open_it, about=name)
+    as_seen = name + scenarios[name].model_dump_json()
     with st.expander("Replace", icon=":material/sync:"):
         st.write(plain(f"This saves the scenario on the screen in place of “{name}”."))
-        shelving.button("Yes, replace", partial(_replace, draft, name), about=name, can_undo=True, type="primary")
+        shelving.button("Yes, replace", partial(_replace, draft, name), about=as_seen, can_undo=True, type="primary")
     with st.expander("Delete", icon=":material/delete:"):
         st.write(plain(f"This deletes “{name}”."))
-        shelving.button("Yes, delete", partial(_delete, name), about=name, can_undo=True, type="primary")
+        shelving.button("Yes, delete", partial(_delete, name), about=as_seen, can_undo=True, type="primary")
 
 
 def _add(draft: Draft, name: str) -> str:
