@@ -19,13 +19,13 @@ from dashboard.story.story import Story
 from dashboard.story.topics import TOPICS
 from engine.data.checksums import seal
 from engine.data.errors import BadFile
+from engine.data.incidents import Edits
 from engine.data.manifest import FORMAT, digest
+from engine.data.verdicts import Verdict
 from engine.disruption.scenario import Scenario
 from engine.drivers.ahp import Expert, Factors
 from engine.explore.days import Days
-from engine.incidents.log import Edits
 from engine.od.service import Service
-from engine.repair.gaps import Verdict
 from engine.runs.cache import Cache
 from engine.runs.workspace import Workspace
 from tests.dashboard.test_pages import open_page

@@ -6,8 +6,8 @@ from dashboard.ui.show import show, show_or_stop, show_tabs
 from dashboard.ui.whatif import learning
 from dashboard.views.incidents import IncidentCost, IncidentList, IncidentReplay, IncidentStations
 from dashboard.views.whatif.learned import LearnedIncident
+from engine.data.incidents import Incident
 from engine.incidents.finder import find_incidents, undecided
-from engine.incidents.log import Incident
 from engine.runs.incidents import edits_of
 from engine.runs.repairing import verdicts_on
 

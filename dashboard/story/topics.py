@@ -33,13 +33,13 @@ from dashboard.views.whatif.remedies import Remedies
 from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
+from engine.data.verdicts import Cause
 from engine.explore.days import DayKind
 from engine.explore.monthly import month_to_report
 from engine.forecast import horizons
 from engine.forecast.training import LEAST_DAYS
 from engine.od.traffic import NO_LINES, traffic_of
 from engine.repair.gaps import Gaps
-from engine.repair.reasons import Cause
 from engine.repair.scenarios import Scenario as Loss
 from engine.runs.repairing import verdicts_on
 from engine.runs.simulating import opening_scenario

@@ -14,9 +14,9 @@ from dashboard.ui.watch import start_button, watch
 from dashboard.views.repair.gaps import GapDetail, GapList, GapSummary, RepairOutcome
 from engine.data import words
 from engine.data.manifest import Target
-from engine.repair.gaps import Gaps, Verdict
+from engine.data.verdicts import Cause, Verdict
+from engine.repair.gaps import Gaps
 from engine.repair.imputer import IMPUTERS
-from engine.repair.reasons import Cause
 from engine.runs.repairing import store_repaired, verdict_book, verdicts_on
 from engine.runs.specs.repair import Repair
 from engine.runs.workspace import MAX_NAME_LENGTH

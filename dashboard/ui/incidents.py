@@ -13,8 +13,8 @@ from dashboard.ui.state.actions import Action
 from dashboard.ui.typed import as_typed, typed_number
 from engine.data import words
 from engine.data.errors import FaregateError
+from engine.data.incidents import Incident, as_table, from_table
 from engine.data.manifest import digest
-from engine.incidents.log import Incident, as_table, from_table
 from engine.runs.incidents import change_log
 
 GRADES, HIGHEST_GRADE = ("level", "score"), 9

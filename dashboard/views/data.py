@@ -12,9 +12,9 @@ from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.derivation import is_spread
 from engine.data.manifest import Reading, Target
+from engine.data.verdicts import Verdict
 from engine.repair.checks import findings
 from engine.repair.coverage import absent_days, coverage
-from engine.repair.gaps import Verdict
 
 OTHER_PARTS = {
     "travel_times": "travel times",

@@ -8,11 +8,12 @@ from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from dashboard.views.whatif.common import about, hours, result_of, rounded
 from engine.data import words
+from engine.data.incidents import Edits, Incident
+from engine.data.verdicts import Verdict
 from engine.incidents.finder import find_incidents, undecided
 from engine.incidents.impact import Impact, riders_lost
-from engine.incidents.log import Edits, Incident
 from engine.incidents.replay import exits_beside, scenario_of
-from engine.repair.gaps import Gaps, Verdict
+from engine.repair.gaps import Gaps
 
 LOGGED, SUGGESTED = "In the log", "Suggested"
 MOST_BARS = 8

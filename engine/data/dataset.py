@@ -8,7 +8,7 @@ from copy import copy
 from datetime import date, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, get_args
+from typing import IO, TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,9 @@ from pyarrow.parquet import ParquetFile
 from engine.data.arrays import Times
 from engine.data.calendar import Calendar
 from engine.data.checksums import verified
+from engine.data.closures import Closure, declared_closures
 from engine.data.errors import BadFile, Damaged, MissingPart, NotEnoughData
+from engine.data.incidents import Edits, Incident
 from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
 from engine.data.migrations import upgraded
 from engine.data.network import NO_LINE, Network
@@ -27,8 +29,10 @@ from engine.data.panel import STATE_NAMES, Panel, State
 from engine.data.short_names import ShortNames
 from engine.data.spreading import Spreading
 from engine.data.stand_ins import stand_ins
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import Timeline
 from engine.data.undated import UNDATED_KEYS, Undated
+from engine.data.verdicts import Verdict
 from engine.data.week import Week
 
 if TYPE_CHECKING:
@@ -43,6 +47,8 @@ RELATED: dict[Target, Target] = {
     "sections": "entries",
 }
 """The other count that says most about each target."""
+CALENDAR_PARTS = ("holidays", "incidents", "network")
+"""What a `StationCalendar` reads, beside its count and the related one."""
 HOW_TO_ADD = {
     "entries": "counts with the columns time, station and entries",
     "exits": "counts with the columns time, station and exits",
@@ -61,6 +67,10 @@ class Dataset:
         self._panels: dict[Target, Panel] = {}
         self.chosen_names: Mapping[str, str] = {}
         """The short names that the user gave, by station."""
+        self.edits = Edits()
+        """The user's, to the incident log."""
+        self.verdicts: tuple[Verdict, ...] = ()
+        self._station_calendars: dict[Target, StationCalendar] = {}
 
     @classmethod
     def from_tables(
@@ -108,6 +118,16 @@ class Dataset:
         vars(named).pop("short_name", None)
         return named
 
+    def annotated(self, edits: Edits, verdicts: Iterable[Verdict]) -> Self:
+        """With those edits to its log and verdicts on its gaps. It shares all that does not depend on them."""
+        if (edits, verdicts := tuple(verdicts)) == (self.edits, self.verdicts):
+            return self
+        annotated = copy(self)
+        annotated.edits, annotated.verdicts, annotated._station_calendars = edits, verdicts, {}
+        for name in ("fingerprint", "log", "declared_closures"):
+            vars(annotated).pop(name, None)
+        return annotated
+
     def with_counts(self, target: Target, table: pd.DataFrame, note: str) -> "Dataset":
         """With that target replaced by a table like its `export`."""
         names = self.od.stations if target == "od" else self.panel(target).names
@@ -120,10 +140,11 @@ class Dataset:
         part = Part(hash=_content_hash(table), rows=len(table), interval=self.timeline(target).interval)
         changes = {"parts": self.manifest.parts | {target: part}, "notes": (*self.manifest.notes, note)}
         manifest = self.manifest.model_copy(update=changes | {"created": datetime.now()})
-        return Dataset(manifest, lambda name: table if name == target else self._load(name))
+        changed = Dataset(manifest, lambda name: table if name == target else self._load(name))
+        return changed.annotated(self.edits, self.verdicts)
 
     def only(self, parts: Iterable[str]) -> "Dataset":
-        """Without its other parts."""
+        """Without its other parts. The user's edits and verdicts go with `incidents`, imported or not."""
         wanted = set(parts)
         if "entries" in wanted and not self.has("entries"):
             wanted.add("od")
@@ -131,11 +152,18 @@ class Dataset:
         subset._panels = {target: panel for target, panel in self._panels.items() if target in wanted}
         if "od" in wanted and "od" in vars(self):  # Read already, and too large to hold twice.
             subset.od = self.od
-        return subset
+        return subset.annotated(self.edits, self.verdicts) if "incidents" in wanted else subset
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes if, and only if, a part or its meaning does."""
+        """Changes if, and only if, a part or its meaning does, or the user's edits to the log or verdicts."""
+        if self.edits == Edits() and not self.verdicts:
+            return self._content_fingerprint
+        annotations = [record.model_dump(mode="json") for record in (self.edits, *self.verdicts)]
+        return digest([self._content_fingerprint, annotations])
+
+    @cached_property
+    def _content_fingerprint(self) -> str:
         content = {
             name: part.model_dump(mode="json", exclude_defaults=True) for name, part in self.manifest.parts.items()
         }
@@ -279,6 +307,33 @@ class Dataset:
         holidays = self.table("holidays")
         names = dict(zip(holidays["date"].to_numpy().astype("M8[D]"), holidays["name"], strict=True))
         return Calendar(names, week=self.manifest.week)
+
+    @cached_property
+    def log(self) -> list[Incident]:
+        """As the user has edited it, the latest first."""
+        return self.edits.log(self)
+
+    @cached_property
+    def declared_closures(self) -> tuple[Closure, ...]:
+        return tuple(declared_closures(self.log, self.verdicts, self.network))
+
+    def station_calendar(self, target: Target) -> StationCalendar:
+        """For OD and section loads, that of the trips summed by the end that gives them their time."""
+        target = "od" if target == "sections" else target
+        if target not in self._station_calendars:
+            by_origin = self.manifest.od_stamp == "entry"
+            panel = self.od.station_sums(by_origin=by_origin) if target == "od" else self.panel(target)
+            related = self.panel(other) if self.has(other := self.other_gates(target)) else None
+            verdicts = tuple(verdict for verdict in self.verdicts if verdict.target == target)
+            declared = () if self.is_undated else self.declared_closures
+            self._station_calendars[target] = StationCalendar(panel, self.calendar, declared, verdicts, related)
+        return self._station_calendars[target]
+
+    def other_gates(self, target: Target) -> Target:
+        """The count that can vouch for this one. Trips come from the gates at the end that gives them their time."""
+        if target != "od":
+            return RELATED[target]
+        return "exits" if self.manifest.od_stamp == "entry" else "entries"
 
     @cached_property
     def whole_days(self) -> Times:

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import Dataset
+from engine.data.incidents import Incident, as_table
 from engine.data.output import write_table
 from engine.data.panel import Panel, State
 from engine.data.timeline import Timeline
 from engine.demo import city, happenings
 from engine.demo.riders import simulate
 from engine.demo.taps import as_taps
-from engine.incidents.log import Incident, as_table
 
 INTERVAL, DAY_START = 15, 180
 

@@ -8,11 +8,12 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.dataset import Dataset
+from engine.data.incidents import Edits, Incident
 from engine.data.network import Network
+from engine.data.verdicts import Cause, Verdict
 from engine.incidents.impact import riders_lost
-from engine.incidents.log import Edits, Incident
-from engine.repair.gaps import Gaps, Verdict
-from engine.repair.reasons import Cause, uneven_days
+from engine.repair.gaps import Gaps
+from engine.repair.reasons import uneven_days
 
 MOST_FINDINGS = 200
 SHARED_TIME = 0.5

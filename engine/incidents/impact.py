@@ -11,12 +11,12 @@ from engine.data import words
 from engine.data.arrays import Floats, Mask
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.data.incidents import Incident
 from engine.data.manifest import Target
 from engine.data.network import Network
 from engine.data.timeline import Timeline, minutes
-from engine.incidents.log import Incident
-from engine.repair.gaps import Gaps, Verdict
-from engine.repair.reasons import Cause
+from engine.data.verdicts import Cause, Verdict
+from engine.repair.gaps import Gaps
 
 EVERYDAY_SWING = 0.06
 CLEAR = 3

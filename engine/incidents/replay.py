@@ -7,12 +7,12 @@ import pandas as pd
 
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.data.incidents import Incident
 from engine.data.timeline import DAY, minutes
 from engine.disruption.clock import HORIZON
 from engine.disruption.result import Result
 from engine.disruption.scenario import Fault, Scenario, ShortTurn
 from engine.incidents.impact import Impact
-from engine.incidents.log import Incident
 
 
 def scenario_of(incident: Incident, dataset: Dataset) -> Scenario:

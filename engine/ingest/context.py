@@ -118,7 +118,9 @@ def _span(table: Table, rows: pd.DataFrame, roles: dict[str, str], options: Impo
             stated = stated.mask(stated <= start, stated + pd.Timedelta(days=1))
         else:
             stated = read_times(table, rows[roles["end"]], options)
-            stated += pd.Timedelta(days=int(what_it_holds(rows[roles["end"]]) == Holds.DATE))
+            # A last date counts in full. Spreadsheets add 00:00:00 to a date, but only a person writes 00:00.
+            names_midnight = rows[roles["end"]].astype(str).str.contains(r"[ T]0?0:00$").any()
+            stated += pd.Timedelta(days=int(what_it_holds(rows[roles["end"]]) == Holds.DATE and not names_midnight))
         end = stated.fillna(end)
     if (backwards := end < start).any():
         raise table.error(f"line {first_line(backwards)} ends before it starts. Correct its times.")

@@ -89,10 +89,11 @@ class WithSections(Dataset):
     def __init__(self, counts: Dataset, service: Service = AS_IMPORTED) -> None:
         super().__init__(counts.manifest, counts.table)
         self._counts, self.traffic = counts, Traffic(counts, service)
+        self.edits, self.verdicts = counts.edits, counts.verdicts
 
     @cached_property
-    def fingerprint(self) -> str:
-        service, counts = self.traffic.service, self._counts.fingerprint
+    def _content_fingerprint(self) -> str:
+        service, counts = self.traffic.service, self._counts._content_fingerprint
         return counts if service == AS_IMPORTED else digest([counts, service.model_dump()])
 
     @cached_property
@@ -100,9 +101,10 @@ class WithSections(Dataset):
         return self._counts.od
 
     def only(self, parts: Iterable[str]) -> Dataset:
+        counts = self._counts.annotated(self.edits, self.verdicts)
         if "sections" not in (parts := set(parts)):
-            return self._counts.only(parts)
-        subset = WithSections(self._counts.only({*parts, "od", "network"}))
+            return counts.only(parts)
+        subset = WithSections(counts.only({*parts, "od", "network"}))
         subset.traffic = self.traffic
         return subset
 

@@ -13,9 +13,9 @@ from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.quality import is_open, usual_counts
 from engine.data.timeline import minutes
+from engine.data.verdicts import Cause, Verdict
 from engine.repair.coverage import absent_days
-from engine.repair.gaps import Gaps, Verdict
-from engine.repair.reasons import Cause
+from engine.repair.gaps import Gaps
 
 STUCK_INTERVALS, STUCK_AT_LEAST = 6, 15
 """This many equal counts in a row, each of at least so many riders, do not happen by chance."""

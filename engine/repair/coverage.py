@@ -10,8 +10,8 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
 from engine.data.timeline import weekdays
+from engine.data.verdicts import Verdict
 from engine.repair.damage import Damage
-from engine.repair.gaps import Verdict
 
 
 def coverage(dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> pd.DataFrame:

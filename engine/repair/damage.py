@@ -13,9 +13,9 @@ from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.quality import is_open
+from engine.data.verdicts import Cause, Verdict
 from engine.repair.evidence import Evidence
-from engine.repair.gaps import Gaps, Verdict
-from engine.repair.reasons import Cause
+from engine.repair.gaps import Gaps
 from engine.repair.scenarios import Scenario
 
 

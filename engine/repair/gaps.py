@@ -13,28 +13,14 @@ from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
 from engine.data.quality import ordinary_counts
-from engine.data.record import Record
 from engine.data.timeline import minutes
+from engine.data.verdicts import Cause, Verdict
 from engine.repair.expected import Expected
 from engine.repair.lows import low_stretches
-from engine.repair.reasons import Cause, Stretches, explain
+from engine.repair.reasons import Stretches, explain
 
 PARTS = ("entries", "exits", "network", "holidays", "incidents")
 """The parts of a dataset that gaps are judged by, beside the count itself."""
-
-
-class Verdict(Record):
-    """The user's word on some hours at a station. It holds for any version of the dataset, whatever is found there."""
-
-    target: Target
-    station: str
-    start: datetime
-    end: datetime
-    cause: Cause
-
-    @property
-    def title(self) -> str:
-        return f"{self.target} {self.start.isoformat()} {self.station}"
 
 
 @dataclass(frozen=True, eq=False)

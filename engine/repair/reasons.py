@@ -1,7 +1,6 @@
 """Why a station's counts stopped, judging by its other gates, the stations around it and the calendar."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +13,7 @@ from engine.data.dataset import RELATED, Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
+from engine.data.verdicts import Cause
 from engine.repair.expected import Expected
 
 DESERTED = 0.08
@@ -34,19 +34,6 @@ AFTERMATH = pd.Timedelta(minutes=30)
 """Trains take this long to reach the far stations again."""
 DAYS_TO_MEND, DAYS_TO_REPORT = 7, 21
 """No working station goes longer with dead gates, or with no rows at all."""
-
-
-class Cause(StrEnum):
-    OUTAGE = "outage"
-    """Riders came and were not counted."""
-    CLOSURE = "closure"
-    """Nobody could come."""
-    DIP = "dip"
-    """Fewer came, and the count is right."""
-
-    @property
-    def in_words(self) -> str:
-        return {"outage": "gate outage", "dip": "real dip"}.get(self, self.value)
 
 
 @dataclass(frozen=True, eq=False)

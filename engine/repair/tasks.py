@@ -13,9 +13,9 @@ from engine.data.manifest import Target
 from engine.data.metrics import Scores, coverage
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.panel import State
+from engine.data.verdicts import Verdict
 from engine.repair.damage import Damage
 from engine.repair.filling import fill
-from engine.repair.gaps import Verdict
 from engine.repair.imputer import Imputer
 from engine.repair.scenarios import Scenario
 

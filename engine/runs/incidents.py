@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 
-from engine.incidents.log import SHELF, Edits, Incident
-from engine.runs.workspace import Workspace
+from engine.data.incidents import Edits, Incident
+from engine.runs.workspace import LOG, Workspace
 
 
 def edits_of(workspace: Workspace, name: str) -> Edits:
-    return workspace.documents(name, SHELF, Edits).all().get(SHELF, Edits())
+    return workspace.log_edits(name)
 
 
 def change_log(workspace: Workspace, name: str, old: Iterable[Incident], new: Iterable[Incident]) -> None:
     """As it is now, which someone else may have edited since it was last read."""
-    with workspace.lock(SHELF):
-        workspace.documents(name, SHELF, Edits).save(SHELF, edits_of(workspace, name).replacing(old, new))
+    with workspace.lock(LOG):
+        workspace.documents(name, LOG, Edits).save(LOG, edits_of(workspace, name).replacing(old, new))

@@ -7,7 +7,7 @@ import pandas as pd
 from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.manifest import Manifest, Target
-from engine.repair.gaps import Verdict
+from engine.data.verdicts import Verdict
 from engine.runs.documents import Documents
 from engine.runs.specs.repair import Repair
 from engine.runs.workspace import Version, Workspace, check_name
@@ -16,7 +16,7 @@ WERE_REPAIRED = " were repaired by "
 
 
 def verdict_book(workspace: Workspace, version: Version) -> Documents[Verdict]:
-    return workspace.documents(version.name, "verdicts", Verdict)
+    return workspace.verdict_book(version.name)
 
 
 def verdicts_on(workspace: Workspace, version: Version, target: Target) -> tuple[Verdict, ...]:

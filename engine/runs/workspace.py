@@ -19,11 +19,13 @@ from engine.data.bundled import bundled
 from engine.data.checksums import seal
 from engine.data.dataset import Dataset
 from engine.data.errors import BadFile, BadRequest, FaregateError
+from engine.data.incidents import Edits
 from engine.data.manifest import FORMAT, SAFE_NAME, Manifest
 from engine.data.record import Record
 from engine.data.scratch import sweep
 from engine.data.short_names import LONGEST, ShortName
 from engine.data.tickets import for_tickets
+from engine.data.verdicts import Verdict
 from engine.od.service import AS_IMPORTED, Service
 from engine.od.traffic import WithSections
 from engine.runs.documents import Documents, R
@@ -33,8 +35,10 @@ DEMO = "demo"
 MAX_NAME_LENGTH = 80
 DATASETS_KEPT_OPEN = 3
 DOCUMENTS = "documents"
+LOG = "incidents"
 SERVICE = "service"
 SHORT_NAMES = "short-names"
+VERDICTS = "verdicts"
 
 
 class Version(Record):
@@ -103,11 +107,19 @@ class Workspace:
         return version
 
     def open(self, version: Version) -> Dataset:
-        """With section loads, under the service as the user has edited it, and with the user's short names."""
+        """With section loads, and with the user's service, short names, edits to the log and verdicts on gaps."""
         counts = _open(self.version_folder(version), () if version.name == DEMO else version.tickets)
         service = self.documents(version.name, SERVICE, Service).all().get(SERVICE, AS_IMPORTED)
         chosen = tuple((station, short.text) for station, short in self._short_names(version.name).all().items())
-        return _with_short_names(_with_sections(counts, service), chosen)
+        verdicts = tuple(self.verdict_book(version.name).all().values())
+        annotated = _annotated(_with_sections(counts, service), self.log_edits(version.name), verdicts)
+        return _with_short_names(annotated, chosen)
+
+    def log_edits(self, name: str) -> Edits:
+        return self.documents(name, LOG, Edits).all().get(LOG, Edits())
+
+    def verdict_book(self, name: str) -> Documents[Verdict]:
+        return self.documents(name, VERDICTS, Verdict)
 
     def save_short_name(self, version: Version, station: str, text: str) -> None:
         """For every version of that dataset. With no text, the station's name is cut automatically again."""
@@ -271,6 +283,7 @@ def _open(folder: Path, tickets: tuple[str, ...]) -> Dataset:
 
 
 _with_sections = lru_cache(maxsize=DATASETS_KEPT_OPEN)(WithSections)
+_annotated = lru_cache(maxsize=DATASETS_KEPT_OPEN)(Dataset.annotated)
 
 
 @lru_cache(maxsize=DATASETS_KEPT_OPEN)

@@ -11,11 +11,11 @@ from engine.data import words
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.data.incidents import Incident
 from engine.data.timeline import minutes
 from engine.disruption.clock import HORIZON, ServiceDay
 from engine.disruption.demand import usable_days
 from engine.forecast.typical import TypicalDays
-from engine.incidents.log import Incident
 from engine.od.traffic import traffic_of
 
 HOURS = HORIZON // 60

@@ -11,12 +11,12 @@ import numpy as np
 from engine.data.arrays import Floats, Ints, Mask
 from engine.data.dataset import Dataset
 from engine.data.errors import FaregateError, NotEnoughData
+from engine.data.incidents import Incident
 from engine.data.model import Progress, Update
 from engine.disruption.demand import Demand
 from engine.disruption.places import sections_of
 from engine.disruption.scenario import CLOSED, Fault, Scenario
 from engine.disruption.simulator import Simulator
-from engine.incidents.log import Incident
 from engine.incidents.replay import fault_of
 from engine.od.traffic import traffic_of
 from engine.transfer.cases import Cases

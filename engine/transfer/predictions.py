@@ -7,10 +7,10 @@ riders `predicted`, and `predicted_usual` with no fault; and to set beside them,
 import pandas as pd
 
 from engine.data.errors import BadRequest
+from engine.data.incidents import Incident
 from engine.disruption.scenario import Scenario
 from engine.disruption.simulator import Simulator
 from engine.disruption.studies import first_fault
-from engine.incidents.log import Incident
 from engine.od.sections import KEY
 from engine.transfer.cases import Cases
 from engine.transfer.clues import Episode

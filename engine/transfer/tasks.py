@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import Dataset
+from engine.data.incidents import Incident
 from engine.data.model import Progress, quiet, share_of
-from engine.incidents.log import Incident
 from engine.transfer import lessons
 from engine.transfer.cases import Cases
 from engine.transfer.clues import CUSHION, SOME_WAIT

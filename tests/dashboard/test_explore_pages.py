@@ -8,8 +8,8 @@ import faregate
 from dashboard.views.explore.calendar import RidershipCalendar, UnusualDays
 from dashboard.views.explore.network_day import NetworkDay
 from dashboard.views.view import Subject
+from engine.data.incidents import Edits, Incident
 from engine.explore.days import Days
-from engine.incidents.log import Edits, Incident
 from tests.dashboard.test_pages import DATASETS, open_page, open_tab, text_of
 from tests.engine.od.networks import stops_of
 from tests.helpers import commuters, read

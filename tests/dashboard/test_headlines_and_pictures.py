@@ -28,11 +28,11 @@ from dashboard.views.forecast.ahead import ForecastMap
 from dashboard.views.forecast.errors import ErrorMap
 from dashboard.views.incidents import IncidentCost, IncidentList
 from dashboard.views.whatif.fault_map import FaultMap
+from engine.data.incidents import Edits
+from engine.data.verdicts import Verdict
 from engine.explore.days import Days
 from engine.forecast.hourly import forecast_days, opening_day
 from engine.incidents.finder import find_incidents
-from engine.incidents.log import Edits
-from engine.repair.gaps import Verdict
 from engine.runs.simulating import opening_scenario
 from engine.runs.specs.forecast import Backtest, Forecast
 from tests.helpers import commuters, read

@@ -11,10 +11,10 @@ from dashboard.views.view import Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
+from engine.data.incidents import Edits
 from engine.data.manifest import Target
 from engine.data.panel import State
 from engine.explore.unusual import MARKED_MISSING, calendar_years, day_by_day, in_year, notable
-from engine.incidents.log import Edits
 
 WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 SHADES = [[0, "#ffffd9"], [0.3, "#c7e9b4"], [0.55, "#7fcdbb"], [0.8, "#41b6c4"], [1, "#3a9bd0"]]

@@ -8,9 +8,9 @@ from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
 from engine.data.manifest import Target
+from engine.data.verdicts import Cause, Verdict
 from engine.repair.coverage import absent_days
-from engine.repair.gaps import Gaps, Verdict
-from engine.repair.reasons import Cause
+from engine.repair.gaps import Gaps
 from engine.runs.specs.repair import Repair
 
 SHOWS = {"missing": "no counts", "zero": "zeros", "low": "low counts"}

@@ -9,7 +9,7 @@ from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from dashboard.views.whatif.common import ScenarioView, about
 from engine.data import words
 from engine.data.dataset import Dataset
-from engine.incidents.log import Incident
+from engine.data.incidents import Incident
 from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.transfer import predictions
 from engine.transfer.study import CHANGED, METHODS, Grouping, Study

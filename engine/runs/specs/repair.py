@@ -6,8 +6,9 @@ import pandas as pd
 
 from engine.data.dataset import Dataset
 from engine.data.model import Progress
+from engine.data.verdicts import Verdict
 from engine.repair import tasks
-from engine.repair.gaps import PARTS, Verdict
+from engine.repair.gaps import PARTS
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario
 from engine.runs.specs.spec import Spec

@@ -6,8 +6,8 @@ from typing import Literal, Self
 import pandas as pd
 
 from engine.data.dataset import Dataset
+from engine.data.incidents import Edits
 from engine.data.model import Progress
-from engine.incidents.log import Edits
 from engine.runs.specs.arrays import as_arrays, as_table
 from engine.runs.specs.spec import Spec
 from engine.transfer import lessons, tasks

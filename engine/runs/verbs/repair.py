@@ -8,9 +8,10 @@ from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
+from engine.data.verdicts import Verdict
 from engine.od.repaired import repaired_loads
 from engine.od.traffic import traffic_of
-from engine.repair.gaps import Gaps, Verdict
+from engine.repair.gaps import Gaps
 from engine.runs.repairing import check_destination, store_repaired, verdicts_on
 from engine.runs.specs.repair import Repair
 from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run, warn

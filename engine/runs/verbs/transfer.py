@@ -3,9 +3,9 @@
 import pandas as pd
 
 from engine.data.errors import BadRequest
+from engine.data.incidents import Edits
 from engine.data.model import Progress, quiet
 from engine.data.output import with_plain_text
-from engine.incidents.log import Edits
 from engine.runs.incidents import edits_of
 from engine.runs.specs.transfer import Transfer, transfer_in
 from engine.runs.verbs.common import Data, Settings, open_dated, run

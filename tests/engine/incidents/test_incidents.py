@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from engine.data.errors import BadRequest
+from engine.data.incidents import Edits, Incident, as_table, from_table
 from engine.demo.happenings import FAULTS
 from engine.incidents.finder import find_incidents, undecided
 from engine.incidents.impact import Impact
-from engine.incidents.log import Edits, Incident, as_table, from_table
 from engine.incidents.replay import exits_beside, scenario_of
 from engine.runs.simulating import simulator_for
 from tests.helpers import commuters, read

@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 
+from engine.data.verdicts import Verdict
 from engine.repair.checks import findings
 from engine.repair.coverage import absent_days, coverage
-from engine.repair.gaps import Verdict
 from tests.helpers import commuters, read
 
 

@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import faregate
+from engine.data.verdicts import Verdict
 from engine.demo.happenings import FAULTS, OUTAGES
 from engine.repair import lows
-from engine.repair.gaps import Gaps, Verdict
+from engine.repair.gaps import Gaps
 from engine.repair.imputer import IMPUTERS
 from engine.repair.scenarios import Scenario
 from engine.repair.tasks import repair, trial

@@ -13,10 +13,10 @@ from pytest import approx
 import faregate
 from dashboard.cli import main
 from engine.data.errors import BadRequest, NotEnoughData
+from engine.data.incidents import Edits, Incident
 from engine.data.model import quiet
 from engine.disruption.demand import Demand
 from engine.disruption.simulator import Simulator
-from engine.incidents.log import Edits, Incident
 from engine.od.traffic import WithSections, traffic_of
 from engine.runs.specs.arrays import as_arrays, as_table
 from engine.transfer import lessons, predictions, tasks

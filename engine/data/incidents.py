@@ -1,19 +1,25 @@
 """The incident log: the rows that were imported, as the user has edited them."""
 
+import re
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Self
+from itertools import pairwise
+from typing import TYPE_CHECKING, Self
 
 import pandas as pd
 from pydantic import ConfigDict, Field, ValidationError, model_validator
 
-from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import explain
 from engine.data.network import Network
 from engine.data.record import Record
 
-SHELF = "incidents"
+if TYPE_CHECKING:
+    from engine.data.dataset import Dataset
+
+ALL_CAPACITY = 9
+SAYS_SHUT = re.compile(r"\b(closed|closure|shut|shutdown|evacuat\w+|suspended|no service)\b", re.IGNORECASE)
+SAYS_PARTLY = re.compile(r"\b(part\w*|gate\w*|entrances?|exits?|lifts?|e(lev|scal)ators?|platforms?)\b", re.IGNORECASE)
 COLUMNS = ["start", "end", "line", "from", "to", "station", "level", "score", "description"]
 
 
@@ -54,6 +60,32 @@ class Incident(Record):
         spans = [(stops, sorted(map(stops.index, named))) for stops in lines if set(named) <= set(stops)]
         return min((stops[ends[0] : ends[-1] + 1] for stops, ends in spans), key=len, default=named)
 
+    @property
+    def stops_all_service(self) -> bool:
+        """By its level; or, with none, by its description."""
+        if self.level is not None:
+            return self.level == ALL_CAPACITY
+        return bool(SAYS_SHUT.search(self.description or "")) and not SAYS_PARTLY.search(self.description or "")
+
+    def stations_shut(self, network: Network | None) -> list[str]:
+        """Those left with no trains. An interchange keeps its other lines, and the end of a stretch its far side."""
+        if not self.stops_all_service:
+            return []
+        stations = self.stations(network)
+        lines = network.lines if network else {}
+        is_stretch = self.from_ and self.to and self.from_ != self.to
+        if not (self.line in lines or is_stretch):
+            return stations
+        served = {
+            stop
+            for line, stops in lines.items()
+            for link in pairwise(stops)
+            if (self.line in lines and line != self.line) or (is_stretch and not set(link) <= set(stations))
+            for stop in link
+        }
+        # With no network, nothing says whether trains still reach the ends of a stretch.
+        return [station for station in stations if station not in served] if lines else []
+
     def overlaps(self, other: "Incident") -> bool:
         return self.start < other.end and other.start < self.end
 
@@ -65,7 +97,7 @@ class Edits(Record):
     removed: tuple[Incident, ...] = ()
     """Imported rows, and findings that the user has dismissed."""
 
-    def log(self, dataset: Dataset) -> list[Incident]:
+    def log(self, dataset: "Dataset") -> list[Incident]:
         """The latest comes first."""
         imported = from_table(dataset.table("incidents")) if dataset.has("incidents") else []
         kept = dict.fromkeys([*(each for each in imported if each not in self.removed), *self.added])
