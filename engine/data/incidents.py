@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 
 ALL_CAPACITY = 9
 SAYS_SHUT = re.compile(r"\b(closed|closure|shut|shutdown|evacuat\w+|suspended|no service)\b", re.IGNORECASE)
-SAYS_PARTLY = re.compile(r"\b(part\w*|gate\w*|entrances?|exits?|lifts?|e(lev|scal)ators?|platforms?)\b", re.IGNORECASE)
+SAYS_PARTLY = re.compile(
+    r"\b(part(ly|ial\w*)?|gate(s|line)?|counters?|readers?|data|entrances?|exits?|lifts?|e(lev|scal)ators?|platforms?)\b",
+    re.IGNORECASE,
+)
 COLUMNS = ["start", "end", "line", "from", "to", "station", "level", "score", "description"]
 
 
@@ -65,7 +68,12 @@ class Incident(Record):
         """By its level; or, with none, by its description."""
         if self.level is not None:
             return self.level == ALL_CAPACITY
-        return bool(SAYS_SHUT.search(self.description or "")) and not SAYS_PARTLY.search(self.description or "")
+        return self.may_stop_service and bool(SAYS_SHUT.search(self.description or ""))
+
+    @property
+    def may_stop_service(self) -> bool:
+        """It has no level, and is not said to concern only the gates or a part of the station."""
+        return self.level is None and not SAYS_PARTLY.search(self.description or "")
 
     def stations_shut(self, network: Network | None) -> list[str]:
         """Those left with no trains. An interchange keeps its other lines, and the end of a stretch its far side."""

@@ -123,6 +123,11 @@ class Panel:
         """(S, D)"""
         return np.nansum(self.values, axis=2)
 
+    @cached_property
+    def recorded_days(self) -> Mask:
+        """(S, D) those with any value, even a zero."""
+        return np.isfinite(self.values).max(axis=2)
+
     def measured(self) -> Floats:
         """(S, D, T) the observed values alone: a repaired value is never truth."""
         return np.where(self.observed, self.values, np.nan)

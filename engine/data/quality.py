@@ -1,9 +1,8 @@
-"""Which recorded counts are not ordinary service: those before a station opened, and suspect zeros."""
+"""The first tests of a count: whether its station had opened, and whether a zero can be believed."""
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, Mask, first_known, median_of_known
-from engine.data.calendar import Calendar
+from engine.data.arrays import Floats, Ints, Mask
 from engine.data.panel import Panel
 
 OPENING_JUMP = 20
@@ -32,26 +31,3 @@ def is_open(panel: Panel) -> Mask:
 
 def is_suspect(counts: Floats, usual: Floats) -> Mask:
     return (counts == 0) & (usual >= SUSPECT_BELOW)
-
-
-def ordinary_counts(panel: Panel) -> Floats:
-    """(S, D, T) observed counts of whole days on which the series was open; NaN elsewhere."""
-    return np.where((is_open(panel) & panel.whole_days)[:, :, None], panel.measured(), np.nan)
-
-
-def usual_counts(panel: Panel, calendar: Calendar) -> Floats:
-    """(S, D, T) the median at that clock time over all days of the same type. Not for forecasts."""
-    counts, types = ordinary_counts(panel), calendar.day_types(panel.timeline.days)
-    on_any_day = median_of_known(counts, axis=1)
-    usual = np.empty_like(counts)
-    for kind in np.unique(types):
-        median = median_of_known(counts[:, types == kind], axis=1)
-        usual[:, types == kind] = first_known(median, on_any_day)[:, None]
-    return usual
-
-
-def suspect_counts(panel: Panel, calendar: Calendar) -> Mask:
-    """(S, D, T) zeros that are more likely a failed gate than an empty station."""
-    if panel.timeline.is_undated:
-        return np.zeros(panel.values.shape, bool)
-    return is_suspect(panel.measured(), usual_counts(panel, calendar)) & is_open(panel)[:, :, None]

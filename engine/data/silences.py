@@ -33,7 +33,7 @@ class DayGroup(NamedTuple):
 
 def silent_days(panel: Panel) -> Mask:
     """(S, D) judged against how busy the other stations were, so that a lockdown silences nobody."""
-    has_count = np.isfinite(panel.values).any(axis=2)
+    has_count = panel.recorded_days
     totals = np.where(has_count, panel.daily_totals, np.nan)
     busy_day = quantiles_of_known(np.where(totals > 0, totals, np.nan), [0.9], axis=1)[0][:, None]
     shares = divide(totals, busy_day)

@@ -36,15 +36,21 @@ class StationCalendar:
     declared: tuple[Closure, ...] = ()
     """By the log and the user's verdicts, past and future."""
     verdicts: tuple[Verdict, ...] = ()
-    """On this count. A gate outage or a real dip means that the station was open, whatever else suggests."""
+    """On this count. A gate outage or a real dip overrules a closure, though not the opening hours."""
     related: Panel | None = None
     """Another count at the same stations. While it goes on, a long silence is a gate outage."""
 
     @cached_property
     def closed(self) -> Mask:
         """(S, D, T) for any reason."""
-        closed = self.out_of_service | self.in_closure
-        return closed & ~self.judged(Cause.OUTAGE) & ~self.judged(Cause.DIP) if self.verdicts else closed
+        if not self.verdicts:
+            return self.out_of_service | self.in_closure
+        return self.out_of_service | (self.in_closure & ~self.judged(Cause.OUTAGE) & ~self.judged(Cause.DIP))
+
+    @property
+    def unrecorded(self) -> Mask:
+        """(S, D, T) missing while the station was open, and not in what the user has called a real dip."""
+        return self.panel.missing & ~self.closed & ~self.judged(Cause.DIP)
 
     @cached_property
     def out_of_service(self) -> Mask:
@@ -62,7 +68,7 @@ class StationCalendar:
     def has_opened(self) -> Mask:
         """(S, D) False before its first riders, strays apart."""
         panel = self.panel
-        is_blank, is_recorded = panel.missing.any(axis=2), np.isfinite(panel.values).any(axis=2)
+        is_blank, is_recorded = panel.missing.max(axis=2), panel.recorded_days
         if panel.timeline.is_undated:
             return is_blank | is_recorded
         has_opened = is_open(panel) & np.logical_or.accumulate(is_recorded, axis=1)
@@ -101,7 +107,7 @@ class StationCalendar:
         last_day = self.panel.whole_days.nonzero()[0][-1:]
         in_inferred = self.inferred_days[:, last_day, None] & self.closed[:, last_day]
         is_explained = self.declared_on(self.panel.timeline, source="log")[:, last_day]
-        return in_inferred.any(axis=(1, 2)) & ~is_explained.any(axis=(1, 2))
+        return np.asarray(in_inferred.any(axis=(1, 2)) & ~is_explained.any(axis=(1, 2)))
 
     def declared_on(self, timeline: Timeline, source: str | None = None) -> Mask:
         """(S, days, slots) of any timeline: the cells within a declared closure, or within one from that source."""
@@ -157,9 +163,9 @@ class StationCalendar:
 
     @cached_property
     def _long_silences(self) -> Mask:
-        is_recorded = np.isfinite(self.panel.values).any(axis=2)
+        is_recorded = self.panel.recorded_days
         # A station with no count at all has nothing to fall silent from.
-        return long_silences(self._silent_days, self._judged_days & is_recorded.any(axis=1)[:, None], is_recorded)
+        return long_silences(self._silent_days, self._judged_days & is_recorded.max(axis=1)[:, None], is_recorded)
 
     @cached_property
     def _related_went_on(self) -> Mask:
@@ -182,7 +188,7 @@ class StationCalendar:
     def _weekly_shut_days(self) -> Mask:
         """(S, D)"""
         groups = list(day_groups(self.panel.timeline.days, self.calendar, whole_days=True))
-        is_judged = self._ordinary_cells.any(axis=2, keepdims=True)
+        is_judged = self._ordinary_cells.max(axis=2, keepdims=True)
         return regular_silences(self._silent_days[:, :, None], is_judged, groups)[:, :, 0]
 
     @cached_property

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from engine.baselines.comparable import comparable_days
 from engine.data import words
 from engine.data.arrays import Floats, Ints, Times
 from engine.data.dataset import HOW_TO_ADD, Dataset
@@ -53,12 +54,13 @@ class Demand:
 
     @classmethod
     def typical(cls, dataset: Dataset, date: dt.date) -> Self:
-        """The mean of the nearest whole days of its kind: workdays, rest days and holidays, or other days off."""
-        days, wanted = usable_days(dataset), np.array([date], "M8[D]")
-        alike = days[dataset.calendar.day_types(days) == dataset.calendar.day_types(wanted)]
+        """The mean of the nearest normal days of its kind: workdays, rest days and holidays, or other days off."""
+        days, stations = usable_days(dataset), dataset.station_calendar("od" if dataset.has("od") else "entries")
+        dates = stations.panel.timeline.days
+        alike = dates[comparable_days(stations).of_its_type(np.datetime64(date), TYPICAL_OF, np.isin(dates, days))]
         if not len(alike):
             raise NotEnoughData(f"There are no trips on a day like {words.day(date, year=True)}. Choose another day.")
-        return cls._mean_of(dataset, date, alike[np.argsort(abs(alike - wanted), kind="stable")[:TYPICAL_OF]])
+        return cls._mean_of(dataset, date, alike)
 
     @classmethod
     def from_table(cls, dataset: Dataset, date: dt.date, table: pd.DataFrame) -> Self:

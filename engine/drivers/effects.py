@@ -28,7 +28,7 @@ class Effects:
     ) -> "Effects":
         """Over the latest `years`, or the whole history."""
         panel = dataset.panel(target)
-        timeline, counts = hourly_counts(panel)
+        timeline, counts = hourly_counts(dataset.station_calendar(target))
         if years:
             recent = timeline.days > timeline.days[-1] - 365 * years
             timeline, counts = replace(timeline, days=timeline.days[recent]), counts[:, recent]

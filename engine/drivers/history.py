@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from engine.baselines.comparable import mean_over, same_weekdays, weekday_means
+from engine.baselines.counts import ordinary_counts
 from engine.data.arrays import Floats, Mask, divide, mean_of_known, median_of_known
 from engine.data.calendar import Calendar
-from engine.data.panel import Panel
-from engine.data.quality import is_suspect, ordinary_counts
-from engine.data.timeline import Timeline, weekdays
+from engine.data.quality import is_suspect
+from engine.data.station_calendar import StationCalendar
+from engine.data.timeline import Timeline
 
 COMPARABLE_WEEKS = 4
 LEVEL_DAYS = 7 * COMPARABLE_WEEKS
@@ -21,13 +23,13 @@ LARGE_OPENING = 0.02
 """Days are not compared across the opening of stations with this share of the riders."""
 
 
-def hourly_counts(panel: Panel) -> tuple[Timeline, Floats]:
+def hourly_counts(stations: StationCalendar) -> tuple[Timeline, Floats]:
     """The ordinary counts by the hour, if they are finer. An hour with a gap in it is unknown."""
-    timeline = panel.timeline
+    timeline, counts = stations.panel.timeline, ordinary_counts(stations)
     if timeline.interval >= 60:
-        return timeline, ordinary_counts(panel)
+        return timeline, counts
     hours, starts = np.unique(timeline.slots // 60, return_index=True)
-    return Timeline(timeline.days, hours * 60, 60), np.add.reduceat(ordinary_counts(panel), starts, axis=2)
+    return Timeline(timeline.days, hours * 60, 60), np.add.reduceat(counts, starts, axis=2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +46,11 @@ class History:
 
     @classmethod
     def of(cls, timeline: Timeline, counts: Floats, calendar: Calendar, at_event: Mask) -> "History":
-        is_holiday, weekday = calendar.is_holiday(timeline.days), weekdays(timeline.days)
+        is_holiday = calendar.is_holiday(timeline.days)
         # A make-up workday has no like among the same weekday of other weeks.
         counts = np.where(calendar.is_make_up_workday(timeline.days)[:, None], np.nan, counts)
         quiet = np.where(at_event, np.nan, counts)
-        by_weekday = [mean_of_known(quiet[:, (weekday == each) & ~is_holiday], axis=1) for each in range(7)]
-        typical = np.stack(by_weekday, axis=1)[:, weekday]
+        typical = weekday_means(quiet, timeline.days, among=~is_holiday)
         both = np.isfinite(quiet + typical)
         level = divide(quiet.sum(axis=2, where=both), typical.sum(axis=2, where=both))
         unfit = _is_disturbed(level, is_holiday)[:, :, None] | is_suspect(counts, typical)
@@ -61,16 +62,9 @@ class History:
 
     def on_comparable_days(self, values: Floats) -> Floats:
         """(..., D, T) the mean of what is known at the same time and weekday in the weeks on either side."""
-        # The padding is what `find_days` points at for a date that the data lacks.
-        padded = np.concatenate([values, np.full_like(values[..., :1, :], np.nan)], axis=-2)
-        filled, known = np.nan_to_num(padded), np.isfinite(padded)
-        total, count = np.zeros(values.shape), np.zeros(values.shape, np.uint8)
-        for weeks in (*range(-COMPARABLE_WEEKS, 0), *range(1, COMPARABLE_WEEKS + 1)):
-            days = self.timeline.find_days(self.timeline.days + 7 * weeks)
-            days[np.abs(self.opened[days] - self.opened) > LARGE_OPENING] = -1
-            total += filled.take(days, axis=-2)
-            count += known.take(days, axis=-2)
-        return divide(total, count)
+        days = same_weekdays(self.timeline, COMPARABLE_WEEKS)
+        days[np.abs(self.opened[days] - self.opened[:, None]) > LARGE_OPENING] = -1
+        return mean_over(values, days)
 
 
 def _is_disturbed(level: Floats, is_holiday: Mask) -> Mask:

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from engine.baselines.counts import ordinary_counts
 from engine.data import words
 from engine.data.arrays import Floats, Mask, divide, mean_of_known
 from engine.data.errors import NotEnoughData
-from engine.data.panel import Panel
-from engine.data.quality import ordinary_counts
+from engine.data.station_calendar import StationCalendar
 from engine.drivers.estimate import Estimate
 
 SIZE_FROM = 50
@@ -22,9 +22,10 @@ CLEARLY_BETTER = 4
 """A fall in the corrected Akaike criterion."""
 
 
-def riders_per_day(panel: Panel, days: Mask, slots: Mask) -> pd.Series:
+def riders_per_day(stations: StationCalendar, days: Mask, slots: Mask) -> pd.Series:
     """By station, in (T,) `slots` of (D,) `days`."""
-    return pd.Series(np.nansum(mean_of_known(ordinary_counts(panel)[:, days][:, :, slots], 1), 1), panel.names)
+    counts = ordinary_counts(stations)[:, days][:, :, slots]
+    return pd.Series(np.nansum(mean_of_known(counts, 1), 1), stations.panel.names)
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,16 +6,18 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
+from engine.baselines.comparable import comparable_days, sums_of_shared
+from engine.baselines.counts import ordinary_counts
 from engine.data import words
 from engine.data.arrays import Floats, Ints, Mask, Times, divide, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
-from engine.data.quality import is_open, ordinary_counts
+from engine.data.quality import is_open
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import Timeline, weekdays
 from engine.explore.days import PARTS, DayPart, Days
-from engine.explore.normal import normal_of, sums_of_shared
 from engine.explore.peaks import peak_hours, peak_minutes
 
 STRAY_SHARE = 0.002
@@ -30,14 +32,14 @@ def clock_hours(timeline: Timeline) -> list[int]:
 def ordinary_dates(dataset: Dataset, target: Target, days: Days) -> Times:
     """Those of the days on which some station has an ordinary count."""
     panel = dataset.panel(target)
-    is_counted = np.isfinite(ordinary_counts(panel)).any(axis=(0, 2))
+    is_counted = np.isfinite(ordinary_counts(dataset.station_calendar(target))).any(axis=(0, 2))
     return panel.timeline.days[days.among(panel.timeline.days, dataset.calendar) & is_counted]
 
 
 def by_typical_day(dataset: Dataset, target: Target) -> pd.DataFrame:
     """Stations in line order by stand-in dates, in the calendar's order: riders on that average day."""
     panel = dataset.panel(target)
-    table = Ridership(dataset, panel, panel.whole_days).by_day()
+    table = Ridership(dataset, dataset.station_calendar(target), panel.whole_days).by_day()
     return table.rename(columns=lambda day: day.date())[list(dataset.calendar.typical_among(panel.timeline.days))]
 
 
@@ -54,7 +56,7 @@ def _hour_of_slot(timeline: Timeline) -> Ints:
 @dataclass(frozen=True, eq=False)
 class Ridership:
     dataset: Dataset
-    panel: Panel
+    stations: StationCalendar
     chosen: Mask
     """(D,)"""
 
@@ -69,7 +71,11 @@ class Ridership:
         if not chosen.any():
             kind = days.kind if days.kind in ("workdays", "days off") else "days"
             raise NotEnoughData(f"There are no {kind} with {words.riders(target)} in this period. Choose other days.")
-        return cls(dataset, panel, chosen)
+        return cls(dataset, dataset.station_calendar(target), chosen)
+
+    @property
+    def panel(self) -> Panel:
+        return self.stations.panel
 
     @cached_property
     def counts(self) -> Floats:
@@ -83,18 +89,18 @@ class Ridership:
     @property
     def trusted(self) -> Floats:
         """`counts`, less those that a comparison leaves out."""
-        return normal_of(self.panel, self.dataset.calendar).counts[:, self.chosen]
+        return comparable_days(self.stations).counts[:, self.chosen]
 
     @cached_property
     def comparable(self) -> Ints:
         """(chosen days, 4) each one's comparable days outside the period; then -1."""
-        normal = normal_of(self.panel, self.dataset.calendar)
+        normal = comparable_days(self.stations)
         return normal.comparable(np.flatnonzero(self.chosen), apart_from=self.chosen)
 
     @cached_property
     def usual(self) -> Floats:
         """(S, chosen days, T) the mean of each day's comparable days; NaN where it has none."""
-        return normal_of(self.panel, self.dataset.calendar).mean_of(self.comparable)
+        return comparable_days(self.stations).mean_of(self.comparable)
 
     @cached_property
     def average_day(self) -> pd.DataFrame:

@@ -7,13 +7,14 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from engine.baselines.comparable import comparable_days, distance, stands_out
 from engine.data import words
 from engine.data.arrays import divide, or_all
 from engine.data.context import event_edges, rain_by_day
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
-from engine.data.quality import is_open
-from engine.explore.normal import distance, normal_of, stands_out
+from engine.data.station_calendar import StationCalendar
+from engine.data.timeline import minutes
 
 MOST_MISSING = 0.5
 """A day that lacks more of its counts than this is not judged."""
@@ -31,18 +32,18 @@ def day_by_day(
     """For the network or a station, a row for each whole day, by date.
 
     Columns: `riders` as counted; `change`, a share of the normal; the share of counts `missing`, with suspect
-    zeros; `is_unusual`; `is_holiday`; and the `occasion`, which names holidays, events, incidents and heavy rain.
+    zeros; `is_unusual`; `is_holiday`; and the `occasion`, which names holidays, closures, events, incidents and rain.
     """
-    panel = dataset.panel(target)
-    normal, dates = normal_of(panel, dataset.calendar), panel.timeline.days
-    rows = slice(None) if station is None else [panel.names.get_loc(station)]
-    was_open, is_counted = is_open(panel)[rows], np.isfinite(panel.values[rows])
-    in_service = ((is_counted | panel.missing[rows]).sum(axis=2) * was_open).sum(axis=0)
+    stations = dataset.station_calendar(target)
+    panel, normal = stations.panel, comparable_days(stations)
+    dates, rows = panel.timeline.days, slice(None) if station is None else [panel.names.get_loc(station)]
+    is_counted = np.isfinite(panel.values[rows])
+    in_service = ((is_counted | panel.missing[rows]) & ~stations.closed[rows]).sum(axis=(0, 2))
     missing = 1 - divide(np.isfinite(normal.counts[rows]).sum(axis=(0, 2)), in_service, 1)
-    is_shown = or_all(panel.whole_days) & was_open.any(axis=0)
+    is_shown = or_all(panel.whole_days) & stations.has_opened[rows].any(axis=0)
     ratios = divide(*(sums[rows].sum(axis=0) for sums in normal.each_day))
     ratios[~is_shown | (missing > MOST_MISSING)] = np.nan
-    occasions = _occasions(dataset, target, station, incidents)
+    occasions = _occasions(dataset, target, station, [*_closures(stations, station), *incidents])
     table = {
         "riders": np.where(is_counted.any(axis=(0, 2)), panel.daily_totals[rows].sum(axis=0), np.nan),
         "change": ratios - 1,
@@ -83,12 +84,27 @@ def _occasions(
     names = defaultdict(list, {day: [name] for day, name in dataset.calendar.special_days.items()})
     for name, start, end in (*_events(dataset, station), *incidents):
         first, last = timeline.service_days(np.array([start, max(start, end - pd.Timedelta(minutes=1))], "M8[m]"))
+        # What starts in the night, after one day's last interval, belongs to the next day.
+        first += first < last and np.datetime64(start) >= first + minutes(int(timeline.slots[-1]) + timeline.interval)
         for day in np.arange(first, last + 1):
             names[day].append(name)
     for day, millimetres in rain_by_day(dataset).items():
         if millimetres >= WET_DAY_MM:
             names[np.datetime64(day, "D")].append(f"{millimetres:.0f} mm of rain")
     return names
+
+
+def _closures(stations: StationCalendar, station: str | None) -> Iterator[Happening]:
+    """Those that are not in the log, which has names of its own for them."""
+    for closure in (*stations.inferred, *stations.declared):
+        is_logged = any(
+            (other.source, other.station) == ("log", closure.station)
+            and other.start < closure.end
+            and closure.start < other.end
+            for other in stations.declared
+        )
+        if not is_logged and station in (None, closure.station):
+            yield f"{closure.station} closed", closure.start, closure.end
 
 
 def _events(dataset: Dataset, station: str | None) -> Iterator[Happening]:

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from engine.baselines.counts import suspect_counts
 from engine.data import words
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
@@ -14,7 +15,7 @@ from engine.data.manifest import Target
 from engine.data.metrics import Scores
 from engine.data.model import Progress, Update
 from engine.data.panel import Panel, State
-from engine.data.quality import suspect_counts
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import Timeline
 from engine.drivers.history import hourly_counts
 from engine.forecast import surroundings
@@ -46,7 +47,7 @@ def experiment(
     """
     check(dataset.timeline(target))
     truth = _by_the_hour(dataset.panel(target))
-    counts = np.where(suspect_counts(truth, dataset.calendar), np.nan, truth.values)
+    counts = np.where(suspect_counts(StationCalendar(truth, dataset.calendar)), np.nan, truth.values)
     first_cell, series, cells = _test_cells(counts, seed)
     actual = counts.reshape(len(counts), -1)[series, cells]
     # A gate that loses one count loses the others too, so they must not stand in for it.

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Floats, Ints, Mask, divide, first_known
-from engine.data.calendar import Calendar
+from engine.baselines.median import MedianBaseline
+from engine.data.arrays import Floats, Ints, Mask, divide
 from engine.data.panel import Panel, State
-from engine.data.quality import usual_counts
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import Timeline, minutes
 from engine.od.paths import Paths
 
@@ -42,8 +42,9 @@ class Gravity:
     """(D * T, N)"""
 
     @classmethod
-    def fit(cls, entries: Panel, exits: Panel, paths: Paths, calendar: Calendar) -> "Gravity":
-        """Between `paths.stations`. A missing count is taken to be the usual one."""
+    def fit(cls, entered: StationCalendar, left: StationCalendar, paths: Paths) -> "Gravity":
+        """Between `paths.stations`. A missing count is taken to be the usual one, if the station was open."""
+        entries, exits = entered.panel, left.panel
         stations, timeline = paths.stations, entries.timeline
         ride = paths.mean(paths.minutes)
         ease = np.exp(-ride / DECAY_MINUTES) * PER_CHANGE ** paths.mean(paths.changes)
@@ -51,7 +52,7 @@ class Gravity:
         is_off = ~stations.isin(list(paths.sections.network.first_line))
         ease[np.isnan(ease) & (is_off | is_off[:, None])] = np.nanmedian(ease)
         ease[np.isnan(ease) | (ride == 0)] = TRACE
-        leaving, arrived = (_filled(panel, stations, calendar) for panel in (entries, exits))
+        leaving, arrived = (_filled(calendar, stations) for calendar in (entered, left))
 
         sends, draws = _balanced(ease, leaving.sum(axis=0)[None], arrived.sum(axis=0)[None])
         overall = sends.T * ease * draws
@@ -81,11 +82,11 @@ class Gravity:
         return Panel(series, self.timeline, np.where(self.covered, trips, np.nan), state)
 
 
-def _filled(panel: Panel, stations: pd.Index, calendar: Calendar) -> Floats:
+def _filled(calendar: StationCalendar, stations: pd.Index) -> Floats:
     """(D * T, N)"""
-    values = panel.values
+    panel, values = calendar.panel, calendar.panel.values
     if panel.missing.any():
-        values = first_known(values, np.where(panel.missing, usual_counts(panel, calendar), 0))
+        values = np.where(calendar.unrecorded, MedianBaseline.of(calendar).usual, values)
     counts = pd.DataFrame(np.nan_to_num(values).reshape(len(values), -1).T, columns=panel.names)
     return counts.reindex(columns=stations, fill_value=0.0).to_numpy()
 

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from engine.data.dataset import HOW_TO_ADD, Dataset
 from engine.data.errors import MissingPart, TooLarge
+from engine.data.incidents import Edits
 from engine.data.manifest import Stamp, Target, digest
 from engine.data.network import Network
 from engine.data.od import OD
 from engine.data.panel import Panel
+from engine.data.verdicts import Verdict
 from engine.od.gravity import Gravity
 from engine.od.learned import with_learned
 from engine.od.loads import Demand, Loads
@@ -44,7 +47,7 @@ class Traffic:
         dataset = self._dataset
         if self.is_modelled:
             _check_same_days(dataset)
-            return Gravity.fit(dataset.panel("entries"), dataset.panel("exits"), self.paths, dataset.calendar)
+            return Gravity.fit(dataset.station_calendar("entries"), dataset.station_calendar("exits"), self.paths)
         if not dataset.has("od"):
             raise MissingPart(
                 f"This dataset has no OD. To add that, import {HOW_TO_ADD['od']}. "
@@ -99,6 +102,12 @@ class WithSections(Dataset):
     @cached_property
     def od(self) -> OD:
         return self._counts.od
+
+    def annotated(self, edits: Edits, verdicts: Iterable[Verdict]) -> Self:
+        annotated = super().annotated(edits, verdicts)
+        if annotated is not self and self.traffic.is_modelled:  # No trips are modelled from a station that was shut.
+            annotated.traffic = Traffic(self._counts.annotated(edits, annotated.verdicts), self.traffic.service)
+        return annotated
 
     def only(self, parts: Iterable[str]) -> Dataset:
         counts = self._counts.annotated(self.edits, self.verdicts)

@@ -23,7 +23,7 @@ MOST_FOLDS, ENOUGH_CASES, LEAST_CASES = 6, 120_000, 500
 class Auto(Imputer):
     """Learns how stations, days and times go together, and corrects itself on counts hidden like the real gaps."""
 
-    version = 2
+    version = 3
 
     def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
         @cache

@@ -11,7 +11,7 @@ from engine.data.arrays import stretches
 from engine.data.dataset import Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel
-from engine.data.quality import is_open, usual_counts
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import minutes
 from engine.data.verdicts import Cause, Verdict
 from engine.repair.coverage import absent_days
@@ -39,10 +39,10 @@ def findings(dataset: Dataset, verdicts: Sequence[Verdict] = ()) -> list[Finding
     if dataset.is_undated:  # The other checks go by what is usual on other dates.
         return sorted(found, key=lambda finding: -finding.riders)
     for target in dataset.station_targets:
-        panel = dataset.panel(target)
-        found += [*_gaps(Gaps.of(dataset, target, verdicts), target), *_stuck(panel, target), *_spikes(dataset, target)]
-    first = dataset.panel(dataset.station_targets[0])
-    return sorted([*found, *_openings(first), *_absences(first)], key=lambda finding: -finding.riders)
+        gaps = Gaps.of(dataset, target, verdicts)
+        found += [*_gaps(gaps, target), *_stuck(gaps.panel, target), *_spikes(gaps, target)]
+    first = dataset.station_calendar(dataset.station_targets[0])
+    return sorted([*found, *_openings(first), *_absences(first.panel)], key=lambda finding: -finding.riders)
 
 
 def _when(panel: Panel, start: int, end: int) -> str:
@@ -73,9 +73,9 @@ def _stuck(panel: Panel, target: Target) -> Iterator[Finding]:
             yield Finding("stuck value", name, text, value * (end - start + 1))
 
 
-def _spikes(dataset: Dataset, target: Target) -> Iterator[Finding]:
-    panel = dataset.panel(target)
-    both = panel.measured(), usual_counts(panel, dataset.calendar)
+def _spikes(gaps: Gaps, target: Target) -> Iterator[Finding]:
+    panel = gaps.panel
+    both = panel.measured() * gaps.stations.has_opened[:, :, None], gaps.expected
     counts, usual = (np.nan_to_num(array).reshape(len(array), -1) for array in both)
     for row, start, end in zip(*stretches(counts > SPIKE_FACTOR * usual + SPIKE_RIDERS), strict=True):
         name, seen, expected = panel.names[row], counts[row, start:end].sum(), usual[row, start:end].sum()
@@ -86,16 +86,13 @@ def _spikes(dataset: Dataset, target: Target) -> Iterator[Finding]:
         yield Finding("spike", name, text, seen - expected)
 
 
-def _openings(panel: Panel) -> Iterator[Finding]:
-    in_service = is_open(panel) & (panel.observed | panel.missing).any(axis=2)
-    first = in_service.argmax(axis=1)
-    for day in map(int, np.unique(first[first > panel.whole_days.argmax()])):
-        names = panel.names[first == day]
-        text = (
-            f"{words.listing(names, 3)} opened on {words.day(panel.timeline.days[day], year=True)}; earlier days "
-            "count as closed."
-        )
-        yield Finding("opening", ", ".join(names), text, panel.daily_totals[first == day, day].sum())
+def _openings(stations: StationCalendar) -> Iterator[Finding]:
+    panel = stations.panel
+    for day in sorted(set(stations.openings.values())):
+        names = [name for name, opened in stations.openings.items() if opened == day]
+        text = f"{words.listing(names, 3)} opened on {words.day(day, year=True)}; earlier days count as closed."
+        riders = panel.daily_totals[panel.names.isin(names), panel.timeline.days == day].sum()
+        yield Finding("opening", ", ".join(names), text, riders)
 
 
 def _absences(panel: Panel) -> Iterator[Finding]:

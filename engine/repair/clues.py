@@ -10,7 +10,7 @@ from engine.data.arrays import Floats, divide, median_of_known
 from engine.repair.covariance import Covariance
 from engine.repair.evidence import Evidence
 from engine.repair.lowrank import complete
-from engine.repair.profile import scaled_typical_days, typical_days
+from engine.repair.profile import scaled_typical_days
 from engine.repair.sketch import Sketch, to_roots
 
 CUSHION = 3
@@ -67,8 +67,8 @@ def _related_clues(evidence: Evidence, guess: Floats) -> Iterator[Floats]:
     if evidence.related is None:
         return
     counted = np.nan_to_num(evidence.related)
-    usual = typical_days(evidence.related, evidence) * np.isfinite(evidence.related)
-    own = typical_days(evidence.counts, evidence)
+    usual = evidence.baseline(evidence.related) * np.isfinite(evidence.related)
+    own = evidence.baseline(evidence.counts)
     for total in (
         lambda values: values,
         lambda values: _around(values, 3),

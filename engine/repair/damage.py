@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from engine.data.alignment import on_grid_of
 from engine.data.arrays import Mask
+from engine.data.closures import cells_within
 from engine.data.dataset import RELATED, Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel
-from engine.data.quality import is_open
 from engine.data.verdicts import Cause, Verdict
 from engine.repair.evidence import Evidence
 from engine.repair.gaps import Gaps
@@ -31,32 +32,42 @@ class Damage:
     confirmed: Mask
     """Of those, the ones that the user has called an outage."""
     closed: Mask
+    """In a closure, before the station opened, or outside its opening hours."""
+    unrecorded: Mask
+    """Missing, though riders came."""
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> "Damage":
         panel, gaps = dataset.panel(target), Gaps.of(dataset, target, verdicts)
-        end = "destination" if target == "od" and dataset.manifest.od_stamp == "exit" else panel.series.columns[0]
-        rows = gaps.panel.names.get_indexer(panel.series[end])
+        ends = list(panel.series.columns[:: -1 if dataset.manifest.od_stamp == "exit" else 1])
+        rows = gaps.panel.names.get_indexer(panel.series[ends[0]])
         suspect = (gaps.cells[Cause.OUTAGE] & gaps.panel.observed)[rows]
-        return cls(
-            dataset,
-            target,
-            panel,
-            suspect,
-            suspect & gaps.confirmed[Cause.OUTAGE][rows],
-            gaps.cells[Cause.CLOSURE][rows],
-        )
+        closed = (gaps.cells[Cause.CLOSURE] | gaps.stations.out_of_service)[rows]
+        nobody_came = gaps.nobody_came[rows]
+        if target == "od" and dataset.declared_closures:  # A trip needs both of its ends.
+            is_far_end_shut = cells_within(dataset.declared_closures, pd.Index(panel.series[ends[1]]), panel.timeline)
+            closed, nobody_came = closed | is_far_end_shut, nobody_came | is_far_end_shut
+        confirmed = suspect & gaps.confirmed[Cause.OUTAGE][rows]
+        return cls(dataset, target, panel, suspect & ~closed, confirmed, closed, panel.missing & ~nobody_came)
 
     @cached_property
     def sound(self) -> Panel:
         """With only the counts that can be learned from, or scored against."""
-        was_open = True if self.target == "od" else is_open(self.panel)[:, :, None]
-        return self.panel.hide(self.panel.observed & (self.suspect | self.closed | ~np.array(was_open)))
+        return self.panel.hide(self.panel.observed & (self.suspect | self.closed))
 
     @property
     def uncounted(self) -> Mask:
         """Riders came, and the gates did not count them all."""
-        return (self.panel.missing | self.suspect) & ~self.closed
+        return self.unrecorded | self.suspect
+
+    @property
+    def lost_zeros(self) -> Mask:
+        """Missing outside the hours of a station that writes zeros then, on a day that it opened."""
+        is_idle = self.closed & ~self.closed.all(axis=2, keepdims=True)
+        if self.target == "od" or not is_idle.any():
+            return np.zeros_like(is_idle)
+        is_idle &= self.dataset.station_calendar(self.target).out_of_service
+        return is_idle & self.panel.missing & (is_idle & self.panel.observed).any(axis=1, keepdims=True)
 
     def hidden_by(self, scenario: Scenario) -> Mask:
         return scenario.mask(self.sound, self.uncounted)

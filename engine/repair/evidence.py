@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
+from engine.baselines.weighted import weighted_baseline
 from engine.data.arrays import Floats, Ints, Mask
 from engine.data.calendar import Calendar
 from engine.data.timeline import Timeline
@@ -28,6 +29,10 @@ class Evidence:
     """(S,) each series' row in `related`."""
     adjacency: sparse.csr_array | None = None
     """(S, S) one for stations next to each other."""
+
+    def baseline(self, counts: Floats) -> Floats:
+        """Of any (series, D, T) counts on its timeline."""
+        return weighted_baseline(counts, self.timeline.days, self.calendar)
 
     def hide(self, cells: Mask) -> "Evidence":
         """With those counts taken away, and wanted in place of the gaps."""

@@ -8,25 +8,25 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Floats, Mask, paint, stretches
-from engine.data.dataset import Dataset
+from engine.baselines.median import MedianBaseline
+from engine.data.arrays import Floats, Ints, Mask, paint
+from engine.data.dataset import CALENDAR_PARTS, Dataset
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
-from engine.data.quality import ordinary_counts
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import minutes
 from engine.data.verdicts import Cause, Verdict
-from engine.repair.expected import Expected
 from engine.repair.lows import low_stretches
 from engine.repair.reasons import Stretches, explain
 
-PARTS = ("entries", "exits", "network", "holidays", "incidents")
+PARTS = ("entries", "exits", *CALENDAR_PARTS)
 """The parts of a dataset that gaps are judged by, beside the count itself."""
 
 
 @dataclass(frozen=True, eq=False)
 class Gaps:
-    panel: Panel
-    """Of stations: for OD, its trips summed by the end that gives them their time."""
+    stations: StationCalendar
+    """Without the user's verdicts, so that the gaps found stay the same while they are being judged."""
     expected: Floats
     """(S, D, T)"""
     found: pd.DataFrame
@@ -35,10 +35,18 @@ class Gaps:
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, verdicts: Sequence[Verdict] = ()) -> "Gaps":
-        read = dataset.only([target, *PARTS])
-        search = _Search(read.fingerprint, target, read)
-        verdicts = tuple(verdict for verdict in verdicts if verdict.target == target)
-        return replace(_find(search), verdicts=verdicts) if verdicts else _find(search)
+        """`verdicts` are beside the dataset's own, and replace those on the same hours."""
+        read = dataset.only([target, *PARTS]).annotated(dataset.edits, ())
+        found = _find(_Search(read.fingerprint, target, read))
+        given = [verdict for verdict in (*dataset.verdicts, *verdicts) if verdict.concerns(target)]
+        given.sort(key=lambda verdict: verdict.target == target)
+        latest = {(verdict.station, verdict.start, verdict.end): verdict for verdict in given}
+        return replace(found, verdicts=tuple(latest.values())) if given else found
+
+    @property
+    def panel(self) -> Panel:
+        """Of stations: for OD, its trips summed by the end that gives them their time."""
+        return self.stations.panel
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -71,14 +79,25 @@ class Gaps:
     @cached_property
     def confirmed(self) -> dict[Cause, Mask]:
         """(S, D, T) the cells to which the user has given each cause."""
-        return {cause: self._paint(self._decided[self._decided["cause"] == cause]) for cause in Cause}
+        cells = {cause: self._paint(self._decided[self._decided["cause"] == cause]) for cause in Cause}
+        return cells | {Cause.CLOSURE: cells[Cause.CLOSURE] & ~cells[Cause.OUTAGE] & ~cells[Cause.DIP]}
 
     @cached_property
     def cells(self) -> dict[Cause, Mask]:
         """(S, D, T) those of each cause, whether confirmed or not."""
         is_undecided = ~self._paint(self._decided)
         found = {cause: self._paint(self.found[self.found["cause"] == cause]) for cause in Cause}
-        return {cause: (found[cause] & is_undecided) | self.confirmed[cause] for cause in Cause}
+        found[Cause.OUTAGE] &= ~self.stations.in_closure
+        found[Cause.CLOSURE] |= self.stations.in_closure & ~found[Cause.DIP]
+        in_service = ~self.stations.out_of_service
+        return {cause: ((found[cause] & is_undecided) | self.confirmed[cause]) & in_service for cause in Cause}
+
+    @cached_property
+    def nobody_came(self) -> Mask:
+        """(S, D, T) where a missing count hides no riders: the station was shut, or the user calls it a real dip."""
+        is_undecided = ~self.confirmed[Cause.OUTAGE]
+        is_shut = self.stations.out_of_service | self.cells[Cause.CLOSURE] | (self.stations.in_closure & is_undecided)
+        return is_shut | self.confirmed[Cause.DIP]
 
     @cached_property
     def _decided(self) -> pd.DataFrame:
@@ -101,14 +120,13 @@ class _Search:
 @lru_cache(maxsize=4)
 def _find(search: _Search) -> Gaps:
     dataset, target = search.dataset, search.target
-    by_origin = dataset.manifest.od_stamp == "entry"
-    panel = dataset.od.station_sums(by_origin=by_origin) if target == "od" else dataset.panel(target)
+    stations = dataset.station_calendar(target)
+    panel, expected = stations.panel, MedianBaseline.of(stations)
     timeline, flat = panel.timeline, (len(panel.names), -1)
-    expected = Expected.of(panel, dataset.calendar)
-    # A fragment's last interval may be cut short, and stray riders before an opening are no yardstick.
-    counts = ordinary_counts(panel)
+    # A fragment's last interval may be cut short, and stray riders at a station out of service are no yardstick.
+    counts = np.where(panel.whole_days[:, None] & ~stations.out_of_service, panel.measured(), np.nan)
     is_low = low_stretches(counts.reshape(flat), expected.modest.reshape(flat))
-    spans = Stretches(panel, expected.usual, *stretches(is_low | panel.missing.reshape(flat)))
+    spans = Stretches(panel, expected.usual, *_spans(is_low | panel.missing.reshape(flat), stations))
     table = pd.DataFrame(
         {
             "station": panel.names[spans.rows],
@@ -120,4 +138,21 @@ def _find(search: _Search) -> Gaps:
         }
     ).join(explain(spans, dataset, target))
     order = np.argsort(table["recorded"] - table["expected"], kind="stable")
-    return Gaps(panel, expected.usual, table.take(order).reset_index(drop=True))
+    return Gaps(stations, expected.usual, table.take(order).reset_index(drop=True))
+
+
+def _spans(is_gap: Mask, stations: StationCalendar) -> tuple[Ints, Ints, Ints]:
+    """Like `stretches`, but one runs on while its station is out of service.
+
+    Counts that go on missing after a declared closure, or went missing before it, are a gap of their own.
+    """
+    panel, flat = stations.panel, is_gap.shape
+    in_service = ~stations.out_of_service.reshape(flat)
+    row, cell = np.nonzero(is_gap & in_service)
+    sound_so_far = (in_service & ~is_gap).cumsum(axis=1, dtype=np.int32)[row, cell]
+    is_declared = stations.declared_on(panel.timeline).reshape(flat)[row, cell]
+    is_unexplained = panel.missing.reshape(flat)[row, cell] & ~is_declared
+    at_closure = (is_declared[:-1] & is_unexplained[1:]) | (is_unexplained[:-1] & is_declared[1:])
+    is_first = np.ones(len(row), bool)
+    is_first[1:] = (np.diff(row) != 0) | (np.diff(sound_so_far) != 0) | at_closure
+    return row[is_first], cell[is_first], cell[np.roll(is_first, -1)] + 1

@@ -12,6 +12,8 @@ Estimator = Callable[[Evidence, Progress], Floats]
 
 
 class Imputer(Model):
+    version = 2
+
     @abstractmethod
     def estimator(self, evidence: Evidence, *, seed: int, progress: Progress) -> Estimator:
         """It may learn from `evidence`, which lacks some counts that the estimator will then be tested on."""

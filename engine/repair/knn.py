@@ -4,11 +4,11 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from engine.baselines.weighted import like_the_network
 from engine.data.arrays import Floats, divide, first_known
 from engine.data.model import Progress
 from engine.repair.evidence import Evidence
 from engine.repair.imputer import Estimator, Imputer
-from engine.repair.profile import like_the_network
 from engine.repair.windows import by_window
 
 ROWS_AT_ONCE = 512

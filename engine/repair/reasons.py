@@ -1,20 +1,23 @@
 """Why a station's counts stopped, judging by its other gates, the stations around it and the calendar."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from engine.baselines.median import MedianBaseline
 from engine.data import words
 from engine.data.alignment import on_grid_of
 from engine.data.arrays import Floats, Ints, Mask, divide, quantiles_of_known
-from engine.data.dataset import RELATED, Dataset
+from engine.data.context import cells_during
+from engine.data.dataset import Dataset
+from engine.data.incidents import Incident
 from engine.data.manifest import Target
 from engine.data.panel import Panel
-from engine.data.timeline import minutes
+from engine.data.silences import DAYS_TO_MEND
 from engine.data.verdicts import Cause
-from engine.repair.expected import Expected
 
 DESERTED = 0.08
 """Staff and strays at a closed station stay under this share of its riders."""
@@ -32,8 +35,6 @@ DIVERTED = 0.3
 """Neighbours that gain this share of the lost riders have taken them in."""
 AFTERMATH = pd.Timedelta(minutes=30)
 """Trains take this long to reach the far stations again."""
-DAYS_TO_MEND, DAYS_TO_REPORT = 7, 21
-"""No working station goes longer with dead gates, or with no rows at all."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ class Stretches:
 def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     """Columns `cause` and `reason`, by the first rule that applies to each gap."""
     panel, share, related = gaps.panel, gaps.share_recorded, _related_share(gaps, dataset, target)
-    other, days = words.riders(_related(dataset, target)).capitalize(), gaps.days(panel.observed | panel.missing)
+    other, days = words.riders(dataset.other_gates(target)).capitalize(), gaps.days(panel.observed | panel.missing)
     is_recorded, is_low, is_deserted = ~np.isnan(share), share > 0, share < DESERTED
     days_recorded = gaps.days(panel.observed)
     is_dark_all_day = is_deserted & (days_recorded > 0.9)
@@ -99,16 +100,28 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     is_holiday = dataset.calendar.is_holiday(panel.timeline.days)[day]
     # A sum of pairs is missing as soon as one pair is, which says nothing about the station.
     is_absent = ~is_recorded & (target != "od")
-    is_missing_rare = panel.missing.sum() < PATCHY * panel.observed.sum()
+    stations = dataset.station_calendar(target)
+    is_gap = (panel.observed | panel.missing) & ~stations.out_of_service
+    is_declared, is_inferred = (
+        2 * gaps.sums(is_gap & cells) > gaps.sums(is_gap)
+        for cells in (stations.declared_on(panel.timeline), stations.inferred_days[:, :, None])
+    )
+    is_missing_rare = stations.unrecorded.sum() < PATCHY * panel.observed.sum()
     is_rarely_absent = is_absent & is_missing_rare
     # Many systems write no row where nobody tapped, so absent counts amid a real fall mean a closure.
-    was_shut = is_deserted | (is_missing_rare & (gaps.sums(panel.missing) > 0))
+    was_shut = is_deserted | (is_missing_rare & (gaps.sums(panel.missing & is_gap) > 0))
     closure, fewer_came = Cause.CLOSURE, np.where(was_shut, Cause.CLOSURE, Cause.DIP)
     # A lone total has no other series to vouch for it. Only hours with next to nobody look like a lost feed.
     is_broad_fall = dataset.is_one_total & (~is_deserted | panel.timeline.is_daily)
     noun = dataset.manifest.counted_by
     with_others = f"Other {noun}s were deserted on the same days."
     rules: list[tuple[Mask, str | np.ndarray, str]] = [
+        (is_declared, np.where(is_deserted | ~is_recorded, closure, fewer_came), f"The log says the {noun} was shut."),
+        (
+            is_absent & ~(related >= ORDINARY) & _may_have_been_shut(gaps, dataset),
+            closure,
+            "An incident is in the log.",
+        ),
         (is_recorded & ~(related >= UNTOUCHED) & _in_the_log(gaps, dataset), fewer_came, "An incident is in the log."),
         (is_low & (gaps.in_step_with(is_low) >= 3), fewer_came, f"Several {noun}s fell together."),
         (
@@ -119,7 +132,8 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
         (related >= ORDINARY, Cause.OUTAGE, f"{other} went on as usual."),
         (is_holiday & is_dark_all_day, closure, "It was a public holiday."),
         (is_dark_all_day & (days >= DAYS_TO_MEND), closure, "It was deserted for a week or more."),
-        (is_rarely_absent & (days >= DAYS_TO_REPORT), closure, "It has no counts for three weeks or more."),
+        (is_inferred & ~is_recorded, closure, "It has no counts for three weeks or more."),
+        (is_inferred, closure, "It was deserted for a week or more."),
         ((share == 0) & is_network_wide & ~is_holiday, Cause.OUTAGE, f"Most {noun}s read zero at once."),
         (looks_closed & (share < DESERTED / 2), closure, f"It had only stray riders, as a closed {noun} has."),
         (is_dark_all_day & (closed_company > looks_closed), closure, with_others),
@@ -139,17 +153,12 @@ def explain(gaps: Stretches, dataset: Dataset, target: Target) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype="str")
 
 
-def _related(dataset: Dataset, target: Target) -> Target:
-    """Trips and entries come from the same gates, so OD is judged by the gates at the other side."""
-    return RELATED[target] if target != "od" else "exits" if dataset.manifest.od_stamp == "entry" else "entries"
-
-
 def _related_share(gaps: Stretches, dataset: Dataset, target: Target) -> Floats:
     """Of the riders expected in the related count during each gap; NaN where it cannot say."""
-    if not dataset.has(related := _related(dataset, target)):
+    if not dataset.has(related := dataset.other_gates(target)):
         return np.full(len(gaps.rows), np.nan)
     other, day_start = dataset.panel(related), dataset.manifest.day_start
-    both = other.measured(), Expected.of(other, dataset.calendar).usual
+    both = other.measured(), MedianBaseline.of(dataset.station_calendar(related)).usual
     counted, expected = gaps.against(*(on_grid_of(gaps.panel, other, values, day_start) for values in both))
     return divide(counted, np.where(expected >= ENOUGH_RIDERS, expected, 0))
 
@@ -171,15 +180,25 @@ def _matches(gaps: Stretches, others: Mask) -> Mask:
 
 def _in_the_log(gaps: Stretches, dataset: Dataset) -> Mask:
     """True where at least half of the gap lies within a logged incident on a line that serves its station."""
-    cells, timeline = np.zeros(gaps.expected.shape, bool), gaps.panel.timeline
-    starts = timeline.times.reshape(timeline.shape)
     lines = dataset.network.lines if dataset.network else {}
-    for row in dataset.table("incidents").to_dict("records") if dataset.has("incidents") else ():
-        named = {row["station"], row["from"], row["to"]}
-        served = [stops for line, stops in lines.items() if line == row["line"] or named & set(stops)]
-        end = (row["start"] if pd.isna(row["end"]) else row["end"]) + AFTERMATH
-        during = (starts + minutes(timeline.interval) > row["start"].to_numpy()) & (starts < end.to_numpy())
-        cells[gaps.panel.names.isin(named.union(*served))] |= during
+
+    def stations(incident: Incident) -> set[str | None]:
+        named = {incident.station, incident.from_, incident.to}
+        return named.union(*(stops for line, stops in lines.items() if line == incident.line or named & set(stops)))
+
+    return _during(gaps, [(incident, stations(incident)) for incident in dataset.log])
+
+
+def _may_have_been_shut(gaps: Stretches, dataset: Dataset) -> Mask:
+    """The same, for an incident at the station itself that does not say how bad it was."""
+    return _during(gaps, [(each, each.stations(dataset.network)) for each in dataset.log if each.may_stop_service])
+
+
+def _during(gaps: Stretches, incidents: Iterable[tuple[Incident, Collection[str | None]]]) -> Mask:
+    cells, timeline = np.zeros((len(gaps.panel.names), gaps.panel.timeline.size), bool), gaps.panel.timeline
+    for incident, stations in incidents:
+        start, end = np.array([[incident.start], [incident.end + AFTERMATH]], "M8[m]")
+        cells[gaps.panel.names.isin(stations), cells_during(timeline, start, end)[0]] = True
     return 2 * gaps.sums(cells) >= gaps.ends - gaps.starts
 
 

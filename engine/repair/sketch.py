@@ -6,12 +6,12 @@ import numpy as np
 from scipy import special
 from scipy.ndimage import gaussian_filter1d
 
+from engine.baselines.weighted import like_the_network
 from engine.data.arrays import Floats, divide, first_known
 from engine.repair.algebra import along, gram
 from engine.repair.covariance import Covariance, Field
 from engine.repair.evidence import Evidence
 from engine.repair.lowrank import complete
-from engine.repair.profile import like_the_network, typical_days
 
 OFFSET = 0.375
 FEW_RIDERS = 4
@@ -51,7 +51,7 @@ class Sketch:
         roots = to_roots(evidence.counts)
         # Completion has nothing to say of a day or a time that no station has.
         is_blank = np.isnan(roots).all(axis=(0, 2), keepdims=True) | np.isnan(roots).all(axis=(0, 1))
-        anchored = first_known(roots, np.where(is_blank, typical_days(roots, evidence), np.nan))
+        anchored = first_known(roots, np.where(is_blank, evidence.baseline(roots), np.nan))
         grid = (*evidence.axes, *evidence.timeline.shape)
         completed = complete(anchored.reshape(grid), rounds=30, start=like_the_network(anchored).reshape(grid))
         return cls(evidence, roots, completed.reshape(roots.shape).clip(OFFSET**0.5))
@@ -112,7 +112,7 @@ class Sketch:
 
     def _shared_moods(self, field: Field) -> Floats:
         """How the stations' slow departures from their own typical days go together."""
-        moods = (self.completed - typical_days(self.completed, self.evidence)) / field.scale
+        moods = (self.completed - self.evidence.baseline(self.completed)) / field.scale
         together = gram(0, gaussian_filter1d(moods, max(60 / self.evidence.timeline.interval, 0.1), axis=2))
         return divide(together, together.diagonal().mean(), 0)
 

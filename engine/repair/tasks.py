@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
@@ -34,21 +33,21 @@ def repair(
 ) -> pd.DataFrame:
     """`export`'s table, with `lower` and `upper` where a count was repaired.
 
-    Missing counts are filled unless the station was closed. Suspect ones are too, once confirmed or accepted.
+    Missing counts are filled if the station was open and riders came. So are suspect ones, if confirmed or accepted.
     """
     progress(Update(0, "Looking for gaps"))
     damage = Damage.of(dataset, target, verdicts)
     panel = damage.panel
-    gaps = (panel.missing & ~damage.closed) | (damage.suspect if accept_gaps else damage.confirmed)
-    state, filled = np.where(panel.missing & damage.closed, np.uint8(State.CLOSED), panel.state), np.zeros_like(gaps)
-    values = panel.values.copy()
-    bounds: Floats = np.empty((2, 0))
+    gaps = damage.unrecorded | (damage.suspect if accept_gaps else damage.confirmed)
+    state, filled = np.where(panel.missing & damage.closed, np.uint8(State.CLOSED), panel.state), damage.lost_zeros
+    estimates = np.zeros((3, filled.sum()))
     if gaps.any():
         evidence = damage.evidence(gaps)
-        filled = evidence.wanted
-        estimates = fill(evidence, target, model, seed, progress)
-        values[filled], bounds = estimates[0], estimates[1:]
-        state[filled] = State.REPAIRED
+        filled = filled | evidence.wanted
+        estimates = np.zeros((3, filled.sum()))
+        estimates[:, evidence.wanted[filled]] = fill(evidence, target, model, seed, progress)
+    values, bounds = panel.values.copy(), estimates[1:]
+    values[filled], state[filled] = estimates[0], State.REPAIRED
     is_listed = (state != State.ABSENT) & ((values != 0) | filled | (target != "od"))
     table = replace(panel, values=values, state=state).to_frame(is_listed)
     # The table is in order of time, and the bounds are in order of series.

@@ -283,7 +283,11 @@ def _open(folder: Path, tickets: tuple[str, ...]) -> Dataset:
 
 
 _with_sections = lru_cache(maxsize=DATASETS_KEPT_OPEN)(WithSections)
-_annotated = lru_cache(maxsize=DATASETS_KEPT_OPEN)(Dataset.annotated)
+
+
+@lru_cache(maxsize=DATASETS_KEPT_OPEN)
+def _annotated(dataset: Dataset, edits: Edits, verdicts: tuple[Verdict, ...]) -> Dataset:
+    return dataset.annotated(edits, verdicts)
 
 
 @lru_cache(maxsize=DATASETS_KEPT_OPEN)

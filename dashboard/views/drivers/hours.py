@@ -6,10 +6,10 @@ from plotly.colors import sample_colorscale
 
 from dashboard.views import charts
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
+from engine.baselines.counts import ordinary_counts
 from engine.data import words
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
-from engine.data.quality import ordinary_counts
 from engine.drivers.hours import HourAnova
 from engine.explore.days import Days
 from engine.explore.ridership import ordinary_dates
@@ -23,7 +23,9 @@ class HoursView(View):
         """With the factor that turns its riders per interval into riders per hour."""
         panel = subject.dataset.panel(self.target)
         chosen = self.days.among(panel.timeline.days, subject.dataset.calendar)
-        anova = HourAnova.of(ordinary_counts(panel)[:, chosen], panel.timeline.slots)
+        anova = HourAnova.of(
+            ordinary_counts(subject.dataset.station_calendar(self.target))[:, chosen], panel.timeline.slots
+        )
         if len(np.unique(panel.timeline.slots // 60)) < 2:
             raise NotEnoughData("These counts do not tell the hours apart. Import counts by the hour or finer.")
         if min(anova.degrees) < 1:

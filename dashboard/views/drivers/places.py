@@ -46,7 +46,9 @@ class PlacesView(View):
         panel = dataset.panel(self.target)
         days = self.days.among(panel.timeline.days, dataset.calendar)
         slots = panel.timeline.slots_between(*MINUTES[self.time_of_day])
-        return Places.of(riders_per_day(panel, days, slots), dataset.table("attributes"))
+        return Places.of(
+            riders_per_day(dataset.station_calendar(self.target), days, slots), dataset.table("attributes")
+        )
 
 
 class AttributeEffects(PlacesView):

@@ -8,11 +8,10 @@ from engine.data import words
 from engine.data.errors import BadRequest
 from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
-from engine.data.verdicts import Verdict
 from engine.od.repaired import repaired_loads
 from engine.od.traffic import traffic_of
 from engine.repair.gaps import Gaps
-from engine.runs.repairing import check_destination, store_repaired, verdicts_on
+from engine.runs.repairing import check_destination, store_repaired
 from engine.runs.specs.repair import Repair
 from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run, warn
 from engine.runs.workspace import Workspace
@@ -22,7 +21,7 @@ def gaps(data: Data, target: Target = "entries") -> pd.DataFrame:
     """Columns `station, start, end, shows, recorded, expected, cause, reason` and `confirmed`, largest gap first."""
     check_target(target)
     target = "od" if target == "sections" else target  # Loads lack what OD lacks.
-    return Gaps.of(open_dated(data, "Finding gaps"), target, _verdicts(data, target)).table
+    return Gaps.of(open_dated(data, "Finding gaps"), target).table
 
 
 def repair(
@@ -49,12 +48,10 @@ def repair(
         if isinstance(data, pd.DataFrame):
             raise BadRequest("Only a stored dataset's repair can be saved. Store the table with import_data first.")
         check_destination(workspace := Workspace(), workspace.find(data), save_as)
-    dataset, verdicts = open_dated(data, "Repair"), _verdicts(data, target)
-    spec = Repair.create(
-        target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps, verdicts=verdicts
-    )
+    dataset = open_dated(data, "Repair")
+    spec = Repair.create(target=target, model=model, settings=settings or {}, seed=seed, accept_gaps=accept_gaps)
     table = run(data, dataset, spec, progress)
-    found = Gaps.of(dataset, target, verdicts)
+    found = Gaps.of(dataset, target)
     if not accept_gaps and (suspects := int(found.is_suspect.sum())):
         warn(
             f"Kept the counts of {words.plural(suspects, 'suspected outage')}, such as zeros at rush hour. "
@@ -62,15 +59,15 @@ def repair(
         )
     if closures := int((found.table["cause"] == "closure").sum()):
         warn(f"Left {words.plural(closures, 'closure')} unfilled. `faregate gaps` says why each is one.")
-    if len(unfilled := table[table["state"] == "missing"]):
-        names = unfilled.loc[:, :"value"].iloc[:, 1:-1].drop_duplicates().agg(" to ".join, axis=1)
+    if dips := int(
+        (found.table["confirmed"] & (found.table["cause"] == "dip") & (found.table["shows"] == "missing")).sum()
+    ):
+        warn(f"Left {words.plural(dips, 'gap')} unfilled that you marked as a real dip.")
+    series = list(table.loc[:, :"value"].columns[1:-1])
+    has_count = table.groupby(series, observed=True)["value"].transform("count") > 0
+    if len(unfilled := table[(table["state"] == "missing") & ~has_count]):
+        names = unfilled[series].drop_duplicates().agg(" to ".join, axis=1)
         warn(f"Left missing, with no count to go by: {words.listing(names)}.")
     if save_as is not None:
         store_repaired(workspace := Workspace(), workspace.find(str(data)), spec, table, save_as)
     return table
-
-
-def _verdicts(data: Data, target: Target) -> tuple[Verdict, ...]:
-    if isinstance(data, pd.DataFrame):
-        return ()
-    return verdicts_on(workspace := Workspace(), workspace.find(data), target)

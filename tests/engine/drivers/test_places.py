@@ -19,7 +19,9 @@ def stations(slope, count=120, seed=0):
 def test_the_demo_citys_attributes_are_recovered_from_the_morning_entries(demo):
     panel = demo.panel("entries")
     workdays = demo.calendar.day_types(panel.timeline.days) == 0
-    places = Places.of(riders_per_day(panel, workdays, panel.timeline.slots < 600), demo.table("attributes"))
+    places = Places.of(
+        riders_per_day(demo.station_calendar("entries"), workdays, panel.timeline.slots < 600), demo.table("attributes")
+    )
     truths = {"residents": happenings.RESIDENTS_ELASTICITY * np.log(1.1), "bus_routes": happenings.BUS_ROUTE_EFFECT}
     local = places.local(demo.network.stops.groupby("station").first())
     assert not local.vary

@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 import faregate
 from dashboard.cli import main
+from engine.baselines.median import MedianBaseline
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest
 from engine.data.model import quiet
@@ -16,7 +17,6 @@ from engine.forecast.registry import FORECASTERS
 from engine.forecast.tasks import forecast
 from engine.ingest.calendars.weekend_option import weekend_option
 from engine.ingest.options import ImportOptions
-from engine.repair.expected import Expected
 from engine.runs.calendars import CalendarSettings, countries, regions, set_calendar
 from engine.runs.specs.forecast import Forecast
 from tests.helpers import MONDAY, commuters, read
@@ -132,7 +132,7 @@ def test_shifting_a_citys_week_shifts_every_result():
         workdays = Days(first=days[0].item(), last=days[-1].item(), kind="workdays")
         return [
             workdays.among(days, dataset.calendar),
-            Expected.of(dataset.panel("entries"), dataset.calendar).usual,
+            MedianBaseline.of(dataset.station_calendar("entries")).usual,
             day_by_day(dataset, "entries")["change"],
             *(ahead(dataset, 7 * 16, model) for model in ("profile", "linear")),
         ]

@@ -1,29 +1,28 @@
-"""The riders that each cell should have had, judged with hindsight and unmoved by the gaps themselves."""
+"""A baseline in hindsight that gaps cannot move: the riders that each cell should have had."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from engine.baselines.counts import ordinary_counts
 from engine.data.arrays import Floats, Times, divide, first_known, mean_of_known, median_of_known, quantiles_of_known
-from engine.data.calendar import Calendar
-from engine.data.panel import Panel
-from engine.data.quality import is_open, ordinary_counts
+from engine.data.silences import LEAST_PEERS
+from engine.data.station_calendar import StationCalendar
 
 BLOCK_DAYS = 14
 NEARBY_DAYS, NEARBY_DAYS_IF_DAILY = 28, 84
 DARK = 0.05
 """A day with less than this share of a good day's riders says nothing of what is usual."""
-LEAST_PEERS = 4
-"""With fewer stations, one failed gate would pass for a quiet network."""
-CUSHION = 3
+PSEUDO_COUNT = 3
 QUANTILES = [0.5, 0.25]
 
 
 @dataclass(frozen=True, eq=False)
-class Expected:
+class MedianBaseline:
     """From a station's nearby days of the same type, scaled by how busy the other stations were.
 
-    So a holiday, a storm or a pandemic that empties every station lowers what is expected of each.
+    So a holiday, a storm or a pandemic that empties every station lowers what is expected of each. Nobody is
+    expected outside a station's opening hours. In a closure, those are who would otherwise have come.
     """
 
     usual: Floats
@@ -32,17 +31,18 @@ class Expected:
     """(S, D, T) the lower quartile: at a stadium, a day with no match."""
 
     @classmethod
-    def of(cls, panel: Panel, calendar: Calendar) -> "Expected":
-        counts, days = ordinary_counts(panel).astype(np.float32), panel.timeline.days
+    def of(cls, stations: StationCalendar) -> "MedianBaseline":
+        panel, calendar = stations.panel, stations.calendar
+        counts, days = ordinary_counts(stations).astype(np.float32), panel.timeline.days
         types, reach = calendar.day_types(days), NEARBY_DAYS_IF_DAILY if panel.timeline.is_daily else NEARBY_DAYS
         both = np.empty((2, *counts.shape), np.float32)
         for kind in np.unique(types):
             both[:, :, types == kind] = _from_alike_days(counts[:, types == kind], days[types == kind], reach)
-        both = np.nan_to_num(both, copy=False) * is_open(panel)[:, :, None]
-        mood = _network_ratio(counts, both[0])
+        both = np.nan_to_num(both, copy=False) * ~stations.out_of_service
+        level = _network_ratio(counts, both[0])
         # No weather empties a network altogether: that is a failure of every gate at once, or a closure.
-        is_dead = (np.nansum(counts, axis=0) == 0) | (mood < DARK)
-        return cls(*both * np.where(is_dead, 1, mood.clip(max=1)))
+        is_dead = (np.nansum(counts, axis=0) == 0) | (level < DARK)
+        return cls(*both * np.where(is_dead, 1, level.clip(max=1)))
 
 
 def _from_alike_days(counts: Floats, days: Times, reach: int) -> Floats:
@@ -67,5 +67,5 @@ def _usual_totals(counts: Floats) -> Floats:
 
 def _network_ratio(counts: Floats, usual: Floats) -> Floats:
     """Over the first axis: the middling station's counts over its usual, or 1 where too few can say."""
-    ratios = divide(counts + CUSHION, np.where(usual > 0, usual + CUSHION, 0))
+    ratios = divide(counts + PSEUDO_COUNT, np.where(usual > 0, usual + PSEUDO_COUNT, 0))
     return np.where(np.isfinite(ratios).sum(axis=0) >= LEAST_PEERS, median_of_known(ratios, axis=0), 1)

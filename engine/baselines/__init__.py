@@ -1,0 +1,1 @@
+"""What a normal day is."""
