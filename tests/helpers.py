@@ -41,3 +41,10 @@ def commuters(days=21, stations=4, noise=True, seed=0):
     return frame.assign(
         **{name: (random.poisson(rate) if noise else rate).astype(float) for name in ("entries", "exits")}
     )
+
+
+def silenced(frame, rows, how):
+    """With those rows of `commuters` left out ("absent"), or their counts "0" or "nan"."""
+    if how == "absent":
+        return frame[~rows]
+    return frame.assign(**{name: frame[name].mask(rows, float(how)) for name in ("entries", "exits")})

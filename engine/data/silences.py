@@ -20,8 +20,8 @@ LEAST_PEERS = 4
 """With fewer stations, one failed gate would pass for a quiet network."""
 DAYS_TO_MEND, DAYS_TO_REPORT = 7, 21
 """No working station goes longer with dead gates, or with no rows at all."""
-WEEKS_IN_A_ROW, DAYS_OFF_IN_A_ROW, DAYS_IN_A_ROW = 3, 4, 5
-"""A silence that recurs this often on one weekday, on days off, or (for some hours) daily, is a timetable."""
+WEEKS_IN_A_ROW = 3
+"""A silence that recurs this often on one weekday is a timetable."""
 BY_CHANCE = 0.05
 """The share of believed runs that chance alone may account for."""
 
@@ -76,10 +76,11 @@ def day_groups(days: Times, calendar: Calendar, *, whole_days: bool) -> Iterator
     for place in np.unique(places[is_plain]):
         alike = np.flatnonzero(is_plain & (places == place))
         yield DayGroup(alike, int(np.clip(len(alike), 2, WEEKS_IN_A_ROW)))  # Two will do, if there are no more.
-    yield DayGroup(np.flatnonzero(is_plain & ~is_workday), DAYS_OFF_IN_A_ROW)
-    if not whole_days:  # Whole days in a row are one outage.
-        yield DayGroup(np.flatnonzero(is_plain & is_workday), DAYS_IN_A_ROW)
-        yield DayGroup(np.flatnonzero(is_plain), DAYS_IN_A_ROW)
+    # Several weekdays together need two rounds, or an outage between two days that are shut would join them.
+    for is_pooled in [~is_workday] if whole_days else [~is_workday, is_workday, is_plain]:
+        pooled = np.flatnonzero(is_plain & is_pooled)
+        two_rounds = 2 * len(np.unique(places[pooled])) - (not whole_days)
+        yield DayGroup(pooled, max(min(two_rounds, len(pooled)), WEEKS_IN_A_ROW))
 
 
 def regular_silences(is_silent: Mask, is_judged: Mask, groups: list[DayGroup]) -> Mask:

@@ -105,9 +105,7 @@ class StationCalendar:
     def is_still_closed(self) -> Mask:
         """(S,) the counts end in an inferred closure, and nobody has said when it ends. It may be for good."""
         last_day = self.panel.whole_days.nonzero()[0][-1:]
-        in_inferred = self.inferred_days[:, last_day, None] & self.closed[:, last_day]
-        is_explained = self.declared_on(self.panel.timeline, source="log")[:, last_day]
-        return np.asarray(in_inferred.any(axis=(1, 2)) & ~is_explained.any(axis=(1, 2)))
+        return (self.inferred_days[:, last_day, None] & self.closed[:, last_day]).max(axis=(1, 2), initial=False)
 
     def declared_on(self, timeline: Timeline, source: str | None = None) -> Mask:
         """(S, days, slots) of any timeline: the cells within a declared closure, or within one from that source."""
@@ -164,8 +162,9 @@ class StationCalendar:
     @cached_property
     def _long_silences(self) -> Mask:
         is_recorded = self.panel.recorded_days
-        # A station with no count at all has nothing to fall silent from.
-        return long_silences(self._silent_days, self._judged_days & is_recorded.max(axis=1)[:, None], is_recorded)
+        is_logged = self.declared_on(self.panel.timeline, source="log").all(axis=2)
+        has_counts = is_recorded.max(axis=1, keepdims=True)  # Or it has nothing to fall silent from.
+        return long_silences(self._silent_days, self._judged_days & has_counts & ~is_logged, is_recorded)
 
     @cached_property
     def _related_went_on(self) -> Mask:

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import faregate
@@ -9,22 +9,16 @@ from engine.data.dataset import CALENDAR_PARTS
 from engine.data.incidents import Incident
 from engine.data.verdicts import Verdict
 from engine.runs.incidents import change_log
-from tests.helpers import commuters, read
+from tests.helpers import commuters, read, silenced
 
 LINES = pd.DataFrame({"line": list("11111222"), "seq": [0, 1, 2, 3, 4, 0, 1, 2], "station": list("ABCDEFDG")})
-
-
-def silenced(frame, rows, how):
-    if how == "absent":
-        return frame[~rows]
-    return frame.assign(**{name: frame[name].mask(rows, float(how)) for name in ("entries", "exits")})
 
 
 def ahead(dataset, day_count=7):
     return dataset.calendar.extended(dataset.timeline("entries"), day_count)
 
 
-@settings(max_examples=8, derandomize=True, deadline=None)
+@settings(max_examples=8, derandomize=True, deadline=None, phases=[Phase.generate])
 @given(
     st.sets(st.integers(0, 6), max_size=4),
     st.tuples(st.integers(0, 6), st.integers(6, 20), st.integers(1, 8)),
