@@ -11,6 +11,7 @@ from engine.repair.clues import Clues
 from engine.repair.covariance import Covariance
 from engine.repair.evidence import Evidence
 from engine.repair.imputer import Estimator, Imputer
+from engine.repair.lost_days import blend_lost_days
 from engine.repair.rehearsal import stand_ins
 from engine.repair.sketch import Sketch, from_roots, to_roots
 from engine.repair.windows import by_window, windows
@@ -47,7 +48,7 @@ class Auto(Imputer):
         def estimate(window: Evidence) -> Floats:
             riders = np.zeros_like(window.counts)
             riders[window.wanted] = correct(clues(window))
-            return riders
+            return blend_lost_days(window, riders) if len(riders) <= MOST_SERIES_TO_RELATE else riders
 
         return lambda evidence, progress: by_window(evidence, estimate, progress)
 
