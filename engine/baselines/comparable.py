@@ -70,7 +70,7 @@ class ComparableDays:
         days, calendar = self._timeline.days, self.stations.calendar
         alike = np.flatnonzero(among & (calendar.day_types(days) == calendar.day_types(np.array([date]))))
         in_network = self._in_network.T
-        its_network = in_network[max(np.searchsorted(days, date, side="right") - 1, 0)]
+        its_network = in_network[max(int(np.searchsorted(days, date, side="right")) - 1, 0)]
         was_shut = (self.stations.in_closure & self.stations.closed).mean(axis=2) > 0.5
         had_closure = (was_shut.T & in_network).any(axis=1)
         for is_preferred in (~self._is_shock, (in_network == its_network).all(axis=1), ~had_closure, ~self.is_abnormal):
@@ -93,7 +93,7 @@ class ComparableDays:
     @cached_property
     def _in_network(self) -> Mask:
         """(S, D) from the station's opening until it closed for good."""
-        has_counts_ahead = np.logical_or.accumulate(np.isfinite(self.counts).any(axis=2)[:, ::-1], axis=1)[:, ::-1]
+        has_counts_ahead = np.logical_or.accumulate(np.isfinite(self.counts).max(axis=2)[:, ::-1], axis=1)[:, ::-1]
         return self.stations.has_opened & (has_counts_ahead | ~self.stations.is_still_closed[:, None])
 
     @cached_property
@@ -106,7 +106,7 @@ class ComparableDays:
         """(D,) unlike `is_odd`, it needs no other weeks."""
         days = self._timeline.days
         levels, types = mean_of_known(self.came, axis=2), self.stations.calendar.day_types(days)
-        is_shock = np.isnan(levels).all(axis=0)
+        is_shock = np.isnan(levels).min(axis=0)
         for kind in np.unique(types):
             alike = np.flatnonzero(types == kind)
             size = min(SHOCK_AMONG_DAYS, len(alike))

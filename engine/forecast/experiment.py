@@ -46,7 +46,7 @@ def experiment(
     to score that alone.
     """
     check(dataset.timeline(target))
-    truth = _by_the_hour(dataset.panel(target))
+    truth = _by_the_hour(dataset.station_calendar(target))
     counts = np.where(suspect_counts(StationCalendar(truth, dataset.calendar)), np.nan, truth.values)
     first_cell, series, cells = _test_cells(counts, seed)
     actual = counts.reshape(len(counts), -1)[series, cells]
@@ -106,8 +106,9 @@ def _check_days(days: int, hours_a_day: int) -> None:
         )
 
 
-def _by_the_hour(panel: Panel) -> Panel:
-    timeline, counts = hourly_counts(panel)
+def _by_the_hour(stations: StationCalendar) -> Panel:
+    panel = stations.panel
+    timeline, counts = hourly_counts(stations)
     state = np.where(np.isfinite(counts), State.OBSERVED, State.MISSING).astype(np.uint8)
     state[:, ~panel.whole_days] = State.ABSENT
     return Panel(panel.series, timeline, counts, state)
