@@ -42,14 +42,19 @@ def backtest(name: str, target: str, out: Path, **request: Any) -> None:
 
 @result_command
 @model_options
-@click.option("--horizon", required=True, help=HORIZONS)
+@click.option("--horizon", required=True, help=f"{HORIZONS} Or year, for a row a day.")
 @by_option
+@click.option("--per", type=click.Choice(["day", "month", "year"]), help="Adds up the year ahead, with intervals.")
+@click.option("--growth", type=float, metavar="PERCENT", help="Of the year ahead, on the last 12 months.")
 @click.option("--trained-on", metavar="NAME@VERSION", help="Uses the model that was trained on that data, as it is.")
 def forecast(name: str, target: str, out: Path, **request: Any) -> None:
     """Forecast what comes after the data ends."""
-    if not request["trained_on"]:
+    is_year = request["horizon"] == "year"
+    if not (request["trained_on"] or is_year):
         _say_if_slow(name, target, request)
-    write_result("forecast", out, name, target, **request)
+    table = write_result("forecast", out, name, target, **request)
+    if is_year:
+        click.echo(table.attrs["assumption"])
 
 
 def _say_if_slow(name: str, target: Any, request: dict[str, Any]) -> None:

@@ -14,6 +14,7 @@ from engine.forecast import horizons
 from engine.forecast.registry import FORECASTERS, forecasters_for
 from engine.forecast.tasks import roughly, seconds_to_train
 from engine.forecast.totals import at_level, levels_of, lines_of
+from engine.forecast.year.model import YEAR
 from engine.od.traffic import traffic_of
 from engine.runs.related import trained_versions
 from engine.runs.specs.forecast import Backtest, Forecast
@@ -42,11 +43,15 @@ def choose_place(target: Target) -> Place:
     return Place(level=level, series=controls.series(target) if level == "station" else ())
 
 
-def choose_horizon(target: Target) -> int:
+def choose_horizon(target: Target) -> int | None:
+    """A number of intervals; or None for the year ahead."""
     dataset = session.current().dataset
     usual, timeline = horizons.usual_horizons(dataset, target), dataset.timeline(target)
     names = {name: horizons.horizon_in_words(name, timeline) for name in usual}
-    return usual[choices.select("Horizon", names, "horizon", "week" if timeline.is_daily else "tomorrow", width=160)]
+    names |= {YEAR: "Next 12 months"} if target in dataset.station_targets else {}
+    return usual.get(
+        choices.select("Horizon", names, "horizon", "week" if timeline.is_daily else "tomorrow", width=160)
+    )
 
 
 def stand_in(target: Target, horizon: int) -> Forecast:

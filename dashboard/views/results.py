@@ -8,6 +8,7 @@ import pandas as pd
 from dashboard.views.flows.tdhfn import FiveLayers, FlowErrors
 from dashboard.views.forecast.ahead import ForecastChart
 from dashboard.views.forecast.record import BacktestChart, TrackRecord
+from dashboard.views.forecast.year import YearAheadChart
 from dashboard.views.monthly import ForecastInHindsight
 from dashboard.views.repair.experiment import RepairBeforeForecast
 from dashboard.views.repair.gaps import RepairOutcome
@@ -18,6 +19,7 @@ from dashboard.views.whatif.learned import LearnedErrors
 from dashboard.views.whatif.remedies import HarmMap, WeakestSections
 from engine.forecast.experiment import HORIZONS
 from engine.forecast.totals import as_published
+from engine.forecast.year import model as year_model
 from engine.od.traffic import traffic_of
 from engine.runs.specs.every import AnySpec
 from engine.runs.specs.experiment import Experiment
@@ -26,6 +28,7 @@ from engine.runs.specs.ranking import Ranking
 from engine.runs.specs.repair import Repair, RepairCurve, RepairTrial
 from engine.runs.specs.tdhfn import FlowNetwork
 from engine.runs.specs.transfer import Transfer
+from engine.runs.specs.year import YearAhead
 
 
 def views_of(spec: AnySpec, subject: Subject) -> list[View]:
@@ -37,6 +40,8 @@ def views_of(spec: AnySpec, subject: Subject) -> list[View]:
             return [TrackRecord(run=spec, place=place), BacktestChart(run=spec, place=place)]
         case Training():
             return views_of(spec.put_to_use(), subject)
+        case YearAhead():
+            return [YearAheadChart(run=spec, place=Place(level="network"))]
         case Hindsight():
             return [ForecastInHindsight(run=spec)]
         case Repair():
@@ -61,6 +66,8 @@ def table_of(spec: AnySpec, subject: Subject) -> Callable[[], pd.DataFrame] | No
     """As the command writes it, where that is more than the views' own tables."""
     if isinstance(spec, Forecast | Backtest):
         return lambda: as_published(subject.result(spec), "station")
+    if isinstance(spec, YearAhead):
+        return lambda: year_model.as_published(subject.result(spec), "station", "day")
     return (lambda: subject.result(spec)) if isinstance(spec, Repair) else None
 
 

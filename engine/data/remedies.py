@@ -12,7 +12,7 @@ FLAGS = re.compile(r"`(--[a-z][^`]*)`")
 PAIRED_FLAGS = {"map": "columns", "value": "values", "same": "same_stations", "skip": "skip"}
 """Flags that take KEY=VALUE, and the dictionaries that stand for them in Python."""
 REPEATED_FLAGS = {"skip-sheet": "skip_sheets"}
-NAMED_WITH_NO_VALUE = ("by", "day-type", "interval", "map", "period", "value")
+NAMED_WITH_NO_VALUE = ("by", "day-type", "growth", "interval", "map", "model", "per", "period", "trained-on", "value")
 """These take a value. Any other flag that a message gives alone is a switch."""
 CONTROLS = {
     "add": "“Add to”",

@@ -42,7 +42,8 @@ def horizon_named(horizon: int | str, dataset: Dataset, target: Target) -> int:
         return horizons[horizon]
     if not horizon.isdecimal():
         names = ", ".join(horizons)
-        raise BadRequest(f"The horizon cannot be '{horizon}' for this data. Give a number of intervals, or {names}.")
+        remedy = f"Give a number of intervals, or {names}; or for a forecast, but not a backtest, year."
+        raise BadRequest(f"The horizon cannot be '{horizon}' for this data. {remedy}")
     return int(horizon)
 
 

@@ -10,7 +10,8 @@ from engine.runs.specs.ranking import Ranking
 from engine.runs.specs.repair import RepairSpec
 from engine.runs.specs.tdhfn import FlowNetwork
 from engine.runs.specs.transfer import Transfer
+from engine.runs.specs.year import YearAhead
 
 AnySpec = Annotated[
-    ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking | Transfer, Field(discriminator="task")
+    ForecastSpec | RepairSpec | Experiment | FlowNetwork | Ranking | Transfer | YearAhead, Field(discriminator="task")
 ]

@@ -7,9 +7,11 @@ from engine.data.model import Progress, quiet
 from engine.data.output import with_plain_text
 from engine.forecast.horizons import horizon_named
 from engine.forecast.totals import Level, as_published, check_level
+from engine.forecast.year.model import YEAR, Per
 from engine.runs.runs import source_of
 from engine.runs.specs.forecast import Backtest, Forecast
 from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run
+from engine.runs.verbs.year import check_no_year_options, year_ahead, year_request
 from engine.runs.workspace import Workspace
 
 
@@ -43,6 +45,8 @@ def forecast(
     *,
     horizon: int | str,
     by: Level = "station",
+    per: Per | None = None,
+    growth: float | None = None,
     model: str = "auto",
     settings: Settings = None,
     trained_on: str | None = None,
@@ -54,9 +58,17 @@ def forecast(
     `horizon` counts intervals in service, or is "next", "3-hours", "today", "tomorrow", "week" or "4-weeks".
     `by` adds stations up by "line", or over the "network". `trained_on` names a stored dataset, such as "metro@1":
     the model that was trained on it forecasts from `data`, without retraining.
+
+    The horizon "year" gives a row a day for 365 days, or totals `per` "month" or "year", each with its number of
+    `days`. `growth` is the percent by which they should pass the last 365 days, in place of what the counts suggest.
+    The table's `attrs` hold the `growth` that was used, and that `assumption` in words.
     """
     check_target(target)
     check_level(dataset := open_dated(data, "A forecast"), by)
+    if horizon == YEAR:
+        year = year_request(target, model, settings, growth, trained_on)
+        return year_ahead(data, dataset, year, by, per or "day", progress)
+    check_no_year_options(per, growth)
     request = {
         "horizon": horizon_named(horizon, dataset, target),
         "trained_on": Workspace().find(trained_on) if trained_on else None,

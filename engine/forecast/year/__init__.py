@@ -1,0 +1,1 @@
+"""The year ahead, for budgets: a figure a day from trend, season and holidays."""

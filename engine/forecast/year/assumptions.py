@@ -1,0 +1,41 @@
+"""What a year-ahead forecast rests on, in sentences that go wherever its figures go."""
+
+import numpy as np
+
+from engine.data import words
+from engine.data.calendar import Calendar
+from engine.data.timeline import weekdays
+from engine.data.week import WEEKDAY_NAMES
+from engine.forecast.year.projection import Projection
+
+
+def growth_in_words(projection: Projection, own_growth: float, chosen_growth: float | None) -> str:
+    """Both are shares of the last 365 days' riders."""
+    trend = projection.trend
+    base = "the last 12 months" if trend.season_years else "a year at the level of the counts"
+    if chosen_growth is not None:
+        return f"Growth is set to {chosen_growth:+.1%} on {base}, where the counts suggest {own_growth:+.1%}."
+    if np.isnan(trend.recent_growth):
+        return "It assumes no further growth: measuring growth needs the latest month, and the same one a year before."
+    return (
+        f"It assumes {own_growth:+.1%} on {base}, at the same stations: the last 13 weeks were "
+        f"{np.expm1(trend.recent_growth):+.1%} on a year before, and the level goes on at "
+        f"{np.expm1(trend.slope):+.1%} a year."
+    )
+
+
+def caveats(projection: Projection, calendar: Calendar) -> list[str]:
+    """What the data is too short or too bare to show."""
+    found = []
+    if not projection.trend.season_years:
+        day_count = int(np.isfinite(projection.counted).any(axis=0).sum())
+        found.append(
+            f"It assumes no seasons, since they need a year of counts and the last year has {day_count} days of them."
+        )
+    if not calendar.is_holiday(projection.days).any():
+        found.append("It knows no holidays in the year ahead. To add them, give the dataset its country.")
+    unserved = sorted(set(weekdays(projection.days[~projection.is_served]).tolist()))
+    if unserved:
+        names = words.listing((f"{WEEKDAY_NAMES[day]}s" for day in unserved), 6)
+        found.append(f"It leaves out {names}, which the counts never have.")
+    return found

@@ -1,0 +1,54 @@
+"""How each holiday, the days around it, and dates such as 27 December differ from their kind of day."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.arrays import Floats, Times
+from engine.data.calendar import Calendar
+
+OFFSETS = (0, 1, -1, 2, -2, 3, -3)
+"""Days after a holiday, the nearest first."""
+LATEST_OCCURRENCES = 4
+
+
+class Recurrence(NamedTuple):
+    """What a day has in common with one of another year."""
+
+    name: str
+    """A holiday's, or else the month and day."""
+    offset: int | None
+    is_weekend: bool
+
+    @property
+    def pseudo_count(self) -> int:
+        """Occurrences of no effect that join the real ones, so that a strike or a storm is not repeated each year."""
+        return 2 if self.offset is None else int(self.offset != 0)
+
+
+def holiday_effects(calendar: Calendar, past: Times, ratios: Floats, days: Times) -> Floats:
+    """A factor for each of `days`, given the `ratios` of counted to expected riders on the `past` days."""
+    seen: defaultdict[Recurrence, list[float]] = defaultdict(list)
+    is_known = np.isfinite(ratios)
+    for recurrence, ratio in zip(_recurrences(calendar, past[is_known]), ratios[is_known], strict=True):
+        seen[recurrence].append(ratio)
+    effects = {
+        recurrence: np.median(found[-LATEST_OCCURRENCES:] + [1] * recurrence.pseudo_count)
+        for recurrence, found in seen.items()
+    }
+    on_weekdays = [effect for each, effect in effects.items() if each.offset == 0 and not each.is_weekend]
+    any_holiday = np.median([*on_weekdays, 1])
+
+    def effect_of(day: Recurrence) -> float:
+        return float(effects.get(day, any_holiday if day.offset == 0 and not day.is_weekend else 1))
+
+    return np.array([effect_of(day) for day in _recurrences(calendar, days)])
+
+
+def _recurrences(calendar: Calendar, days: Times) -> list[Recurrence]:
+    near = {date + offset: (name, offset) for offset in reversed(OFFSETS) for date, name in calendar.holidays.items()}
+    return [
+        Recurrence(*near.get(day, (str(day)[5:], None)), bool(is_weekend))
+        for day, is_weekend in zip(days, calendar.is_weekend(days), strict=True)
+    ]

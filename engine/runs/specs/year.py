@@ -1,0 +1,26 @@
+"""A request for the year ahead."""
+
+from typing import Literal
+
+import pandas as pd
+
+from engine.data.dataset import Dataset
+from engine.data.model import Progress, Registry
+from engine.forecast.year.model import TrendAndSeason
+from engine.runs.specs.spec import Spec
+
+
+class YearAhead(Spec):
+    """Its result has every level's rows, for each day, each month and the year."""
+
+    task: Literal["year"] = "year"
+
+    registry = Registry({"auto": f"{TrendAndSeason.__module__}:{TrendAndSeason.__name__}"})
+    also_reads = ("network", "incidents")
+
+    def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
+        model: TrendAndSeason = self.make_model()
+        return model.forecast(dataset, self.target)
+
+    def describe(self) -> str:
+        return "Forecast of the next 12 months"
