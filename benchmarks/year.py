@@ -33,10 +33,11 @@ def cities(data):
     }
 
 
-def trial(counts, country, origin):
+def trial(counts, country, origin, history):
     """A forecast from a file that ends at the origin, with the `actual` of each level and period."""
     past, future = counts[counts["time"] <= origin], counts[counts["time"].between(origin, origin + YEAR, "right")]
-    result, tables = TrendAndSeason().forecast(read(past, country=country), "entries"), []
+    dataset = read(past[past["time"] > origin - history], country=country)
+    result, tables = TrendAndSeason().forecast(dataset, "entries"), []
     levels = {"network": [], "station": ["station"]} if past["station"].nunique() > 1 else {"network": []}
     for level, names in levels.items():
         for per in PERIODS:
@@ -49,9 +50,9 @@ def trial(counts, country, origin):
     return pd.concat(tables).assign(origin=origin, last_year=last_year)
 
 
-def trials(counts, origins):
+def trials(counts, origins, history):
     return pd.concat(
-        trial(counts[city], COUNTRIES[city], pd.Timestamp(origin)).assign(city=city)
+        trial(counts[city], COUNTRIES[city], pd.Timestamp(origin), history).assign(city=city)
         for city in origins
         for origin in origins[city]
     )
@@ -89,5 +90,7 @@ def report(table):
 
 
 if __name__ == "__main__":
-    arguments = data_folder(__doc__, tuning="score the origins that the settings were chosen on")
-    report(trials(cities(arguments.data), TUNING_ORIGINS if arguments.tuning else TEST_ORIGINS))
+    flags = {"tuning": "score the origins that the settings were chosen on", "short": "keep 13 weeks of history"}
+    arguments = data_folder(__doc__, **flags)
+    origins = TUNING_ORIGINS if arguments.tuning else TEST_ORIGINS
+    report(trials(cities(arguments.data), origins, pd.Timedelta(weeks=13) if arguments.short else 10 * YEAR))

@@ -49,9 +49,8 @@ def choose_horizon(target: Target) -> int | None:
     usual, timeline = horizons.usual_horizons(dataset, target), dataset.timeline(target)
     names = {name: horizons.horizon_in_words(name, timeline) for name in usual}
     names |= {YEAR: "Next 12 months"} if target in dataset.station_targets else {}
-    return usual.get(
-        choices.select("Horizon", names, "horizon", "week" if timeline.is_daily else "tomorrow", width=160)
-    )
+    first = "week" if timeline.is_daily else "tomorrow"
+    return usual.get(choices.select("Horizon", names, "horizon", first, width=160))
 
 
 def stand_in(target: Target, horizon: int) -> Forecast:

@@ -123,9 +123,8 @@ class YearAheadParts(_OfYear):
         figure = modelled_bars(totals.head(MOST_BARS), tips, unit, subject.dataset.short_name)
         table = self.table(subject, rows, **{self.level.capitalize(): names}).drop(columns="Days")
         caption = self.caption(subject, is_by_line=self.level == "line")
-        return Rendered(
-            headline, table, figure, f"{caption} The totals add up to the network's; their intervals do not."
-        )
+        caption += " The totals add up to the network's; their intervals do not."
+        return Rendered(headline, table, figure, caption)
 
 
 def _in_round_figures(riders: float) -> str:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.data import words
-from engine.data.calendar import Calendar
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import weekdays
 from engine.data.week import WEEKDAY_NAMES
 from engine.forecast.year.projection import Projection
@@ -24,18 +24,26 @@ def growth_in_words(projection: Projection, own_growth: float, chosen_growth: fl
     )
 
 
-def caveats(projection: Projection, calendar: Calendar) -> list[str]:
-    """What the data is too short or too bare to show."""
+def caveats(projection: Projection, stations: StationCalendar) -> list[str]:
+    """What the data is too short or too bare to show, and the closures that are allowed for."""
     found = []
     if not projection.trend.season_years:
         day_count = int(np.isfinite(projection.counted).any(axis=0).sum())
         found.append(
             f"It assumes no seasons, since they need a year of counts and the last year has {day_count} days of them."
         )
-    if not calendar.is_holiday(projection.days).any():
+    if not stations.calendar.is_holiday(projection.days).any():
         found.append("It knows no holidays in the year ahead. To add them, give the dataset its country.")
     unserved = sorted(set(weekdays(projection.days[~projection.is_served]).tolist()))
     if unserved:
-        names = words.listing((f"{WEEKDAY_NAMES[day]}s" for day in unserved), 6)
-        found.append(f"It leaves out {names}, which the counts never have.")
+        absent = words.listing((f"{WEEKDAY_NAMES[day]}s" for day in unserved), 6)
+        found.append(f"It leaves out {absent}, which the counts never have.")
+    names = stations.panel.names
+    if len(gone := names[stations.is_still_closed]):
+        found.append(
+            f"It has no riders at {words.listing(gone)}, closed as the counts end. "
+            "For a closure that will end, give its dates in the incident log."
+        )
+    if len(shut := names[(projection.open_share < 1).any(axis=1)]):
+        found.append(f"It allows for the logged closures of {words.listing(shut)}, and moves none of their riders.")
     return found

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data import words
-from engine.data.arrays import Floats, Times, divide, mean_of_known
-from engine.data.calendar import Calendar
+from engine.data.arrays import Floats, Ints, Mask, Times, divide, first_known, mean_of_known
+from engine.data.calendar import DayType
 from engine.data.errors import NotEnoughData
-from engine.data.panel import Panel, State
-from engine.data.quality import is_open, suspect_counts
+from engine.data.quality import suspect_counts
+from engine.data.station_calendar import StationCalendar
 
 YEAR_DAYS = 365
 YEAR_WEEKS = 52
@@ -24,36 +23,46 @@ class DailyCounts:
     days: Times
     """(D,) every date up to the last whole day, in whole weeks, and at least a year of them."""
     counts: Floats
-    """(S, D) NaN where unknown, and before a station opened; zero where it was closed."""
+    """(S, D) NaN where unknown, in a closure and before a station opened; zero outside its opening hours."""
+    profiles: Floats
+    """(S, day types, T) the mean riders in each interval."""
 
     @classmethod
-    def of(cls, panel: Panel, calendar: Calendar) -> "DailyCounts":
-        totals = np.where(is_open(panel), _whole_day_totals(panel, calendar), np.nan)
-        is_usable = panel.whole_days & (totals > 0).any(axis=0)
-        if is_usable.sum() < FEWEST_DAYS:
-            raise NotEnoughData(
-                f"The year ahead needs at least {FEWEST_DAYS} whole days of counts, and this dataset has "
-                f"{words.count(is_usable.sum())}. Import more: a year shows the seasons, and 13 months show growth."
-            )
+    def of(cls, stations: StationCalendar) -> "DailyCounts":
+        panel, calendar = stations.panel, stations.calendar
+        is_in_closure = stations.in_closure & stations.closed
+        counts = np.where(stations.out_of_service, 0, panel.values)
+        is_suspect = suspect_counts(panel, calendar) & ~stations.out_of_service
+        counts[is_suspect | is_in_closure | ~stations.has_opened[:, :, None]] = np.nan
+
+        day_types = calendar.day_types(panel.timeline.days)
+        profiles = np.stack([mean_of_known(counts[:, day_types == each], axis=1) for each in DayType], axis=1)
+        profiles = np.nan_to_num(profiles)
+        counted_share = share_of_riders(profiles, day_types, np.isfinite(counts))
+        is_known = (counted_share >= LEAST_COUNTED_SHARE) & panel.whole_days
+        totals = np.where(is_known, divide(np.nansum(counts, axis=2), counted_share), np.nan)
+        _check_length(int((totals > 0).any(axis=0).sum()))
+
         dates = panel.timeline.days[panel.whole_days]
         week_count = np.clip(np.ptp(dates).astype(int) // 7 + 1, YEAR_WEEKS + 1, MOST_YEARS * YEAR_WEEKS)
         days = dates[-1] - np.arange(7 * week_count)[::-1]
         positions = panel.timeline.find_days(days)
-        is_known = (positions >= 0) & panel.whole_days[positions]
-        return cls(days, np.where(is_known, totals[:, positions], np.nan))
+        return cls(days, np.where(positions >= 0, totals[:, positions], np.nan), profiles)
 
 
-def _whole_day_totals(panel: Panel, calendar: Calendar) -> Floats:
-    """(S, the panel's days)"""
-    counts = np.where(suspect_counts(panel, calendar), np.nan, panel.values)
-    is_closed = panel.state == State.CLOSED
-    is_known = np.isfinite(counts) | is_closed
-    day_types = calendar.day_types(panel.timeline.days)
-    counted_share = np.ones(counts.shape[:2])
-    for day_type in np.unique(day_types):
-        of_type = day_types == day_type
-        profile = np.nan_to_num(mean_of_known(counts[:, of_type], axis=1))[:, None]
-        counted = (profile * is_known[:, of_type]).sum(axis=2)
-        counted_share[:, of_type] = divide(counted, profile.sum(axis=2), 1)
-    is_whole = (counted_share >= LEAST_COUNTED_SHARE) & (np.isfinite(counts).any(axis=2) | is_closed.all(axis=2))
-    return np.where(is_whole, divide(np.nansum(counts, axis=2), counted_share), np.nan)
+def share_of_riders(profiles: Floats, day_types: Ints, cells: Mask) -> Floats:
+    """(S, days) that those cells, (S, days, T), usually carry; or their share of the intervals, where none is due."""
+    shares = cells.mean(axis=2)
+    for day_type in DayType:
+        of_type, profile = day_types == day_type, profiles[:, [day_type]]
+        by_riders = divide((profile * cells[:, of_type]).sum(axis=2), profile.sum(axis=2))
+        shares[:, of_type] = first_known(by_riders, shares[:, of_type])
+    return shares
+
+
+def _check_length(day_count: int) -> None:
+    if day_count < FEWEST_DAYS:
+        raise NotEnoughData(
+            f"The year ahead needs at least {FEWEST_DAYS} whole days with riders, and this dataset has {day_count}. "
+            "Import more: a year shows the seasons, and 13 months show growth."
+        )

@@ -14,7 +14,7 @@ Z = 1.645
 # Standard deviations of the log of riders. `benchmarks.year` measures the coverage that they give.
 DRIFT = 0.04
 """Of a settled network's level, in a year."""
-DRIFT_PER_GROWTH = 0.6
+DRIFT_PER_GROWTH = 0.55
 """More, for each unit of recent growth or decline."""
 UNKNOWN_GROWTH = 0.15
 STATION_DRIFT = 0.12
@@ -22,8 +22,9 @@ STATION_DRIFT = 0.12
 LEVEL_AGE = 0.15
 """Years since the weeks that today's level is read from."""
 MONTH_NOISE = 0.025
-STATION_MONTH_NOISE = 0.12
-UNKNOWN_SEASON = 0.07
+STATION_MONTH_NOISE = 0.18
+UNKNOWN_SEASON = 0.08
+"""With under a year of counts: of the season that the level was read in, and again of each month ahead."""
 UNKNOWN_DAY_NOISE = 0.2
 
 
@@ -31,6 +32,7 @@ UNKNOWN_DAY_NOISE = 0.2
 class Spread:
     drift_variance: Floats
     """(G,) in a year, for each group of stations."""
+    level_variance: float
     month_variance: Floats
     """(G,)"""
     day_variance: Floats
@@ -52,7 +54,8 @@ class Spread:
         [day_error] = quantiles_of_known(np.abs(divide(counted, fitted) - 1), [0.9], axis=1)
         day_noise = first_known(day_error / Z, UNKNOWN_DAY_NOISE)
         month_noise = MONTH_NOISE if trend.season_years else UNKNOWN_SEASON
-        return cls(drift_variance, month_noise**2 + STATION_MONTH_NOISE**2 * own_share, day_noise**2)
+        level_noise = 0 if trend.season_years else UNKNOWN_SEASON
+        return cls(drift_variance, level_noise**2, month_noise**2 + STATION_MONTH_NOISE**2 * own_share, day_noise**2)
 
     def bounds(self, riders: Floats, starts: Ints, lengths: Ints) -> tuple[Floats, Floats]:
         """Of `riders` (G, P), the totals of periods that start so many days ahead and last so many."""
@@ -60,6 +63,7 @@ class Spread:
         years = LEVEL_AGE + (starts + lengths / 3) / YEAR_DAYS
         variance = (
             np.outer(self.drift_variance, years)
+            + self.level_variance
             + np.outer(self.month_variance, 1 / np.maximum(lengths / 30, 1))
             + np.outer(self.day_variance, 1 / lengths)
         )

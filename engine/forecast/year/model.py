@@ -38,13 +38,13 @@ class TrendAndSeason(Model):
         which is false where `last_year` is mostly estimated.
         """
         check_target(target)
-        panel = dataset.panel(target)
-        projection = Projection.of(panel, dataset.calendar)
+        panel, stations = dataset.panel(target), dataset.station_calendar(target)
+        projection = Projection.of(stations)
         own_growth = float(divide(projection.riders.sum(), projection.last_year.sum(), 1)) - 1
         chosen_growth = None if self.growth is None else self.growth / 100
         growth = own_growth if chosen_growth is None else chosen_growth
         # Rounded before any sum, so that the parts add up to their totals.
-        riders = (projection.riders * (1 + growth) / (1 + own_growth)).round(2)
+        riders = (projection.riders * projection.open_share * (1 + growth) / (1 + own_growth)).round(2)
 
         groups = {"station": Totals(panel.series, np.eye(len(riders))), **Totals.by_level(panel, dataset.network)}
         tables = [_rows(projection, riders, totals).assign(level=level) for level, totals in groups.items()]
@@ -56,7 +56,7 @@ class TrendAndSeason(Model):
             "growth": 100 * growth,
             "assumption": growth_in_words(projection, own_growth, chosen_growth),
             "has_last_year": projection.trend.season_years > 0,
-            "caveats": caveats(projection, dataset.calendar),
+            "caveats": caveats(projection, stations),
         }
         return table
 

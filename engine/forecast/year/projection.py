@@ -1,13 +1,13 @@
 """Each station's riders on each of the next 365 days, and on the last 365 for comparison."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.arrays import Floats, Mask, Times, divide, first_known
-from engine.data.calendar import Calendar
-from engine.data.panel import Panel
-from engine.forecast.year.daily import YEAR_DAYS, DailyCounts
+from engine.data.arrays import Floats, Ints, Mask, Times, divide, first_known
+from engine.data.station_calendar import StationCalendar
+from engine.data.timeline import weekdays
+from engine.forecast.year.daily import YEAR_DAYS, DailyCounts, share_of_riders
 from engine.forecast.year.holidays import holiday_effects
 from engine.forecast.year.trend import Trend, interpolated, running_median
 from engine.forecast.year.weeks import Weeks
@@ -18,11 +18,16 @@ class Projection:
     days: Times
     """(365,)"""
     riders: Floats
-    """(S, 365) if no station is closed but by its opening hours."""
+    """(S, 365) if no closure had been declared."""
+    open_share: Floats
+    """(S, 365) the share of those that declared closures leave."""
     is_served: Mask
     """(365,) False on weekdays that the data never has."""
     last_year: Floats
-    """(S, 365) as counted; or as estimated, where a count is missing or the station was closed or not yet open."""
+    """(S, 365) as counted; or as estimated, where a count is missing or the station was closed or not yet open.
+
+    A station that has closed for good has none, so that both years are of the same stations.
+    """
     counted: Floats
     """(S, 365) the last year's counts, NaN where they are estimated."""
     fitted: Floats
@@ -30,8 +35,8 @@ class Projection:
     trend: Trend
 
     @classmethod
-    def of(cls, panel: Panel, calendar: Calendar) -> "Projection":
-        daily = DailyCounts.of(panel, calendar)
+    def of(cls, stations: StationCalendar) -> "Projection":
+        daily, calendar = DailyCounts.of(stations), stations.calendar
         weeks = Weeks.of(daily, calendar)
         trend = Trend.of(weeks)
         days = daily.days[-1] + np.arange(1, YEAR_DAYS + 1)
@@ -46,10 +51,21 @@ class Projection:
         allowance = 1 + float(divide(np.nansum(counted - fitted), fitted.sum(), 0))
         riders = allowance * trend.ahead(YEAR_DAYS) * weeks.factors[:, calendar.weekdays(days)] * effects[YEAR_DAYS:]
 
-        is_served = _is_served(panel, calendar, days)
-        was_served = np.isfinite(counted).any(axis=0) | np.roll(is_served[:7], 1)[np.arange(YEAR_DAYS) % 7]
-        last_year = first_known(counted, fitted) * was_served
-        return cls(days, riders * is_served, is_served, last_year, counted, fitted, trend)
+        timeline = stations.panel.timeline
+        ahead = replace(timeline, days=days)
+        is_served = np.isin(days, calendar.extended(timeline, YEAR_DAYS).days)
+        remains = ~stations.is_still_closed[:, None]
+        riders *= is_served & remains & ~stations.outside_hours(ahead).all(axis=2)
+        open_share = share_of_riders(daily.profiles, calendar.day_types(days), ~stations.declared_on(ahead))
+
+        was_served = np.isfinite(counted).any(axis=0) | np.isin(weekdays(daily.days[last]), _usual(days, is_served))
+        last_year = first_known(counted, fitted) * was_served * remains
+        return cls(days, riders, open_share, is_served, last_year, counted, fitted, trend)
+
+
+def _usual(days: Times, is_served: Mask) -> Ints:
+    """The weekdays that always have service."""
+    return np.setdiff1d(weekdays(days), weekdays(days[~is_served]))
 
 
 def _in_service(weeks: Weeks) -> Mask:
@@ -64,7 +80,3 @@ def _past_levels(weeks: Weeks, trend: Trend) -> Floats:
     levels = index + deviations
     levels[:, : np.isfinite(weeks.index).argmax()] = trend.levels[:, None]
     return np.where(np.isfinite(trend.levels)[:, None], np.exp(levels), 0).repeat(7, axis=1)
-
-
-def _is_served(panel: Panel, calendar: Calendar, days: Times) -> Mask:
-    return np.isin(days, calendar.extended(panel.timeline, YEAR_DAYS).days)

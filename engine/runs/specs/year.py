@@ -4,7 +4,7 @@ from typing import Literal
 
 import pandas as pd
 
-from engine.data.dataset import Dataset
+from engine.data.dataset import CALENDAR_PARTS, Dataset
 from engine.data.model import Progress, Registry
 from engine.forecast.year.model import TrendAndSeason
 from engine.runs.specs.spec import Spec
@@ -16,7 +16,7 @@ class YearAhead(Spec):
     task: Literal["year"] = "year"
 
     registry = Registry({"auto": f"{TrendAndSeason.__module__}:{TrendAndSeason.__name__}"})
-    also_reads = ("network", "incidents")
+    also_reads = CALENDAR_PARTS
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
         model: TrendAndSeason = self.make_model()

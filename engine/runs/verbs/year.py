@@ -16,9 +16,7 @@ def year_request(
     target: Target, model: str, settings: Settings, growth: float | None, trained_on: str | None
 ) -> YearAhead:
     if model not in YearAhead.registry or trained_on:
-        raise BadRequest(
-            "The year ahead has a model of its own, with no training. Leave out `--model` and `--trained-on`."
-        )
+        raise BadRequest("The year ahead has a model of its own. Leave out `--model` and `--trained-on`.")
     chosen = {} if growth is None else {"growth": growth}
     return YearAhead.create(target=target, settings={**(settings or {}), **chosen})
 
