@@ -11,6 +11,7 @@ from dashboard.ui.tdhfn import tdhfn_panel
 from dashboard.views.flows.summary import LoadsSummary, TripsSummary
 from engine.data import words
 from engine.data.timeline import DAY, Timeline
+from engine.explore.flows import days_for_loads
 from engine.explore.ridership import clock_hours
 from engine.od.traffic import NO_LINES, traffic_of
 
@@ -33,7 +34,8 @@ traffic = traffic_of(session.current().dataset)
 with st.container(), st.spinner("Reading the trips"):
     timeline = traffic.demand.timeline
 with st.container(horizontal=True, gap="large", vertical_alignment="center"):
-    when: flows.When = {"days": controls.days()} | choose_hours(timeline)
+    has_workdays = days_for_loads(session.current().dataset, session.current().days).kind == "ordinary"
+    when: flows.When = {"days": controls.days(ordinary_first=has_workdays)} | choose_hours(timeline)
     flows.downloads(when)
 with st.container(), st.spinner("Putting the trips on the trains"):
     show((LoadsSummary if traffic.has_lines else TripsSummary)(**when), lead=True)

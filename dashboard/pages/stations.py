@@ -56,7 +56,7 @@ def go_to_station(name: str) -> None:
 
 
 def peak_hours() -> None:
-    show(StationPeaks(target=target, days=days), lead=True, with_table=True)
+    show(StationPeaks(target=target, days=controls.peak_days(days)), lead=True, with_table=True)
 
 
 dataset = session.current().dataset

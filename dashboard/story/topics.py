@@ -35,6 +35,7 @@ from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
 from engine.data.verdicts import Cause
 from engine.explore.days import DayKind
+from engine.explore.flows import days_for_loads
 from engine.explore.monthly import month_to_report
 from engine.forecast import horizons
 from engine.forecast.training import LEAST_DAYS
@@ -79,14 +80,15 @@ def _day(here: Occasion) -> Views:
     summary = NetworkSummary(target=target, days=here.days)
     if dataset.is_one_total:
         return summary, station_detail(dataset, target, here.days, dataset.busiest_first(target)[0])
+    days = here.days.for_peaks(dataset) if _has_hours(dataset) else here.days
     if dataset.network:
-        return summary, NetworkDay(target=target, days=here.days)
+        return summary, NetworkDay(target=target, days=days)
     is_one_figure_each = dataset.is_undated and not _has_hours(dataset)
-    return summary, (BusiestStations if is_one_figure_each else StationHeatmap)(target=target, days=here.days)
+    return summary, (BusiestStations if is_one_figure_each else StationHeatmap)(target=target, days=days)
 
 
 def _peak(here: Occasion) -> Views:
-    return (PeakHour(target=_target(here), days=here.days),)
+    return (PeakHour(target=_target(here), days=here.days.for_peaks(here.dataset)),)
 
 
 def _busiest(here: Occasion) -> Views:
@@ -98,14 +100,16 @@ def _typical_days(here: Occasion) -> Views:
 
 
 def _travel(here: Occasion) -> Views:
-    matrix = ODHeatmap(days=here.days)
-    return (matrix, DesireLines(days=here.days)) if traffic_of(here.dataset).has_lines else (matrix,)
+    days = days_for_loads(here.dataset, here.days)
+    matrix = ODHeatmap(days=days)
+    return (matrix, DesireLines(days=days)) if traffic_of(here.dataset).has_lines else (matrix,)
 
 
 def _loads(here: Occasion) -> Views:
     if not traffic_of(here.dataset).has_lines:
         raise MissingPart(NO_LINES)
-    return LoadsSummary(days=here.days), LoadMap(days=here.days)
+    days = days_for_loads(here.dataset, here.days)
+    return LoadsSummary(days=days), LoadMap(days=days)
 
 
 def _quality(here: Occasion) -> Views:

@@ -31,12 +31,21 @@ def target(options: Sequence[Target]) -> Target:
     return choices.select("Count", {option: TARGET_NAMES[option] for option in options}, "count", width=150)
 
 
-def days() -> Days:
+def days(*, ordinary_first: bool = False) -> Days:
     """A typical day is of one kind already."""
     if session.current().dataset.is_undated:
         return session.current().days
-    kind = choices.segments("Days", DAY_KINDS, "days", help="Days off are weekends and public holidays.")
-    return session.current().days.model_copy(update={"kind": kind})
+    kinds: dict[DayKind, str] = {"ordinary": "Ordinary workdays", **DAY_KINDS} if ordinary_first else DAY_KINDS
+    about = "Days off are weekends and public holidays. Ordinary workdays leave out strikes and other unusual days."
+    return session.current().days.model_copy(update={"kind": choices.segments("Days", kinds, "days", help=about)})
+
+
+def peak_days(chosen: Days) -> Days:
+    """Ordinary workdays, unless the user has chosen a kind of day or asks for them all."""
+    ordinary = chosen.for_peaks(session.current().dataset)
+    if ordinary == chosen or choices.switch("Include days off and unusual days", "every-day"):
+        return chosen
+    return ordinary
 
 
 def day_part(of: Target) -> DayPart:

@@ -72,7 +72,8 @@ class Tabs:
                 st.info(NO_MAP, icon=":material/map:")
             return
         with left:
-            show(NetworkDay(target=self.target, days=self.days))
+            days = self.days if dataset.timeline(self.target).is_daily else self.days.for_peaks(dataset)
+            show(NetworkDay(target=self.target, days=days))
         if self.station:
             show(detail)
 
@@ -85,9 +86,10 @@ class Tabs:
             show(self._detail(station))
 
     def time_of_day(self) -> None:
-        show_or_stop(PeakHour(target=self.target, days=self.days, station=self.station), lead=True)
+        days = controls.peak_days(self.days)
+        show_or_stop(PeakHour(target=self.target, days=days, station=self.station), lead=True)
         if not session.current().dataset.is_one_total:
-            show(StationHeatmap(target=self.target, days=self.days))
+            show(StationHeatmap(target=self.target, days=days))
 
     def day_by_day(self) -> None:
         show(self._detail(self.station or self._leader()), lead=True)

@@ -1,5 +1,6 @@
 """The monthly report: ridership against last month and last year, the data's state, and the last forecast."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
@@ -7,9 +8,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from dashboard.views import charts
+from dashboard.views.explore.circumstances import circumstances, growth_in_words, growth_parts
+from dashboard.views.explore.ridership import gaps_in_words
 from dashboard.views.series import Place
 from dashboard.views.view import BY_FIRST_LINE, Fact, Rendered, Subject, View, basis
 from engine.data import words
+from engine.data.arrays import divide
 from engine.data.dataset import Dataset
 from engine.data.errors import MissingPart, NotEnoughData
 from engine.data.manifest import Target
@@ -17,7 +21,8 @@ from engine.data.metrics import Scores
 from engine.data.panel import State
 from engine.data.timeline import DAY
 from engine.explore.days import DayKind
-from engine.explore.monthly import KINDS, MONTHS_BACK, Month, counts_by_state, month_of
+from engine.explore.matching import Matching
+from engine.explore.monthly import KINDS, MONTHS_BACK, Grouping, Month, counts_by_state, month_of
 from engine.explore.ridership import Ridership
 from engine.runs.specs.forecast import Hindsight
 
@@ -41,40 +46,57 @@ class _OfMonth(View):
     def name_of(self, which: str = "this month") -> str:
         return f"{month_of(self.month, MONTHS_BACK[which]).first:%B %Y}"
 
-    def figures(self, subject: Subject) -> tuple[Month, str]:
-        """With a caption that says what they cover."""
-        month = Month.of(subject.dataset, self.target, self.month)
-        has_repairs = any(period.share(State.REPAIRED) > 0 for period in month.periods.values())
+    def figures(self, subject: Subject, kinds: Sequence[DayKind]) -> tuple[Month, str]:
+        """With a caption that says what they cover, and what the changes of those kinds of day rest on."""
+        dataset, month = subject.dataset, Month.of(subject.dataset, self.target, self.month)
+        periods = list(month.periods.values())
         days = pd.Series({key: period.chosen.sum() for key, period in month.periods.items()})
         counted = days.groupby(level=1, sort=False).sum()
         covered = words.listing(f"{words.plural(count, 'day')} of {self.name_of(at)}" for at, count in counted.items())
-        caption = f"{basis(subject.dataset, has_repairs=has_repairs)} From {covered}."
-        has_holidays = subject.dataset.has("holidays")
-        caption += (
-            " Holidays count as weekend days." if has_holidays else " No holidays are listed, so none is set apart."
-        )
+        caption = basis(dataset, has_repairs=any(period.share(State.REPAIRED) > 0 for period in periods))
+        caption += f"{gaps_in_words(*periods)} From {covered}."
+        has_holidays = dataset.has("holidays")
+        caption += " Holidays count as weekend days." if has_holidays else " No holidays are listed."
         if lacking := [self.name_of(which) for which in MONTHS_BACK if which not in counted]:
             caption += f" The data has too little of {' or '.join(lacking)} to compare with."
-        if (missing := max(period.share(State.MISSING) for period in month.periods.values())) >= 0.0005:
-            caption += f" Up to {words.percent(missing)} of counts are missing, and add nothing."
-        return month, caption
+        footings = [
+            _footing(comparison.matching, DAY_NAMES[kind], self.name_of(which))
+            for (kind, which), comparison in month.comparisons.items()
+            if kind in kinds
+        ]
+        if footings:
+            caption += f" Changes are like for like, on ordinary days and the same stations: {'; '.join(footings)}."
+        return month, caption + circumstances(periods[0].stations, *(period.dates for period in periods))
 
-    def table(self, riders: pd.DataFrame, by: str) -> pd.DataFrame:
-        table = pd.DataFrame({by: riders.index})
+    def table(self, month: Month, group_of: Grouping, by: str) -> pd.DataFrame:
+        riders = month.averages(group_of)
+        table = pd.DataFrame(index=riders.index.rename(by))
         for kind, which in riders:
-            table[f"Average {DAY_NAMES[kind]}, {self.name_of(which)}"] = riders[kind, which].to_numpy().round(1)
+            day = DAY_NAMES[kind]
+            table[f"Average {day}, {self.name_of(which)}"] = riders[kind, which]
             if which != "this month":
-                change = 100 * _change(riders[kind], which).to_numpy()
-                table[f"Change of {DAY_NAMES[kind]} on {which}, %"] = change.round(1)
+                changes = month.like_for_like(group_of, kind, which)
+                table[f"Change of {day} on {which}, %"] = 100 * changes["share"]
+                table[f"Change of {day} on {which}, {self.riders}"] = changes["change"]
+        return table.round(1).reset_index()
+
+    def side_by_side(self, month: Month, group_of: Grouping, kind: DayKind) -> pd.DataFrame:
+        """This month's average, busiest first, and each other month's as the like-for-like change implies it."""
+        if (kind, "this month") not in month.periods:
+            raise NotEnoughData(f"The month has no {DAY_NAMES[kind]} with counts.")
+        table = month.averages(group_of)[kind].sort_values("this month", ascending=False, kind="stable")
+        for which in table.columns[1:]:
+            changes = month.like_for_like(group_of, kind, which).reindex(table.index)
+            table[which] = table["this month"] * divide(changes["compared"], changes["riders"])
         return table
 
-    def bars(self, dataset: Dataset, riders: pd.DataFrame, kind: DayKind) -> go.Figure:
-        shown = riders[kind][:MOST_BARS]
+    def bars(self, dataset: Dataset, side_by_side: pd.DataFrame, kind: DayKind) -> go.Figure:
+        shown = side_by_side[:MOST_BARS]
         traces = [
             {
                 "type": "bar",
                 "orientation": "h",
-                "name": self.name_of(which),
+                "name": self.name_of(which) + ("" if which == "this month" else ", like for like"),
                 "y": charts.labels(shown.index, dataset.short_name),
             }
             | {"x": values.to_numpy().round(), "hovertemplate": "%{y}: %{x:,.0f}"}
@@ -88,21 +110,28 @@ class _OfMonth(View):
 
 class MonthInAll(_OfMonth):
     def render(self, subject: Subject) -> Rendered:
-        month, caption = self.figures(subject)
-        network = month.network()
+        month, caption = self.figures(subject, KINDS)
+        network = month.averages(_whole_network).iloc[0]
         kinds = [kind for kind in KINDS if kind in network]
-        facts = []
+        facts, table = [], self.table(month, _whole_network, "Where")
         for kind in kinds:
-            facts.append(Fact(f"Average {DAY_NAMES[kind]}", words.count(network[kind, "this month"]), note=self.riders))
+            day = DAY_NAMES[kind]
+            facts.append(Fact(f"Average {day}", words.count(network[kind, "this month"]), note=self.riders))
             for which in network[kind].index[1:]:
-                before, change = network[kind, which], network[kind, "this month"] / (network[kind, which] or np.nan)
-                if np.isfinite(change):
-                    facts.append(Fact(f"Against {which}", f"{change - 1:+.1%}", note=f"from {words.count(before)}"))
-        main = network[kinds[0]]
-        headline = f"{self.name_of()}: {words.count(main.iloc[0])} {self.riders} on an average {DAY_NAMES[kinds[0]]}"
-        if len(main) > 1 and main.iloc[1]:
-            headline += f", {words.more_by(main.iloc[0] / main.iloc[1] - 1)} than {main.index[1]}"
-        daily = Ridership.of(subject.dataset, self.target, month_of(self.month)).by_day().sum()
+                change, growth = month.like_for_like(_whole_network, kind, which).iloc[0], month.growth(kind, which)
+                if signed := words.signed(change["share"]):
+                    note = f"like for like, from {words.count(change['compared'])} to {words.count(change['riders'])}"
+                    facts.append(Fact(f"Against {which}", signed, note=note))
+                caption += growth_in_words(growth, f"a {day}'s change on {which}")
+                for part, percent in growth.percents.items() if growth.is_split else ():
+                    table[f"Growth of {day} on {which} at {part}, %"] = percent
+        main, day = kinds[0], DAY_NAMES[kinds[0]]
+        headline = f"{self.name_of()}: {words.count(network[main, 'this month'])} {self.riders} on an average {day}"
+        headline += _against(month, _whole_network, main, _whole_network(""))
+        for which in network[main].index[1:2]:
+            if (growth := month.growth(main, which)).is_split:
+                facts.insert(2, Fact("With all days and stations", f"{growth.total:+.1%}", note=growth_parts(growth)))
+        daily = Ridership.of(subject.dataset, self.target, month_of(self.month)).daily_riders().sum()
         is_workday = month_of(self.month, kind="workdays").among(
             daily.index.to_numpy().astype("M8[D]"), subject.dataset.calendar
         )
@@ -114,7 +143,6 @@ class MonthInAll(_OfMonth):
             )
         ]
         figure = charts.over_time(traces, f"{self.riders.capitalize()} per day").update_layout(barmode="stack")
-        table = self.table(network.to_frame("The whole network").T, "Where")
         return Rendered(headline, table, figure, caption, facts)
 
 
@@ -124,39 +152,39 @@ class MonthByLine(_OfMonth):
     def render(self, subject: Subject) -> Rendered:
         if not (subject.dataset.network and subject.dataset.network.lines):
             raise MissingPart("Ridership by line needs a network with lines.")
-        month, caption = self.figures(subject)
-        lines = month.by_line()
-        shown = _of_kind(lines, self.kind).sort_values("this month", ascending=False)
+        (month, caption), line_of = self.figures(subject, [self.kind]), subject.dataset.line_of
+        shown = self.side_by_side(month, line_of, self.kind)
         top = shown.iloc[0]
         line = Place(level="line", series=(top.name,)).name
         headline = f"{line} carries most: {words.count(top.iloc[0])} {self.riders} per {DAY_NAMES[self.kind]}"
-        if len(top) > 1 and top.iloc[1]:
-            headline += f", {words.more_by(top.iloc[0] / top.iloc[1] - 1)} than {top.index[1]}"
-        caption += f" {BY_FIRST_LINE}"
-        return Rendered(
-            headline, self.table(lines, "Line"), self.bars(subject.dataset, lines.loc[shown.index], self.kind), caption
-        )
+        headline += _against(month, line_of, self.kind, top.name)
+        figure = self.bars(subject.dataset, shown, self.kind)
+        return Rendered(headline, self.table(month, line_of, "Line"), figure, f"{caption} {BY_FIRST_LINE}")
 
 
 class MonthByStation(_OfMonth):
     kind: DayKind = "workdays"
 
     def render(self, subject: Subject) -> Rendered:
-        month, caption = self.figures(subject)
-        stations, missing = month.by_station(), month.missing_by_station()
-        shown, unit = _of_kind(stations, self.kind).sort_values("this month", ascending=False), DAY_NAMES[self.kind]
+        month, caption = self.figures(subject, [self.kind])
+        shown, missing, unit = (
+            self.side_by_side(month, str, self.kind),
+            month.missing_by_station(),
+            DAY_NAMES[self.kind],
+        )
         headline = f"{shown.index[0]} is busiest, with {words.count(shown.iloc[0, 0])} {self.riders} per {unit}"
         for which in shown.columns[1:2]:
             is_whole = (missing[self.kind][["this month", which]] <= MOST_MISSING).all(axis=1)
-            if len(moved := (shown["this month"] - shown[which])[is_whole[shown.index] & (shown[which] > 0)].dropna()):
+            changes = month.like_for_like(str, self.kind, which)
+            if len(moved := changes["change"][is_whole & (changes["compared"] > 0)]):
                 name = moved.abs().idxmax()
                 headline = f"{name} changed most, with {words.more(moved[name])} "
                 headline += f"{self.riders} per {unit} than {which}"
                 caption += f" The picture shows the {min(MOST_BARS, len(moved))} stations that changed most."
                 shown = shown.loc[moved.abs().sort_values(ascending=False).index]
-        table = self.table(stations, "Station")
-        table["Counts missing, at most, %"] = 100 * missing.max(axis=1)[stations.index].to_numpy().round(3)
-        return Rendered(headline, table, self.bars(subject.dataset, stations.loc[shown.index], self.kind), caption)
+        table = self.table(month, str, "Station")
+        table["Counts missing, at most, %"] = 100 * missing.max(axis=1)[table["Station"]].to_numpy().round(3)
+        return Rendered(headline, table, self.bars(subject.dataset, shown, self.kind), caption)
 
 
 class MonthRepaired(_OfMonth):
@@ -215,14 +243,25 @@ class ForecastInHindsight(View):
         return Rendered(headline, rows.round({"forecast": 1}), figure, caption, facts)
 
 
-def _of_kind(riders: pd.DataFrame, kind: DayKind) -> pd.DataFrame:
-    if kind not in riders:
-        raise NotEnoughData(f"The month has no {DAY_NAMES[kind]} with counts.")
-    return riders[kind]
+def _whole_network(station: str) -> str:
+    return "The whole network"
 
 
-def _change(riders: pd.DataFrame, which: str) -> pd.Series:
-    return riders["this month"] / riders[which].replace(0, np.nan) - 1
+def _against(month: Month, group_of: Grouping, kind: DayKind, group: str) -> str:
+    """To end a headline: the change on the nearest month, marked where the two averages would give another."""
+    averages = month.averages(group_of)[kind].loc[group]
+    for which in averages.index[1:2]:
+        share = month.like_for_like(group_of, kind, which).at[group, "share"]
+        if np.isfinite(share):
+            is_plain = abs(divide(averages["this month"], averages[which]) - 1 - share) < 0.0005
+            return f", {words.more_by(share)} than {which}{'' if is_plain else ', like for like'}"
+    return ""
+
+
+def _footing(matching: Matching, day: str, other_month: str) -> str:
+    """21 weekdays against 5 of August 2025"""
+    footing = f"{words.plural(len(matching.dates), day)} against {len(matching.compared_dates)} of {other_month}"
+    return footing if matching.is_alike else f"{footing}, though not of the same kind"
 
 
 def _daily_bars(name: str, values: pd.Series, color: str) -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""An average day of one period beside that of another, over the stations and times that both have."""
+"""An average day of one period beside that of another, over the stations, kinds of day and times that both have."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -6,11 +6,13 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
+from engine.baselines.comparable import comparable_days
 from engine.data.arrays import Floats, Times, divide, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.explore.days import Days
+from engine.explore.matching import Matching, Period
 from engine.explore.ridership import Ridership
 
 TREND_WEEKS = 4
@@ -21,40 +23,60 @@ class Comparison:
     riders: pd.DataFrame
     """Stations by slots; NaN where either period has no count."""
     compared: pd.DataFrame
-    dates: Times
-    compared_dates: Times
+    matching: Matching
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, days: Days, other: Days | None = None) -> "Comparison":
         """Without `other`, each day is set against its comparable days."""
-        this = Ridership.of(dataset, target, days)
-        timeline = this.panel.timeline
         if other is None:
-            dataset.check_dated("Comparing a day with its normal weekday")
-            sides = this.trusted, this.usual
-            both = np.isfinite(sides[0] + sides[1])
-            has_peers = both.any(axis=(0, 2))
-            if not has_peers.any():
-                raise NotEnoughData(
-                    "No ordinary day of the same weekday, with the same stations open, lies within eight weeks. "
-                    "Choose other days, or compare two periods."
-                )
-            day_count = np.where(both.any(axis=1), has_peers.sum(), 0)
-            means = [divide(counts.sum(axis=1, where=both), day_count) for counts in sides]
-            peers = this.comparable[has_peers]
-            dates = this.dates[has_peers], timeline.days[np.unique(peers[peers >= 0])]
-        else:
-            that = Ridership.of(dataset, target, other)
-            if np.array_equal(this.dates, that.dates):
-                raise NotEnoughData("Choose another period to compare with.")
-            check_comparable(days, other)
-            means, dates = [mean_of_known(each.trusted, axis=1) for each in (this, that)], (this.dates, that.dates)
-        is_shared = np.isfinite(means).all(axis=0)
+            return cls._with_comparable_days(Ridership.of(dataset, target, days))
+        return cls.of_periods(dataset, target, days, other)
 
-        def table(mean: Floats) -> pd.DataFrame:
-            return pd.DataFrame(np.where(is_shared, mean, np.nan), this.panel.names, timeline.slots)
+    @classmethod
+    def of_periods(
+        cls, dataset: Dataset, target: Target, days: Days, other: Days, *, only_ordinary: bool = False
+    ) -> "Comparison":
+        """Like for like: on matching days, and kind by kind over the counts that both have."""
+        this, that = Ridership.of(dataset, target, days), Ridership.of(dataset, target, other)
+        if np.array_equal(this.dates, that.dates):
+            raise NotEnoughData("Choose another period to compare with.")
+        check_comparable(days, other)
+        periods = Period(days, this.dates), Period(other, that.dates)
+        matching = Matching.of(this.stations, *periods, only_ordinary=only_ordinary)
+        counts, find_days = comparable_days(this.stations).counts, this.panel.timeline.find_days
+        means = np.array([[mean_of_known(counts[:, find_days(side)], 1) for side in both] for both in matching.strata])
+        is_shared = np.isfinite(means).all(axis=1, keepdims=True)
+        sums = np.tensordot(matching.weights, np.where(is_shared, means, 0), axes=1)
+        return cls._from_means(this, np.where(is_shared.any(axis=0), sums, np.nan), matching)
 
-        return cls(table(means[0]), table(means[1]), *dates)
+    @classmethod
+    def _with_comparable_days(cls, this: Ridership) -> "Comparison":
+        this.dataset.check_dated("Comparing a day with its normal weekday")
+        dates, peers = this.compared_dates()
+        if not len(dates):
+            raise NotEnoughData(
+                "No ordinary day of the same weekday, with the same stations open, lies within eight weeks. "
+                "Choose other days, or compare two periods."
+            )
+        sides = this.trusted, this.usual
+        both = np.isfinite(sides[0] + sides[1])
+        day_count = np.where(both.any(axis=1), len(dates), 0)
+        means = np.array([divide(counts.sum(axis=1, where=both), day_count) for counts in sides])
+        return cls._from_means(this, means, Matching([(dates, peers)]))
+
+    @classmethod
+    def _from_means(cls, this: Ridership, means: Floats, matching: Matching) -> "Comparison":
+        """`means` is (2, S, T)."""
+        riders, compared = (pd.DataFrame(mean, this.panel.names, this.panel.timeline.slots) for mean in means)
+        return cls(riders, compared, matching)
+
+    @property
+    def dates(self) -> Times:
+        return self.matching.dates
+
+    @property
+    def compared_dates(self) -> Times:
+        return self.matching.compared_dates
 
     @property
     def left_out(self) -> list[str]:

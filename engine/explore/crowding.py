@@ -37,7 +37,8 @@ class Crowding:
         loads, dates = traffic.loads, traffic.demand.timeline.days[days_with_trips(dataset, days)[1]]
         if not loads.timeline.is_daily:
             check_one_day(dataset, "od", dates)
-        (riders, changing), slots = loads.average_day(dates), loads.timeline.slots_between(start, end)
+        riders, changing = loads.average_day(dates, dataset.calendar.day_types(dates))
+        slots = loads.timeline.slots_between(start, end)
         if not riders[:, slots].any():
             remedy = "Check that it names stations as the trips do" if traffic.without_path else "Choose other times"
             raise NotEnoughData(f"Nobody rides a section of the network on these days and hours. {remedy}.")

@@ -5,15 +5,20 @@ from typing import Literal
 
 import numpy as np
 
+from engine.baselines.comparable import comparable_days
 from engine.data.arrays import Mask, Times, or_all
 from engine.data.calendar import Calendar
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData
 from engine.data.record import Record
+from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import DAY
 
-DayKind = Literal["all", "workdays", "days off", "periods"]
-"""The last is for undated totals over an unknown number of days, which cannot be given per day."""
+DayKind = Literal["all", "workdays", "ordinary", "days off", "periods"]
+"""*Ordinary* workdays are those that were not unusual, as a strike is.
+
+The last kind is for undated totals over an unknown number of days, which cannot be given per day.
+"""
 DayPart = Literal["all day", "morning", "afternoon", "evening"]
 PARTS: dict[DayPart, tuple[int, int]] = {
     "all day": (0, 2 * DAY),
@@ -68,11 +73,26 @@ class Days(Record):
 
     def among(self, dates: Times, calendar: Calendar) -> Mask:
         is_workday = calendar.is_workday(dates)
-        return self.spans(dates) & ((self.kind in ("all", "periods")) | (is_workday == (self.kind == "workdays")))
+        return self.spans(dates) & ((self.kind in ("all", "periods")) | (is_workday == (self.kind != "days off")))
 
-    def whole(self, dates: Times, is_whole: Mask, calendar: Calendar) -> Mask:
-        """Fragments are left out, unless they are all that the data has."""
-        return self.among(dates, calendar) & or_all(is_whole)
+    def whole(self, dates: Times, is_whole: Mask, dataset: Dataset) -> Mask:
+        """Fragments are left out, unless they are all that the data has; and likewise days that are not ordinary."""
+        chosen = self.among(dates, dataset.calendar) & or_all(is_whole)
+        if self.kind == "ordinary":
+            unusual = unusual_dates(dataset.station_calendar(dataset.station_targets[0]))
+            is_ordinary = chosen & ~np.isin(dates, unusual) & ~dataset.calendar.is_make_up_workday(dates)
+            return chosen & or_all(is_ordinary)
+        return chosen
+
+    def for_peaks(self, dataset: Dataset, dates: Times | None = None) -> "Days":
+        """Its ordinary workdays, unless a kind is chosen or none of `dates` is one: a week's mean hides the peak."""
+        ordinary = self.model_copy(update={"kind": "ordinary"})
+        has_workdays = ordinary.among(dataset.whole_days if dates is None else dates, dataset.calendar).any()
+        return ordinary if self.kind == "all" and has_workdays and not dataset.is_undated else self
+
+    @property
+    def kind_in_words(self) -> str:
+        return {"workdays": "workdays", "ordinary": "workdays", "days off": "days off"}.get(self.kind, "days")
 
     def narrowed(self, dates: Times) -> "Days":
         """To the first and the last of those dates within it, if it has any."""
@@ -88,6 +108,11 @@ class Days(Record):
             if len(found := dates[(dates >= first + shift) & (dates <= last + shift)]):
                 return Days(first=found[0].item(), last=found[-1].item(), kind=self.kind)
         return self
+
+
+def unusual_dates(stations: StationCalendar) -> Times:
+    """Across the network: strikes, storms, and holidays that the calendar lacks."""
+    return stations.panel.timeline.days[comparable_days(stations).is_abnormal]
 
 
 def check_labels(dataset: Dataset, period: str | None, day_type: str | None) -> None:

@@ -14,13 +14,16 @@ from engine.data.errors import MissingPart
 from engine.data.timeline import DAY
 from engine.explore.crowding import Crowding
 from engine.explore.days import Days
-from engine.explore.flows import days_with_trips
+from engine.explore.flows import days_for_loads, days_with_trips
 from engine.od.service import MEASURES
 from engine.od.traffic import traffic_of
 
 
 def od_as_omx(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) -> bytes:
-    """Matrices `trips` over all those days, `per_day`, and `per_day_0800` and so on; lookups `zone` and `station`."""
+    """Matrices `trips` over all those days, `per_day`, `per_workday`, and `per_day_0800` and so on.
+
+    The lookups are `zone` and `station`.
+    """
     import h5py
 
     traffic, (days, whole) = traffic_of(dataset), days_with_trips(dataset, days)
@@ -30,6 +33,9 @@ def od_as_omx(dataset: Dataset, days: Days, start: int = 0, end: int = 2 * DAY) 
         "trips": od.matrix(days.among(od.timeline.days, dataset.calendar), slots),
         "per_day": od.matrix(whole, slots) / whole.sum(),
     }
+    if (workdays := days_for_loads(dataset, days)) != days:
+        ordinary = days_with_trips(dataset, workdays)[1]
+        matrices["per_workday"] = od.matrix(ordinary, slots) / ordinary.sum()
     hours = _hour_names(od.timeline.slots)
     for hour in [] if od.timeline.is_daily else pd.unique(hours[slots]):
         matrices[f"per_day_{hour}"] = od.matrix(whole, slots & (hours == hour)) / whole.sum()
@@ -64,6 +70,8 @@ def loads_as_geojson(dataset: Dataset, days: Days, start: int = 0, end: int = 2 
         table = table.assign(peak_at=table["peak_at"].map(words.clock)).join(by_hour.add_prefix("per_day_"))
     else:
         table = table.drop(columns=["peak_at", "peak_per_hour", "load_factor"])
+    if (workdays := days_for_loads(dataset, days)) != days:
+        table = table.join(_on_workdays(Crowding.of(dataset, workdays, start, end)))
     table = table.join(service[[*MEASURES, *(f"assumed_{name}" for name in MEASURES)]]).assign(**about)
 
     places = {name: [point.x, point.y] for name, point in dataset.geometry.stations.items()}
@@ -73,6 +81,14 @@ def loads_as_geojson(dataset: Dataset, days: Days, start: int = 0, end: int = 2 
         geometry = {"type": "LineString", "coordinates": ends} if all(ends) else None
         features.append({"type": "Feature", "geometry": geometry, "properties": properties})
     return json.dumps({"type": "FeatureCollection", "features": features}, ensure_ascii=False).encode()
+
+
+def _on_workdays(crowding: Crowding) -> pd.DataFrame:
+    """What to size a service by, where the file's own days include days off."""
+    table = crowding.by_section()
+    peaks = table[["peak_at", "peak_per_hour", "load_factor"]].assign(peak_at=table["peak_at"].map(words.clock))
+    columns = table[["riders"]].set_axis(["per_workday"], axis=1).assign(workdays=words.day_count(crowding.dates))
+    return columns.join(peaks.add_prefix("workday_")) if crowding.has_capacity else columns
 
 
 def _hour_names(slots: Ints) -> np.ndarray:

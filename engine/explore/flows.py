@@ -5,12 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Mask, Times, or_all
+from engine.data.arrays import Floats, Mask, Times, divide, or_all
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.network import Network
 from engine.data.od import OD
+from engine.data.station_calendar import StationCalendar
+from engine.explore.comparison import check_comparable
 from engine.explore.days import Days, typical_day_beside
+from engine.explore.growth import EXISTING, Growth, kinds_of_station
+from engine.explore.matching import Matching, Period
 from engine.od.traffic import traffic_of
 
 
@@ -22,10 +26,20 @@ def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
         days = Days.typical(dataset, dataset.calendar.latest_typical(dates, like=days.first))
     elif not (days.spans(dates) & usable).any():
         days = Days(first=(dates[usable][-1] - 6).item(), last=dates[usable][-1].item(), kind=days.kind)
-    chosen = days.whole(dates, od.whole_days, dataset.calendar)
+    chosen = days.whole(dates, od.whole_days, dataset)
     if not chosen.any():
-        raise NotEnoughData(f"There are no {days.kind} with trips in this period. Choose other days.")
+        raise NotEnoughData(f"There are no {days.kind_in_words} with trips in this period. Choose other days.")
     return days, chosen
+
+
+def days_for_loads(dataset: Dataset, days: Days) -> Days:
+    """With ordinary workdays as their kind, unless one is chosen or the days with trips have no workday."""
+    if days.kind != "all":
+        return days
+    used, chosen = days_with_trips(dataset, days)
+    return days.model_copy(
+        update={"kind": used.for_peaks(dataset, traffic_of(dataset).demand.timeline.days[chosen]).kind}
+    )
 
 
 def period_beside(dataset: Dataset, days: Days) -> Days:
@@ -48,11 +62,9 @@ class Flows:
     @classmethod
     def of(cls, dataset: Dataset, days: Days, start: int, end: int) -> "Flows":
         """Over the slots from minute `start` up to minute `end`."""
-        od, (used, chosen) = traffic_of(dataset).demand, days_with_trips(dataset, days)
-        trips = od.matrix(chosen, od.timeline.slots_between(start, end)) / chosen.sum()
-        order = dataset.in_line_order(od.stations)
-        matrix = pd.DataFrame(trips, od.stations, od.stations).loc[order, order]
-        return cls(matrix, od.timeline.days[chosen], used != days)
+        used, chosen = days_with_trips(dataset, days)
+        dates = traffic_of(dataset).demand.timeline.days[chosen]
+        return cls(_mean_trips(dataset, dates, start, end), dates, used != days)
 
     def by_line(self, network: Network) -> "Flows":
         lines = self.matrix.index.map(network.line_of).to_numpy()
@@ -89,18 +101,88 @@ class Flows:
         return pd.DataFrame(names | {name: matrix.to_numpy()[ends] for name, matrix in columns.items()})
 
 
-def comparable(dataset: Dataset, first: Flows, second: Flows, start: int, end: int) -> tuple[Flows, Flows, int]:
-    """Both, less the pairs with a missing count in either, so that an outage is not a fall; and how many those are."""
+@dataclass(frozen=True, eq=False)
+class FlowComparison:
+    """Two periods like for like: on matching days, without the pairs that either of them lacks."""
+
+    flows: Flows
+    compared: Flows
+    matching: Matching
+    with_gaps: int
+    """Pairs left out for a missing count, so that an outage is not a fall."""
+    shut: list[str]
+    """Stations whose pairs are left out, since they were closed or not yet open on one of the days."""
+    growth: Growth
+
+    @classmethod
+    def of(cls, dataset: Dataset, days: Days, other: Days, start: int, end: int) -> "FlowComparison":
+        first, second = (Flows.of(dataset, each, start, end) for each in (days, other))
+        if second.is_other_period or np.array_equal(first.dates, second.dates):
+            raise NotEnoughData("Choose another period with trips to compare with.")
+        check_comparable(days, other)
+        stations, names = stations_of_trips(dataset), first.matrix.index
+        periods = Period(days_with_trips(dataset, days)[0], first.dates), Period(other, second.dates)
+        matching = Matching.of(stations, *periods)
+        used = np.union1d(matching.dates, matching.compared_dates)
+        is_shut = kinds_of_station(stations, used).reindex(names, fill_value=EXISTING).to_numpy() != EXISTING
+        is_left_out = np.logical_or.outer(is_shut, is_shut)
+        has_gap = _has_gap(dataset, used, start, end).loc[names, names].to_numpy() & ~is_left_out
+
+        def matched(flows: Flows, side: int, dates: Times) -> Flows:
+            means = (_mean_trips(dataset, both[side], start, end) for both in matching.strata)
+            matrix = sum(
+                (weight * mean for weight, mean in zip(matching.weights, means, strict=True)), flows.matrix * 0
+            )
+            return replace(flows, matrix=matrix.mask(is_left_out | has_gap, 0), dates=dates)
+
+        kinds = kinds_of_station(stations, np.union1d(first.dates, second.dates)).reindex(names, fill_value=EXISTING)
+        return cls(
+            flows=matched(first, 0, matching.dates),
+            compared=matched(second, 1, matching.compared_dates),
+            matching=matching,
+            with_gaps=int(has_gap.sum()),
+            shut=list(names[is_shut]),
+            growth=Growth.of_trips(first.matrix.to_numpy(), second.matrix.to_numpy(), kinds.to_numpy()),
+        )
+
+
+def stations_of_trips(dataset: Dataset) -> StationCalendar:
+    """The gates' own counts, if there are any, since they tend to go on for longer than the OD."""
+    return dataset.station_calendar(dataset.station_targets[0])
+
+
+def _mean_trips(dataset: Dataset, dates: Times, start: int, end: int) -> pd.DataFrame:
+    """A day's, in line order. A missing count is that of the other days of its type among them."""
     od = traffic_of(dataset).demand
-    if not isinstance(od, OD):
-        return first, second, 0
-    cells = np.outer(np.isin(od.timeline.days, [*first.dates, *second.dates]), od.timeline.slots_between(start, end))
-    has_gap = od.missing[np.flatnonzero(cells)].sum(axis=0).reshape(first.matrix.shape) > 0
-    first, second = (
-        replace(flows, matrix=flows.matrix.mask(pd.DataFrame(has_gap, od.stations, od.stations), 0))
-        for flows in (first, second)
-    )
-    return first, second, int(has_gap.sum())
+    chosen, slots = np.isin(od.timeline.days, dates), od.timeline.slots_between(start, end)
+    trips = od.matrix(chosen, slots)
+    if isinstance(od, OD) and od.missing.nnz:
+        day_types = dataset.calendar.day_types(od.timeline.days)
+        for day_type in np.unique(day_types[chosen]):
+            trips = trips + _uncounted_trips(od, chosen & (day_types == day_type), slots)
+    order = dataset.in_line_order(od.stations)
+    return pd.DataFrame(trips / chosen.sum(), od.stations, od.stations).loc[order, order]
+
+
+def _uncounted_trips(od: OD, days: Mask, slots: Mask) -> Floats:
+    """(N, N) summed over those days and slots."""
+    uncounted = np.zeros(od.trips.shape[1])
+    for slot in np.flatnonzero(slots):
+        cells = np.flatnonzero(days) * len(slots) + slot
+        if (missing := od.missing[cells]).nnz:
+            gaps = missing.sum(axis=0)
+            uncounted += gaps * divide(od.trips[cells].sum(axis=0), len(cells) - gaps, 0)
+    return uncounted.reshape(len(od.stations), -1)
+
+
+def _has_gap(dataset: Dataset, dates: Times, start: int, end: int) -> pd.DataFrame:
+    """Origins by destinations."""
+    od = traffic_of(dataset).demand
+    has_gap = np.zeros(len(od.stations) ** 2, bool)
+    if isinstance(od, OD):
+        cells = np.outer(np.isin(od.timeline.days, dates), od.timeline.slots_between(start, end))
+        has_gap = od.missing[np.flatnonzero(cells)].sum(axis=0) > 0
+    return pd.DataFrame(has_gap.reshape(len(od.stations), -1), od.stations, od.stations)
 
 
 def pair_history(dataset: Dataset, origin: str, destination: str, dates: Times) -> pd.DataFrame:

@@ -1,5 +1,6 @@
 """A month's ridership, beside the month before and the same month a year before."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -8,13 +9,18 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from engine.data.arrays import divide
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import State
+from engine.explore.comparison import Comparison
 from engine.explore.days import DayKind, Days
+from engine.explore.growth import Growth
 from engine.explore.ridership import Ridership
 
+Grouping = Callable[[str], str]
+"""Gives the line, or other group, that a station is added to."""
 KINDS: tuple[DayKind, ...] = ("workdays", "days off")
 MONTHS_BACK = {"this month": 0, "last month": 1, "last year": 12}
 FEWEST_DAYS = 14
@@ -39,6 +45,8 @@ class Month:
     """Each table has a column for every kind of day and month that the data has, such as (workdays, last year)."""
 
     periods: dict[tuple[DayKind, str], Ridership]
+    comparisons: dict[tuple[DayKind, str], Comparison]
+    """This month like for like against each other one, on ordinary days."""
 
     @classmethod
     def of(cls, dataset: Dataset, target: Target, day: date) -> "Month":
@@ -53,18 +61,29 @@ class Month:
             if name == "this month" or (kind, "this month") in periods:
                 with suppress(NotEnoughData):
                     periods[kind, name] = Ridership.of(dataset, target, month_of(day, MONTHS_BACK[name], kind))
-        return cls(periods)
+        comparisons = {
+            (kind, name): Comparison.of_periods(
+                dataset, target, month_of(day, 0, kind), month_of(day, MONTHS_BACK[name], kind), only_ordinary=True
+            )
+            for kind, name in periods
+            if name != "this month"
+        }
+        return cls(periods, comparisons)
 
-    def network(self) -> pd.Series:
-        return pd.Series({key: period.network_per_day for key, period in self.periods.items()})
+    def averages(self, group_of: Grouping) -> pd.DataFrame:
+        """Riders per day in each group of stations, busiest first. They add up to the network's."""
+        sums = {key: period.per_day.groupby(group_of).sum(min_count=1) for key, period in self.periods.items()}
+        table = pd.DataFrame(sums)
+        return table.sort_values(table.columns[0], ascending=False, kind="stable")
 
-    def by_station(self) -> pd.DataFrame:
-        """Riders per day on which the station was open."""
-        return _busiest_first(pd.DataFrame({key: period.per_day for key, period in self.periods.items()}))
+    def like_for_like(self, group_of: Grouping, kind: DayKind, which: str) -> pd.DataFrame:
+        """For each group, its `riders`, those `compared`, the `change`, and that as a `share`. NaN where unknown."""
+        stations = self.comparisons[kind, which].by_station().reindex(self.periods[kind, which].panel.names)
+        table = stations.groupby(group_of).sum(min_count=1)
+        return table.assign(share=divide(table["change"], table["compared"]))
 
-    def by_line(self) -> pd.DataFrame:
-        """Riders per day, which add up to the network's. An interchange counts under the first of its lines."""
-        return _busiest_first(pd.DataFrame({key: _per_line(period) for key, period in self.periods.items()}))
+    def growth(self, kind: DayKind, which: str) -> Growth:
+        return Growth.of(self.periods[kind, "this month"], self.periods[kind, which])
 
     def missing_by_station(self) -> pd.DataFrame:
         """The share of each station's intervals in service that have no count."""
@@ -73,19 +92,11 @@ class Month:
 
 def counts_by_state(ridership: Ridership) -> pd.DataFrame:
     """For each `date`, how many counts are `observed`, `repaired` and `missing`."""
-    states, dates = ridership.panel.state[:, ridership.chosen], ridership.panel.timeline.days[ridership.chosen]
+    states, dates = ridership.states, ridership.dates
     kinds = (State.OBSERVED, State.REPAIRED, State.MISSING)
     return pd.DataFrame({"date": dates} | {kind.name.lower(): (states == kind).sum(axis=(0, 2)) for kind in kinds})
 
 
-def _busiest_first(table: pd.DataFrame) -> pd.DataFrame:
-    return table.sort_values(table.columns[0], ascending=False, kind="stable")
-
-
-def _per_line(period: Ridership) -> pd.Series:
-    return period.by_day().groupby(period.dataset.line_of).sum().mean(axis=1)
-
-
 def _missing(period: Ridership) -> pd.Series:
-    missing = period.panel.missing[:, period.chosen].sum(axis=(1, 2))
+    missing = period.gaps.sum(axis=(1, 2))
     return pd.Series(missing / np.maximum(missing + np.isfinite(period.counts).sum(axis=(1, 2)), 1), period.panel.names)

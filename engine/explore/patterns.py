@@ -50,7 +50,7 @@ class Patterns:
         with suppress(NotEnoughData):
             day_off = on("days off", target)
             days_off, dates = day_off.average_day.sum(axis=1, min_count=1), np.union1d(dates, day_off.dates)
-        riders = workday.per_day[workday.per_day > 0]
+        riders = workday.per_day[(workday.per_day > 0) & workday.per_day.index.isin(workday.in_service)]
         table = pd.DataFrame(
             {"riders": riders, "outbound": np.nan, "days_off": days_off / workday.average_day.sum(axis=1)}, riders.index
         )

@@ -10,7 +10,7 @@ def sales_per_day(dataset: Dataset, target: str, days: Days) -> pd.DataFrame:
     """`ticket`, the `target`'s riders and `revenue` on an average day, most riders first."""
     panel, sales = dataset.panel(dataset.station_targets[0]), dataset.table("tickets")
     timeline = panel.timeline
-    dates = timeline.days[days.whole(timeline.days, panel.whole_days, dataset.calendar)]
+    dates = timeline.days[days.whole(timeline.days, panel.whole_days, dataset)]
     starts = pd.Timedelta(minutes=0 if timeline.is_daily else dataset.manifest.day_start)
     sales = sales[(sales["time"] - starts).dt.normalize().isin(dates)]
     per_day = sales.groupby("ticket")[[target, "revenue"]].sum() / max(len(dates), 1)

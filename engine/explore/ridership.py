@@ -9,12 +9,11 @@ import pandas as pd
 from engine.baselines.comparable import comparable_days, sums_of_shared
 from engine.baselines.counts import ordinary_counts
 from engine.data import words
-from engine.data.arrays import Floats, Ints, Mask, Times, divide, mean_of_known
+from engine.data.arrays import Floats, Ints, Mask, Times, divide, first_known, mean_of_known
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.panel import Panel, State
-from engine.data.quality import is_open
 from engine.data.station_calendar import StationCalendar
 from engine.data.timeline import Timeline, weekdays
 from engine.explore.days import PARTS, DayPart, Days
@@ -64,12 +63,12 @@ class Ridership:
     @lru_cache(maxsize=6)  # A page's views ask about the same days.
     def of(cls, dataset: Dataset, target: Target, days: Days) -> "Ridership":
         panel = dataset.panel(target)
-        chosen = days.whole(panel.timeline.days, panel.whole_days, dataset.calendar)
+        chosen = days.whole(panel.timeline.days, panel.whole_days, dataset)
         if not chosen.any() and dataset.is_undated:
             counted = dataset.calendar.span(panel.timeline.days)
             raise NotEnoughData(f"There are {words.riders(target)} only for {counted}. Choose another typical day.")
         if not chosen.any():
-            kind = days.kind if days.kind in ("workdays", "days off") else "days"
+            kind = days.kind_in_words
             raise NotEnoughData(f"There are no {kind} with {words.riders(target)} in this period. Choose other days.")
         return cls(dataset, dataset.station_calendar(target), chosen)
 
@@ -103,12 +102,63 @@ class Ridership:
         return comparable_days(self.stations).mean_of(self.comparable)
 
     @cached_property
+    def states(self) -> Ints:
+        """(S, chosen days, T) a `State` for each. A station that was shut, or truly deserted, has no count to miss."""
+        states = self.panel.state[:, self.chosen]
+        return np.where((states == State.MISSING) & ~self.gaps, np.uint8(State.CLOSED), states)
+
+    @cached_property
+    def gaps(self) -> Mask:
+        """(S, chosen days, T) open, but not counted."""
+        return self.stations.unrecorded[:, self.chosen]
+
+    @cached_property
+    def in_service(self) -> pd.Index:
+        """The stations that were open and counted. Others may have a few strays, which count only in totals."""
+        return self.panel.names[(np.isfinite(self.counts) & ~self.stations.closed[:, self.chosen]).any(axis=(1, 2))]
+
+    @cached_property
+    def is_uncounted(self) -> Mask:
+        """(S,) open in the period, and never counted in it."""
+        return self.gaps.any(axis=(1, 2)) & np.isnan(self.counts).all(axis=(1, 2))
+
+    @cached_property
+    def riders(self) -> Floats:
+        """`counts` with its gaps estimated, so that they are not lost riders. Every average is made from these."""
+        if not self.gaps.any() or self.panel.timeline.is_undated:
+            return self.counts
+        rows = self.gaps.any(axis=(1, 2)) & ~self.is_uncounted
+        trusted, day_types = self.trusted[rows], self.dataset.calendar.day_types(self.dates)
+        of_its_type = np.empty_like(trusted)
+        for day_type in np.unique(day_types):
+            of_its_type[:, day_types == day_type] = mean_of_known(trusted[:, day_types == day_type], axis=1)[:, None]
+        estimates = first_known(of_its_type, self.usual[rows])
+        if np.isnan(estimates[self.gaps[rows]]).any():
+            estimates = first_known(estimates, self._from_any_day()[rows])
+        riders = self.counts.copy()
+        riders[rows] = np.where(self.gaps[rows], estimates, self.counts[rows])
+        return riders
+
+    @cached_property
     def average_day(self) -> pd.DataFrame:
-        """Stations in line order by slots: riders per interval, over the days with a count once it had opened."""
-        was_open = is_open(self.panel)[:, self.chosen, None]
-        average = mean_of_known(np.where(was_open, self.counts, np.nan), axis=1)
+        """Stations in line order by slots: riders per interval; NaN where there is no figure on any day.
+
+        A station has nobody while it is closed or not yet open, so the stations add up to the network.
+        """
+        average = np.where(np.isnan(self.riders).all(axis=1), np.nan, np.nansum(self.riders, axis=1) / len(self.dates))
         table = pd.DataFrame(average, self.panel.names, self.panel.timeline.slots)
         return table.loc[self.dataset.in_line_order(self.panel.names)]
+
+    @cached_property
+    def open_days(self) -> pd.DataFrame:
+        """Stations by dates: whether it was open at all."""
+        return pd.DataFrame(~self.stations.closed[:, self.chosen].all(axis=2), self.panel.names, self.dates)
+
+    @cached_property
+    def average_open_day(self) -> pd.DataFrame:
+        """`average_day` over each station's own open days: for its peak, which closed days would dilute."""
+        open_share = self.open_days.mean(axis=1)
+        return self.average_day.div(open_share.where(open_share > 0)[self.average_day.index], axis=0)
 
     @cached_property
     def busy_slots(self) -> Mask:
@@ -132,30 +182,32 @@ class Ridership:
         return self.per_part("all day")
 
     def per_part(self, part: DayPart) -> pd.Series:
-        """Riders counted at each station, over the days on which it was open and counted. Busiest first."""
-        counts = self.counts[:, :, self.panel.timeline.slots_between(*PARTS[part])]
-        is_counted = np.isfinite(counts).any(axis=2) & is_open(self.panel)[:, self.chosen]
-        means = divide(np.nansum(counts, axis=2).sum(axis=1, where=is_counted), is_counted.sum(axis=1))
-        return pd.Series(means, self.panel.names).sort_values(ascending=False, kind="stable")
+        """Riders at each station in that part of the average day. Busiest first."""
+        sums = self.average_day.loc[self.panel.names, self.panel.timeline.slots_between(*PARTS[part])]
+        return sums.sum(axis=1, min_count=1).sort_values(ascending=False, kind="stable")
 
     def day_at(self, station: str | None) -> pd.Series:
         """The average day of a station, or of the network."""
         return self.average_day.sum(min_count=1) if station is None else self.average_day.loc[station]
 
+    def peak_day_at(self, station: str | None) -> pd.Series:
+        """The one that its peak is read from."""
+        return self.day_at(None) if station is None else self.average_open_day.loc[station]
+
     def week_at(self, station: str) -> pd.Series:
         """Its mean riders by weekday. Monday is 0."""
-        return self.by_day().loc[station].groupby(weekdays(self.dates)).mean()
+        return self.daily_riders().loc[station].groupby(weekdays(self.dates)).mean()
 
     def peak(self, station: str | None = None) -> pd.Series:
-        """A row of `peak_hours` for that average day."""
-        peaks = peak_hours(self.day_at(station).to_frame().T, self.panel.timeline.interval)
+        """A row of `peak_hours`."""
+        peaks = peak_hours(self.peak_day_at(station).to_frame().T, self.panel.timeline.interval)
         if peaks.empty:
             raise NotEnoughData(f"{station or 'The network'} has no riders on these days. Choose other days.")
         return peaks.iloc[0]
 
     @property
     def network_per_day(self) -> float:
-        return float(np.nansum(self.counts) / self.chosen.sum())
+        return float(self.per_day.sum())
 
     def change(self, station: str | None = None) -> float:
         """Against comparable days, over the cells that both have, so that an outage is not a fall."""
@@ -164,23 +216,42 @@ class Ridership:
 
     def share(self, state: State, station: str | None = None) -> float:
         """Of the cells in service."""
-        states = self.panel.state[self._rows(station), self.chosen]
+        states = self.states[self._rows(station)]
         return float(divide((states == state).sum(), ((states != State.CLOSED) & (states != State.ABSENT)).sum(), 0))
 
     def over_time(self, station: str) -> pd.DataFrame:
         """One station's `time, value, usual, state`, interval by interval."""
         row = self.panel.names.get_loc(station)
         times = self.panel.timeline.times.reshape(self.panel.timeline.shape)[self.chosen].ravel()
-        state = self.panel.state[row, self.chosen].ravel()
+        state = self.states[row].ravel()
         table = pd.DataFrame(
             {"time": times.astype("M8[us]"), "value": self.counts[row].ravel(), "usual": self.usual[row].ravel()}
         )
         return table.assign(state=np.array([each.name.lower() for each in State])[state])[state != State.ABSENT]
 
     def by_day(self) -> pd.DataFrame:
-        """Stations in line order by dates: riders in the day."""
-        totals = pd.DataFrame(np.nansum(self.counts, axis=2), self.panel.names, self.panel.timeline.days[self.chosen])
-        return totals.where(np.isfinite(self.counts).any(axis=2)).loc[self.average_day.index]
+        """Stations in line order by dates: riders counted in the day."""
+        return self._by_day(self.counts)
+
+    def daily_riders(self) -> pd.DataFrame:
+        """`by_day`, with the gaps estimated."""
+        return self._by_day(self.riders)
+
+    def compared_dates(self, station: str | None = None) -> tuple[Times, Times]:
+        """The days that `change` rests on, and their comparable days."""
+        is_compared = np.isfinite(self.trusted[self._rows(station)] + self.usual[self._rows(station)]).any(axis=-1)
+        is_compared = np.atleast_2d(is_compared).any(axis=0)
+        peers = self.comparable[is_compared]
+        return self.dates[is_compared], self.panel.timeline.days[np.unique(peers[peers >= 0])]
+
+    def _by_day(self, riders: Floats) -> pd.DataFrame:
+        totals = pd.DataFrame(np.nansum(riders, axis=2), self.panel.names, self.dates)
+        return totals.where(np.isfinite(riders).any(axis=2)).loc[self.average_day.index]
+
+    def _from_any_day(self) -> Floats:
+        """(S, chosen days, T) the period's mean, times how busy the network was on each day."""
+        means = np.broadcast_to(mean_of_known(self.trusted, axis=1)[:, None], self.counts.shape)
+        return means * divide(*sums_of_shared(self.trusted, means, (0, 2)), 1)[:, None]
 
     @cached_property
     def _beside_usual(self) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from engine.data.arrays import Floats, Ints, Mask, Times
+from engine.data.arrays import Floats, Ints, Mask, Times, mean_of_known
 from engine.data.manifest import Stamp
 from engine.data.od import OD
 from engine.data.panel import Panel, State, check_size
@@ -98,10 +98,18 @@ class Loads:
         timeline, kept = replace(self.timeline, days=self.timeline.days[days]), np.ix_(series.index, days)
         return Panel(series.reset_index(drop=True), timeline, values[kept], state[kept], self.lag)
 
-    def average_day(self, dates: Times) -> tuple[Floats, Floats]:
-        """(K, T) `riders` and (X, T) `changing`, over those of the OD's days."""
+    def average_day(self, dates: Times, day_types: Ints | None = None) -> tuple[Floats, Floats]:
+        """(K, T) `riders` and (X, T) `changing`, over those of the OD's days.
+
+        Given their `day_types`, a load that lacks some trips is raised to the mean of the whole ones of its type.
+        """
         days = self.timeline.find_days(dates)
-        return self.riders[:, days].mean(axis=1), self.changing[:, days].mean(axis=1)
+        riders, is_short = self.riders[:, days], self.missing[:, days]
+        for day_type in np.unique(day_types) if day_types is not None and is_short.any() else ():
+            alike = day_types == day_type
+            whole = mean_of_known(np.where(is_short[:, alike], np.nan, riders[:, alike]), axis=1)[:, None]
+            riders[:, alike] = np.where(is_short[:, alike], np.fmax(riders[:, alike], whole), riders[:, alike])
+        return riders.mean(axis=1), self.changing[:, days].mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

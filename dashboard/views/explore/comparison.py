@@ -5,14 +5,18 @@ import pandas as pd
 
 from dashboard.views import charts
 from dashboard.views.bars import ranking
-from dashboard.views.explore.ridership import RidershipView
+from dashboard.views.explore.circumstances import circumstances, growth_in_words, like_for_like, rests_on
+from dashboard.views.explore.ridership import RidershipView, comparable_in_words
 from dashboard.views.view import Rendered, Subject, basis
 from engine.data import words
 from engine.data.arrays import divide
 from engine.data.derivation import derivation
 from engine.data.errors import NotEnoughData
+from engine.data.panel import State
 from engine.explore.comparison import Comparison
 from engine.explore.days import Days
+from engine.explore.growth import Growth
+from engine.explore.ridership import Ridership
 
 MOST_BARS = 10
 MOST_DATES = 4
@@ -31,12 +35,22 @@ class ComparisonView(RidershipView):
             against = f"a normal {pd.Timestamp(comparison.dates[0]):%A}"
         else:
             against = "comparable days"
-        source, dataset = self.ridership(subject)[1], subject.dataset
-        if dataset.is_undated:
-            source = basis(dataset) + derivation(
-                dataset, self.target, np.append(comparison.dates, comparison.compared_dates)
-            )
+        dataset = subject.dataset
+        source = basis(dataset, has_repairs=self.ridership(subject)[0].share(State.REPAIRED) > 0)
+        source += derivation(dataset, self.target, np.append(comparison.dates, comparison.compared_dates))
         return comparison, against, source
+
+    def footing(self, subject: Subject, comparison: Comparison, *, with_growth: bool) -> str:
+        """To end the caption: the days that it rests on, and what was different about them."""
+        if subject.dataset.is_undated:
+            return ""
+        this = Ridership.of(subject.dataset, self.target, self.days)
+        if self.other is None:
+            return comparable_in_words(this) + circumstances(this.stations, this.dates)
+        that = Ridership.of(subject.dataset, self.target, self.other)
+        growth = growth_in_words(Growth.of(this, that)) if with_growth else ""
+        beside = circumstances(this.stations, this.dates, that.dates)
+        return rests_on(comparison.matching, this.dates, that.dates) + growth + beside
 
 
 class PeriodChange(ComparisonView):
@@ -53,12 +67,15 @@ class PeriodChange(ComparisonView):
             when += f" ({holiday})"
         headline = (f"{self.station}, " if self.station else "") + f"{when}: "
         headline += words.change(float(divide(change, compared)), f"on {against}", self.riders)
+        if self.other and not self.station:
+            this, that = (Ridership.of(subject.dataset, self.target, days) for days in (self.days, self.other))
+            headline += like_for_like(comparison.matching, Growth.of(this, that), this.dates, that.dates)
 
         dates = comparison.compared_dates
         listed = words.listing(map(words.day, dates)) if len(dates) <= MOST_DATES else calendar.span(dates)
         whole = "period" if self.days.kind == "periods" else "day"
         caption = f"{source} {words.count(riders)} {self.riders} in a {whole} against {words.count(compared)}"
-        caption += "." if calendar.typical else f", the mean of {words.plural(len(dates), 'day')}: {listed}."
+        caption += "." if self.other else f", the mean of {words.plural(len(dates), 'day')}: {listed}."
         figure = None
         if not timeline.is_daily:
             slot = int(table["change"].abs().idxmax())
@@ -71,7 +88,7 @@ class PeriodChange(ComparisonView):
             ]
             unit = f"{self.riders.capitalize()} {words.per(timeline.interval)}"
             figure = charts.over_day(lines, table.index, unit, 370)
-        caption += " Missing counts are allowed for."
+        caption += " Missing counts are allowed for." + self.footing(subject, comparison, with_growth=not self.station)
         times = ["All day"] if timeline.is_daily else list(map(words.clock, table.index))
         table = table.round(1).set_axis(pd.Index(times, name="time")).rename(columns={"riders": self.riders})
         return Rendered(headline, table.reset_index(), figure, caption)
@@ -99,5 +116,6 @@ class StationChanges(ComparisonView):
         caption += f"had more {self.riders}, and {(table['change'] < 0).sum()} had fewer."
         if left_out := comparison.left_out:
             caption += f" It leaves out {words.plural(len(left_out), 'station')} without counts on both sides."
+        caption += self.footing(subject, comparison, with_growth=False)
         table = table.round(1).rename(columns={"riders": unit}).rename_axis("station").reset_index()
         return Rendered(headline if top["change"].any() else "No station differs", table, figure, caption)

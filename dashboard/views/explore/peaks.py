@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dashboard.views import charts
+from dashboard.views.explore.circumstances import circumstances
 from dashboard.views.explore.ridership import RidershipView
 from dashboard.views.view import Rendered, Subject, basis
 from engine.data import words
@@ -32,7 +33,7 @@ class PeakView(RidershipView):
             caption += ": 1.00 is an even hour."
         else:
             caption += "A peak-hour factor needs counts by 15 minutes or finer, so the share of the day stands in."
-        return ridership, interval, caption
+        return ridership, interval, caption + circumstances(ridership.stations, ridership.dates)
 
 
 class PeakHour(PeakView):
@@ -41,7 +42,7 @@ class PeakHour(PeakView):
 
     def render(self, subject: Subject) -> Rendered:
         ridership, interval, caption = self.by_time_of_day(subject)
-        day, peak = ridership.day_at(self.station)[ridership.busy_slots], ridership.peak(self.station)
+        day, peak = ridership.peak_day_at(self.station)[ridership.busy_slots], ridership.peak(self.station)
         headline = f"{self.station or 'The network'} peaks at {peak_in_words(peak['start'], interval)}, with "
         headline += f"{words.count(peak['riders'])} {self.riders}: {words.percent(peak['share'])} of the day"
         if surge_minutes(interval):
@@ -64,7 +65,7 @@ class PeakHour(PeakView):
 class StationPeaks(PeakView):
     def render(self, subject: Subject) -> Rendered:
         ridership, interval, caption = self.by_time_of_day(subject)
-        peaks = peak_hours(ridership.average_day, interval).sort_values("riders", ascending=False, kind="stable")
+        peaks = peak_hours(ridership.average_open_day, interval).sort_values("riders", ascending=False, kind="stable")
         network = peak_in_words(ridership.peak()["start"], interval)
         table = pd.DataFrame(
             {

@@ -1,12 +1,14 @@
 """How busy the network is, where and when."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from dashboard.views import charts, heatmaps, maps
 from dashboard.views.bars import station_bars
+from dashboard.views.explore.circumstances import circumstances
 from dashboard.views.map_coverage import MapCoverage
 from dashboard.views.view import Fact, Rendered, Subject, View, basis, schematic_note
 from engine.data import words
@@ -21,9 +23,8 @@ from engine.explore.peaks import peak_in_words
 from engine.explore.revenue import sales_per_day
 from engine.explore.ridership import Ridership, by_typical_day
 
-DAY_WORDS = {"all": "day", "workdays": "workday", "days off": "day off", "periods": "period"}
+DAY_WORDS = {"all": "day", "workdays": "workday", "ordinary": "workday", "days off": "day off", "periods": "period"}
 MOST_BARS = 15
-COMPARABLE = "Each is compared with the four nearest ordinary days of its weekday."
 
 
 class RidershipView(View):
@@ -44,7 +45,7 @@ class RidershipView(View):
         """The figures, and their basis."""
         ridership = Ridership.of(subject.dataset, self.target, self.days)
         source = basis(subject.dataset, has_repairs=ridership.share(State.REPAIRED) > 0)
-        return ridership, source + derivation(subject.dataset, self.target, ridership.dates)
+        return ridership, source + derivation(subject.dataset, self.target, ridership.dates) + gaps_in_words(ridership)
 
     def unit_of(self, timeline: Timeline) -> str:
         """entries per hour"""
@@ -55,7 +56,25 @@ class RidershipView(View):
         """To begin a sentence: The average workday"""
         if dataset.is_undated:
             return words.capitalised(self.days.in_words(dataset.calendar))
-        return f"The average {self.day}"
+        dates = words.day_count(Ridership.of(dataset, self.target, self.days).dates)
+        return f"The average {'ordinary ' if self.days.kind == 'ordinary' else ''}{self.day} ({dates})"
+
+    def peak(self, dataset: Dataset, station: str | None = None) -> tuple[Fact, str]:
+        """On ordinary workdays, unless a kind of day is chosen; with a sentence that gives the peak of all the days."""
+        everything = Ridership.of(dataset, self.target, self.days)
+        overall = peak_fact(everything, self.target, station)
+        if everything.panel.timeline.is_daily:
+            return overall, ""
+        with suppress(NotEnoughData):
+            workdays = Ridership.of(dataset, self.target, self.days.for_peaks(dataset))
+            if len(workdays.dates) < len(everything.dates):
+                fact, days = (
+                    peak_fact(workdays, self.target, station),
+                    words.plural(len(workdays.dates), "ordinary workday"),
+                )
+                sentence = f" The peak is that of {days}; over all the days it is {overall.note} at {overall.value}."
+                return replace(fact, note=f"{fact.note} on a workday"), sentence
+        return overall, ""
 
     def typical_day(self, dataset: Dataset) -> str:
         """To end a caption that would not otherwise say which it is."""
@@ -84,8 +103,10 @@ class NetworkSummary(RidershipView):
                     note=busiest,
                 )
             )
+        about_peak = ""
         with suppress(NotEnoughData):
-            facts.append(peak_fact(ridership, self.target))
+            peak, about_peak = self.peak(dataset)
+            facts.append(peak)
         facts.append(
             Fact("Counts missing", words.percent(ridership.share(State.MISSING)), note="of intervals in service")
         )
@@ -95,8 +116,8 @@ class NetworkSummary(RidershipView):
             return Rendered(headline, table, None, source + self.typical_day(dataset), facts)
         table["change on comparable days, %"] = np.round([100 * ridership.change(name) for name in stations.index], 1)
         period = f"{words.span(dates[0], dates[-1])}, {words.plural(len(dates), 'day')}."
-        comparison = "There are no comparable days outside this period." if np.isnan(change) else COMPARABLE
-        return Rendered(headline, table, None, f"{source} {period} {comparison}", facts)
+        caption = f"{source} {period}{comparable_in_words(ridership)}{about_peak}"
+        return Rendered(headline, table, None, caption + circumstances(ridership.stations, dates), facts)
 
 
 class StationMap(RidershipView):
@@ -203,7 +224,7 @@ class StationDetail(RidershipView):
             headline,
             table.drop(columns="comparable days") if subject.dataset.is_undated else table,
             figure,
-            source + self.typical_day(subject.dataset),
+            source + (self.typical_day(subject.dataset) or comparable_in_words(ridership, self.station)),
         )
 
 
@@ -225,11 +246,32 @@ class FaresByTicket(RidershipView):
         )
 
 
+def gaps_in_words(*periods: Ridership) -> str:
+    """To follow the basis of any figure that is made from their averages."""
+    uncounted = periods[0].panel.names[np.any([period.is_uncounted for period in periods], axis=0)]
+    is_estimated = any(np.isfinite(period.riders[period.gaps]).any() for period in periods)
+    sentences = " Averages estimate the missing counts from other days of their kind." if is_estimated else ""
+    if len(uncounted) and not periods[0].dataset.is_undated:
+        sentences += f" Totals lack {words.listing(uncounted)}, with no counts."
+    return sentences
+
+
+def comparable_in_words(ridership: Ridership, station: str | None = None) -> str:
+    """What `Ridership.change` rests on."""
+    dates, peers = ridership.compared_dates(station)
+    if not len(dates):
+        return " There are no comparable days outside this period."
+    return (
+        f" The change rests on {words.plural(len(dates), 'day')} against {len(peers)}: the nearest ordinary days of "
+        "each one's weekday, with the same stations open."
+    )
+
+
 def peak_fact(ridership: Ridership, target: Target, station: str | None = None) -> Fact:
     timeline, riders = ridership.panel.timeline, words.riders(target)
     if timeline.is_daily:
         ridership.dataset.check_dated("The busiest day")
-        totals = ridership.by_day().sum() if station is None else ridership.by_day().loc[station]
+        totals = ridership.daily_riders().sum() if station is None else ridership.daily_riders().loc[station]
         return Fact("Busiest day", words.day(totals.idxmax()), note=f"{words.count(totals.max())} {riders}")
     peak = ridership.peak(station)
     if is_spread(ridership.dataset, target):

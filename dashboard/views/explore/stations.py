@@ -9,7 +9,8 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.bars import station_bars
 from dashboard.views.explore.calendar import WEEKDAYS
-from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, StationDetail, peak_fact
+from dashboard.views.explore.circumstances import circumstances, rests_on
+from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, StationDetail, comparable_in_words
 from dashboard.views.explore.typical_days import TypicalDayTotals
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
 from engine.data import words
@@ -89,7 +90,7 @@ class StationView(RidershipView):
 class StationProfile(StationView):
     def render(self, subject: Subject) -> Rendered:
         ridership, source = self.ridership(subject)
-        stations = ridership.per_day.dropna()
+        stations = ridership.per_day[ridership.per_day.index.isin(ridership.in_service)]
         if self.station not in stations:
             raise NotEnoughData(f"{self.station} has no {self.riders} in this period. Choose other days.")
         riders, rank = stations[self.station], (stations > stations[self.station]).sum() + 1
@@ -98,8 +99,10 @@ class StationProfile(StationView):
         signed = words.signed(change)
         facts = [Fact(unit, words.count(riders), signed, signed and "on comparable days")]
         row = {"Station": self.station, "Rank": rank, unit: riders, "Change on comparable days, %": 100 * change}
+        about_peak = ""
         with suppress(NotEnoughData):
-            facts.append(peak := peak_fact(ridership, self.target, self.station))
+            peak, about_peak = self.peak(subject.dataset, self.station)
+            facts.append(peak)
             row[peak.label] = peak.value
         with suppress(NotEnoughData):
             if group := Patterns.of(subject.dataset, self.days).table["group"].get(self.station):
@@ -110,8 +113,19 @@ class StationProfile(StationView):
         row["Counts missing, %"] = 100 * missing
         caption = f"{source} {words.capitalised(subject.dataset.calendar.span(ridership.dates))}. "
         caption += f"It has {words.percent(float(divide(riders, stations.sum())))} of the network's {self.riders}."
+        if not subject.dataset.is_undated:
+            caption += comparable_in_words(ridership, self.station) + about_peak + self._while_open(ridership)
+            caption += circumstances(ridership.stations, ridership.dates)
         table = pd.DataFrame([row]).round(1).dropna(axis=1)
         return Rendered(f"{headline}per {self.day}", table, None, caption, facts)
+
+    def _while_open(self, ridership: Ridership) -> str:
+        """Its average is over all the period's days, so that the stations add up."""
+        is_open = ridership.open_days.loc[self.station]
+        if is_open.all():
+            return ""
+        riders = words.count(ridership.daily_riders().loc[self.station][is_open].mean())
+        return f" It was open on {words.plural(is_open.sum(), 'day')}, with {riders} {self.riders} a day."
 
 
 class StationDay(StationView):
@@ -171,7 +185,8 @@ class StationTrend(StationView):
     needs_dates = True
 
     def render(self, subject: Subject) -> Rendered:
-        dataset, (_, source) = subject.dataset, self.ridership(subject)
+        dataset = subject.dataset
+        source = basis(dataset, has_repairs=self.ridership(subject)[0].share(State.REPAIRED) > 0)
         days = day_by_day(dataset, self.target, self.station)
         where = "" if dataset.is_one_total else f" at {self.station}"
         headline = f"Too few weeks to show a trend{where}"
@@ -183,8 +198,10 @@ class StationTrend(StationView):
             weeks = (recent.last - recent.first).days // 7 + 1
             headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'}{where}: "
             headline += words.change(float(divide(change, compared)), "before", self.riders)
-            caption += f" {dataset.calendar.span(comparison.dates)} had {words.count(riders)} {self.riders} per "
-            caption += f"day, and {dataset.calendar.span(comparison.compared_dates)} had {words.count(compared)}."
+            periods = [Ridership.of(dataset, self.target, each).dates for each in (recent, before)]
+            caption += f" The change is from {words.count(compared)} to {words.count(riders)} {self.riders} per day."
+            caption += rests_on(comparison.matching, *periods)
+            caption += circumstances(dataset.station_calendar(self.target), *periods)
         days = days.assign(**{"mean of 7 days": weekly_mean(days)}).reset_index()
         unusual, short = days[days["is_unusual"]], days[days["missing"] > MARKED_MISSING]
         traces = [

@@ -19,6 +19,7 @@ from engine.explore.flows import Flows, days_with_trips
 from engine.od.traffic import traffic_of
 
 GRAVITY = "The dataset has no OD, so trips are estimated from entries and exits by a gravity model."
+GAPS = " Some counts of trips are missing. They are estimated from other days of their kind, where there are any."
 
 
 class FlowsView(View):
@@ -59,7 +60,9 @@ class FlowsView(View):
 
     def _period(self, dataset: Dataset, dates: Times) -> str:
         is_other = days_with_trips(dataset, self.days)[0] != self.days
-        period = words.capitalised(mean_of(dataset, dates))
+        period = words.capitalised(
+            mean_of(dataset, dates, "ordinary workday" if self.days.kind == "ordinary" else "day")
+        )
         return period + (", since the chosen period has no OD" if is_other else "")
 
 
@@ -69,12 +72,13 @@ def _source(dataset: Dataset, dates: Times, made: str | None = None) -> str:
     od = dataset.od
     cells = np.flatnonzero(np.isin(od.timeline.days, dates).repeat(len(od.timeline.slots)))
     source = basis(dataset, made, has_repairs=od.repaired[cells].nnz > 0, target="od")
-    return source + (" Some counts of trips are missing, and add nothing." if od.missing[cells].nnz > 0 else "")
+    return source + (GAPS if od.missing[cells].nnz > 0 else "")
 
 
-def mean_of(dataset: Dataset, dates: Times) -> str:
+def mean_of(dataset: Dataset, dates: Times, noun: str = "day") -> str:
     """the mean of 5 days, Mon 11 Aug to Fri 15 Aug 2025; or the average day (Weekday, 2017)"""
-    return dataset.calendar.span(dates) if dataset.is_undated else f"the mean of {words.day_count(dates)}"
+    span = dataset.calendar.span(dates)
+    return span if dataset.is_undated else f"the mean of {words.plural(len(dates), noun)}, {span}"
 
 
 def modelled(dataset: Dataset) -> str:

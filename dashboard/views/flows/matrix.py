@@ -9,14 +9,15 @@ import plotly.graph_objects as go
 from dashboard.views import charts, heatmaps
 from dashboard.views.bars import ranking
 from dashboard.views.charts import named_axis
+from dashboard.views.explore.circumstances import circumstances, growth_in_words, like_for_like, rests_on
 from dashboard.views.flows.common import FlowsView, arrow, mean_of, modelled
 from dashboard.views.view import BY_FIRST_LINE, Rendered, Subject
 from engine.data import words
 from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
-from engine.explore.comparison import check_comparable
 from engine.explore.days import Days
-from engine.explore.flows import Flows, comparable
+from engine.explore.flows import FlowComparison, Flows, days_with_trips, stations_of_trips
+from engine.od.traffic import traffic_of
 
 MOST_BARS = 15
 MOST_WITH_FIGURES = 12
@@ -90,28 +91,32 @@ class TopPairs(FlowsView):
 class ChangeView(MatrixView):
     other: Days
 
-    def both(self, subject: Subject) -> tuple[Flows, Flows, str]:
-        dataset, (flows, caption) = subject.dataset, self.flows(subject)
-        other = Flows.of(dataset, self.other, self.start, self.end)
-        if other.is_other_period or np.array_equal(flows.dates, other.dates):
-            raise NotEnoughData("Choose another period with trips to compare with.")
-        check_comparable(self.days, self.other)
-        against = mean_of(dataset, other.dates)
-        flows, other, left_out = comparable(dataset, flows, other, self.start, self.end)
-        caption += f" The comparison is with {against}"
-        if left_out:
-            caption += f", leaving out {words.plural(left_out, 'pair')} with missing counts"
-        return self.rolled_up(dataset, flows), self.rolled_up(dataset, other), f"{caption}."
+    def both(self, subject: Subject) -> tuple[Flows, Flows, str, str]:
+        """With the caption, and an ending for the headline."""
+        dataset, (whole, caption) = subject.dataset, self.flows(subject)
+        both = FlowComparison.of(dataset, self.days, self.other, self.start, self.end)
+        periods = whole.dates, traffic_of(dataset).demand.timeline.days[days_with_trips(dataset, self.other)[1]]
+        if dataset.is_undated:
+            caption += f" The comparison is with {mean_of(dataset, both.compared.dates)}."
+        else:
+            caption += rests_on(both.matching, *periods) + growth_in_words(both.growth)
+            caption += circumstances(stations_of_trips(dataset), *periods)
+        left_out = [f"{words.plural(both.with_gaps, 'pair')} with missing counts"] if both.with_gaps else []
+        if both.shut:
+            left_out.append(f"trips at {words.plural(len(both.shut), 'station')} not open on every day")
+        caption += f" It leaves out {words.listing(left_out)}." if left_out else ""
+        ending = like_for_like(both.matching, both.growth, *periods)
+        return self.rolled_up(dataset, both.flows), self.rolled_up(dataset, both.compared), caption, ending
 
 
 class ODChange(ChangeView):
     def render(self, subject: Subject) -> Rendered:
-        flows, other, caption = self.both(subject)
+        flows, other, caption, ending = self.both(subject)
         change, before = flows.matrix - other.matrix, other.matrix.to_numpy().sum()
         total, sizes = change.to_numpy().sum(), np.abs(change.to_numpy())
         headline = f"{words.more(total)} {self.unit}"
         headline += f" ({total / before:+.1%})" if before else ""
-        headline += f" than on {subject.dataset.calendar.span(other.dates)}{modelled(subject.dataset)}"
+        headline += f" than on {subject.dataset.calendar.span(other.dates)}{ending}{modelled(subject.dataset)}"
         # A few pairs would take the whole scale.
         limit = float(np.quantile(sizes, 1 if self.by_line else 0.995) or sizes.max() or 1)
         style = {"colorscale": DIVERGING, "zmin": -limit, "zmax": limit}
@@ -121,7 +126,7 @@ class ODChange(ChangeView):
 
 class BiggestChanges(ChangeView):
     def render(self, subject: Subject) -> Rendered:
-        flows, other, caption = self.both(subject)
+        flows, other, caption, _ = self.both(subject)
         top = flows.changes_from(other)[:MOST_BARS]
         if top.empty:
             return Rendered("No pair changed", top, None, caption)

@@ -1,9 +1,14 @@
 """The answer that the page opens with."""
 
+from dashboard.views.explore.circumstances import circumstances
 from dashboard.views.flows.common import FlowsView, peak_basis
 from dashboard.views.flows.loads import capacity_hint, capacity_note, peak_in_words, places_in_words
 from dashboard.views.view import Fact, Rendered, Subject
 from engine.data import words
+from engine.data.arrays import Times
+from engine.data.dataset import Dataset
+from engine.explore.flows import days_with_trips, stations_of_trips
+from engine.od.traffic import traffic_of
 
 
 class TripsSummary(FlowsView):
@@ -40,9 +45,15 @@ class LoadsSummary(FlowsView):
                 )
             )
         caption += f" Trips are put on their likely paths. {capacity_note(crowding)}"
+        caption = caption.rstrip() + circumstances(stations_of_trips(dataset), self._all_dates(dataset))
         table = crowding.by_section().round(3)
         table["peak_at"] = table["peak_at"].map(words.clock)
         return Rendered(headline, table, None, caption, facts, hint=capacity_hint(crowding))
+
+    def _all_dates(self, dataset: Dataset) -> Times:
+        """Of every kind, so that the holidays and unusual days that it leaves out are named too."""
+        dates = traffic_of(dataset).demand.timeline.days
+        return dates[days_with_trips(dataset, self.days)[0].spans(dates)]
 
 
 class TripsWithNoPath(FlowsView):

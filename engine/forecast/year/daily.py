@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.baselines.counts import suspect_counts
 from engine.data.arrays import Floats, Ints, Mask, Times, divide, first_known, mean_of_known
 from engine.data.calendar import DayType
 from engine.data.errors import NotEnoughData
-from engine.data.quality import suspect_counts
 from engine.data.station_calendar import StationCalendar
 
 YEAR_DAYS = 365
@@ -32,7 +32,7 @@ class DailyCounts:
         panel, calendar = stations.panel, stations.calendar
         is_in_closure = stations.in_closure & stations.closed
         counts = np.where(stations.out_of_service, 0, panel.values)
-        is_suspect = suspect_counts(panel, calendar) & ~stations.out_of_service
+        is_suspect = suspect_counts(stations)
         counts[is_suspect | is_in_closure | ~stations.has_opened[:, :, None]] = np.nan
 
         day_types = calendar.day_types(panel.timeline.days)
