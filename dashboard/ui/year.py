@@ -14,7 +14,7 @@ from engine.runs.specs.year import YearAhead
 
 PERIOD_NAMES: dict[Literal["month", "day"], str] = {"month": "Month", "day": "Day"}
 ABOUT_GROWTH = (
-    "Of the whole network's next 12 months on its last 12, at the same stations. "
+    "Of the whole network's next 12 months on its last 12, like for like. "
     "It starts as what the counts suggest; empty the box to go back to that."
 )
 

@@ -65,7 +65,7 @@ class _OfMonth(View):
             if kind in kinds
         ]
         if footings:
-            caption += f" Changes are like for like, on ordinary days and the same stations: {'; '.join(footings)}."
+            caption += f" Changes are like for like, on matching ordinary days: {'; '.join(footings)}."
         return month, caption + circumstances(periods[0].stations, *(period.dates for period in periods))
 
     def table(self, month: Month, group_of: Grouping, by: str) -> pd.DataFrame:

@@ -78,17 +78,19 @@ class Days(Record):
     def whole(self, dates: Times, is_whole: Mask, dataset: Dataset) -> Mask:
         """Fragments are left out, unless they are all that the data has; and likewise days that are not ordinary."""
         chosen = self.among(dates, dataset.calendar) & or_all(is_whole)
-        if self.kind == "ordinary":
-            unusual = unusual_dates(dataset.station_calendar(dataset.station_targets[0]))
-            is_ordinary = chosen & ~np.isin(dates, unusual) & ~dataset.calendar.is_make_up_workday(dates)
-            return chosen & or_all(is_ordinary)
-        return chosen
+        return chosen & or_all(chosen & _is_ordinary(dataset, dates)) if self.kind == "ordinary" else chosen
 
     def for_peaks(self, dataset: Dataset, dates: Times | None = None) -> "Days":
-        """Its ordinary workdays, unless a kind is chosen or none of `dates` is one: a week's mean hides the peak."""
+        """Its ordinary workdays, since a week's mean hides the peak. `dates` are all those with counts.
+
+        It stays as it is if a kind is chosen, if it has no workday, or if the counts have no other days.
+        """
+        if self.kind != "all" or dataset.is_undated:
+            return self
+        dates = dataset.whole_days if dates is None else dates
         ordinary = self.model_copy(update={"kind": "ordinary"})
-        has_workdays = ordinary.among(dataset.whole_days if dates is None else dates, dataset.calendar).any()
-        return ordinary if self.kind == "all" and has_workdays and not dataset.is_undated else self
+        has_workdays = ordinary.among(dates, dataset.calendar).any()
+        return ordinary if has_workdays and not _is_ordinary(dataset, dates).all() else self
 
     @property
     def kind_in_words(self) -> str:
@@ -113,6 +115,12 @@ class Days(Record):
 def unusual_dates(stations: StationCalendar) -> Times:
     """Across the network: strikes, storms, and holidays that the calendar lacks."""
     return stations.panel.timeline.days[comparable_days(stations).is_abnormal]
+
+
+def _is_ordinary(dataset: Dataset, dates: Times) -> Mask:
+    """One count settles it for all, so that entries, exits and loads rest on the same days."""
+    calendar, unusual = dataset.calendar, unusual_dates(dataset.station_calendar(dataset.station_targets[0]))
+    return calendar.is_workday(dates) & ~calendar.is_make_up_workday(dates) & ~np.isin(dates, unusual)
 
 
 def check_labels(dataset: Dataset, period: str | None, day_type: str | None) -> None:

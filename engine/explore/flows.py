@@ -33,13 +33,11 @@ def days_with_trips(dataset: Dataset, days: Days) -> tuple[Days, Mask]:
 
 
 def days_for_loads(dataset: Dataset, days: Days) -> Days:
-    """With ordinary workdays as their kind, unless one is chosen or the days with trips have no workday."""
+    """`Days.for_peaks`, judged by the days that have trips."""
     if days.kind != "all":
         return days
-    used, chosen = days_with_trips(dataset, days)
-    return days.model_copy(
-        update={"kind": used.for_peaks(dataset, traffic_of(dataset).demand.timeline.days[chosen]).kind}
-    )
+    od, used = traffic_of(dataset).demand, days_with_trips(dataset, days)[0]
+    return days.model_copy(update={"kind": used.for_peaks(dataset, od.timeline.days[or_all(od.whole_days)]).kind})
 
 
 def period_beside(dataset: Dataset, days: Days) -> Days:

@@ -57,7 +57,7 @@ class Growth:
 
     @property
     def is_split(self) -> bool:
-        return bool(set(self.parts) - {EXISTING}) and bool(np.isfinite(self.total))
+        return len(self.parts) > 1 and bool(np.isfinite(self.total))
 
     @property
     def percents(self) -> dict[str, float]:

@@ -41,8 +41,8 @@ def test_which_station_is_busiest_on_weekday_mornings_and_where_do_its_riders_go
 
 def test_which_section_is_fullest_and_when(visitor):
     service = counts("network").groupby("line")[["headway_min", "train_capacity"]].first()
-    loads = last_week(faregate.export("demo", "sections"))
-    per_hour = loads.groupby(["line", "from", "to", loads["time"].dt.strftime("%H:%M")])["value"].sum() * 4 / 7
+    loads = last_week(faregate.export("demo", "sections")).query("time.dt.day_of_week < 5")
+    per_hour = loads.groupby(["line", "from", "to", loads["time"].dt.strftime("%H:%M")])["value"].sum() * 4 / 5
     factors = per_hour.div(service.eval("60 / headway_min * train_capacity"), level="line")
     _, start, end, time = fullest = factors.idxmax()
     visitor.arrive()

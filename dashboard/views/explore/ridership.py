@@ -261,9 +261,10 @@ def comparable_in_words(ridership: Ridership, station: str | None = None) -> str
     dates, peers = ridership.compared_dates(station)
     if not len(dates):
         return " There are no comparable days outside this period."
+    same_stations = ", with the same stations open" if ridership.stations.openings else ""
     return (
         f" The change rests on {words.plural(len(dates), 'day')} against {len(peers)}: the nearest ordinary days of "
-        "each one's weekday, with the same stations open."
+        f"each one's weekday{same_stations}."
     )
 
 

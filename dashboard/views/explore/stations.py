@@ -9,7 +9,7 @@ import pandas as pd
 from dashboard.views import charts
 from dashboard.views.bars import station_bars
 from dashboard.views.explore.calendar import WEEKDAYS
-from dashboard.views.explore.circumstances import circumstances, rests_on
+from dashboard.views.explore.circumstances import circumstances
 from dashboard.views.explore.ridership import DAY_WORDS, RidershipView, StationDetail, comparable_in_words
 from dashboard.views.explore.typical_days import TypicalDayTotals
 from dashboard.views.view import Fact, Rendered, Subject, View, basis
@@ -199,8 +199,10 @@ class StationTrend(StationView):
             headline = f"The latest {'week' if weeks == 1 else f'{weeks} weeks'}{where}: "
             headline += words.change(float(divide(change, compared)), "before", self.riders)
             periods = [Ridership.of(dataset, self.target, each).dates for each in (recent, before)]
-            caption += f" The change is from {words.count(compared)} to {words.count(riders)} {self.riders} per day."
-            caption += rests_on(comparison.matching, *periods)
+            caption += f" Like for like, {dataset.calendar.span(comparison.dates)} had {words.count(riders)} "
+            caption += f"{self.riders} per day, and {dataset.calendar.span(comparison.compared_dates)} had "
+            caption += f"{words.count(compared)}. That rests on {words.plural(len(comparison.dates), 'day')} "
+            caption += f"against {len(comparison.compared_dates)}."
             caption += circumstances(dataset.station_calendar(self.target), *periods)
         days = days.assign(**{"mean of 7 days": weekly_mean(days)}).reset_index()
         unusual, short = days[days["is_unusual"]], days[days["missing"] > MARKED_MISSING]

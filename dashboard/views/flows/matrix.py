@@ -104,7 +104,7 @@ class ChangeView(MatrixView):
         left_out = [f"{words.plural(both.with_gaps, 'pair')} with missing counts"] if both.with_gaps else []
         if both.shut:
             left_out.append(f"trips at {words.plural(len(both.shut), 'station')} not open on every day")
-        caption += f" It leaves out {words.listing(left_out)}." if left_out else ""
+        caption += f" The change is after leaving out {words.listing(left_out)}." if left_out else ""
         ending = like_for_like(both.matching, both.growth, *periods)
         return self.rolled_up(dataset, both.flows), self.rolled_up(dataset, both.compared), caption, ending
 

@@ -26,7 +26,7 @@ HEADINGS = {
     "upper": "Likely up to",
     "last_year": "A year before",
 }
-LIKE_FOR_LIKE = "The year before is at the same stations, with its gaps, closures and days before an opening estimated."
+LIKE_FOR_LIKE = "In the year before, gaps, closures and the days before an opening are estimated."
 
 
 class _OfYear(View):

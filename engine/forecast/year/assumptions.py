@@ -18,7 +18,7 @@ def growth_in_words(projection: Projection, own_growth: float, chosen_growth: fl
     if np.isnan(trend.recent_growth):
         return "It assumes no further growth: measuring growth needs the latest month, and the same one a year before."
     return (
-        f"It assumes {own_growth:+.1%} on {base}, at the same stations: the last 13 weeks were "
+        f"It assumes {own_growth:+.1%} on {base}, like for like: the last 13 weeks were "
         f"{np.expm1(trend.recent_growth):+.1%} on a year before, and the level goes on at "
         f"{np.expm1(trend.slope):+.1%} a year."
     )

@@ -14,10 +14,11 @@ LAST_WEEK = Days(first="2026-03-16", last="2026-03-22")
 def test_a_rise_is_measured_against_the_same_weekdays_and_an_outage_is_not_a_fall():
     frame = commuters(noise=False)
     frame.loc[frame["time"] >= "2026-03-16", "entries"] *= 1.1
+    came = frame["entries"][frame["time"] >= "2026-03-16"].sum()
     frame.loc[frame["time"].dt.day.eq(17) & frame["station"].eq("D"), "entries"] = np.nan
     ridership = Ridership.of(read(frame), "entries", LAST_WEEK)
     assert ridership.change() == pytest.approx(0.1)
-    assert ridership.network_per_day == pytest.approx(frame["entries"][frame["time"] >= "2026-03-16"].sum() / 7)
+    assert ridership.network_per_day == pytest.approx(came / 7)
 
 
 def test_the_average_workday_leaves_out_weekends():
