@@ -120,7 +120,7 @@ class Ridership:
     @cached_property
     def is_uncounted(self) -> Mask:
         """(S,) open in the period, and never counted in it."""
-        return self.gaps.any(axis=(1, 2)) & np.isnan(self.counts).all(axis=(1, 2))
+        return np.asarray(self.gaps.any(axis=(1, 2)) & np.isnan(self.counts).all(axis=(1, 2)))
 
     @cached_property
     def riders(self) -> Floats:

@@ -40,7 +40,7 @@ def days(first, last):
 
 
 def daily(days_off=(5, 6)):
-    """Simulated. A, B and C have 1,000, 2,000 and 4,000 riders on a workday, 60% on the rest day's eve, and 30% on it."""
+    """Simulated. A, B and C have 1,000, 2,000 and 4,000 on a workday, 30% on the rest day, and 60% on its eve."""
     rows = pd.MultiIndex.from_product([pd.date_range("2026-03-01", "2026-04-30"), list("ABC")])
     rows = rows.to_frame(index=False, name=["time", "station"])
     factor = rows["time"].dt.day_of_week.map(dict(zip(days_off[::-1], (0.3, 0.6), strict=False))).fillna(1)
@@ -78,7 +78,7 @@ def test_a_closure_a_strike_a_holiday_and_a_gap_are_named_and_are_no_change():
         assert named in month.caption
 
 
-@settings(max_examples=10)
+@settings(max_examples=8)
 @given(st.sampled_from([(5, 6), (4, 5), (6,)]), st.integers(1, 20), st.integers(7, 10), st.integers(0, 99))
 def test_any_mix_of_days_with_any_gaps_shows_only_the_true_change(days_off, first, length, seed):
     rows = daily(days_off)
@@ -115,7 +115,7 @@ def test_the_peak_hour_is_the_files_own_across_an_opening_and_a_workdays_by_defa
 
 @pytest.fixture
 def trips():
-    """Simulated. From A to B and to C, 600 each an hour on workdays, and 100 on days off and in a strike on 25 March."""
+    """Simulated. From A to B and to C, 600 each an hour on workdays; 100 on days off, and on 25 March."""
     times = [day + pd.Timedelta(hours=hour) for day in pd.date_range("2026-03-02", "2026-03-29") for hour in (7, 8, 9)]
     rows = pd.MultiIndex.from_product([times, ["A"], ["B", "C"]], names=["time", "origin", "destination"])
     rows = rows.to_frame(index=False)

@@ -1,6 +1,6 @@
 """The next 12 months: in all, month by month or day by day, and by line or station."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -95,7 +95,7 @@ class YearAheadChart(_OfYear):
         bars = {"type": "bar", "x": table["Month"].tolist(), "hovertemplate": "%{y:,.0f}"}
         above, below = table["Likely up to"] - table["Forecast"], table["Forecast"] - table["Likely from"]
         whiskers = {"array": above.to_numpy(), "arrayminus": below.to_numpy(), "color": charts.REFERENCE}
-        looks = {
+        looks: dict[str, dict[str, Any]] = {
             "A year before": {"marker": {"color": charts.REFERENCE}},
             "Forecast": {"marker": {"color": charts.MODELLED}, "error_y": whiskers | {"symmetric": False}},
         }

@@ -48,7 +48,8 @@ def holiday_effects(calendar: Calendar, past: Times, ratios: Floats, days: Times
 
 def _recurrences(calendar: Calendar, days: Times) -> list[Recurrence]:
     near = {date + offset: (name, offset) for offset in reversed(OFFSETS) for date, name in calendar.holidays.items()}
-    return [
-        Recurrence(*near.get(day, (str(day)[5:], None)), bool(is_weekend))
-        for day, is_weekend in zip(days, calendar.is_weekend(days), strict=True)
-    ]
+    found = []
+    for day, is_weekend in zip(days, calendar.is_weekend(days), strict=True):
+        name, offset = near.get(day, (f"{day.item():%m-%d}", None))
+        found.append(Recurrence(name, offset, bool(is_weekend)))
+    return found

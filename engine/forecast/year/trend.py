@@ -87,7 +87,7 @@ def _yearly_shapes(values: Floats, window: int) -> tuple[Floats, Floats]:
     since_last = years - np.concatenate([years[1:], none])
     until_next = np.concatenate([none, years[:-1]]) - years
     seam = np.concatenate([since_last[..., -SEAM_WEEKS:], until_next[..., :SEAM_WEEKS]], axis=2)
-    slopes = first_known(median_of_known(seam, axis=2), median_of_known(since_last, axis=2), 0.0)
+    slopes = first_known(_median_growth(seam), _median_growth(since_last), 0.0)
     shapes = years - slopes[..., None] * np.arange(YEAR_WEEKS) / YEAR_WEEKS
     shapes -= mean_of_known(shapes, axis=2)[..., None]
     shapes[np.isfinite(shapes).sum(axis=2) < FEWEST_WEEKS_IN_A_YEAR] = np.nan
@@ -111,8 +111,13 @@ def _growth_by_quarter(index: Floats) -> Floats:
     """(8,) each quarter's level against a year before, the latest first. NaN where too few weeks have both."""
     growth = (index[YEAR_WEEKS:] - index[:-YEAR_WEEKS])[::-1][: 8 * QUARTER]
     by_quarter = np.pad(growth, (0, 8 * QUARTER - len(growth)), constant_values=np.nan).reshape(8, QUARTER)
-    is_known = np.isfinite(by_quarter).sum(axis=1) >= FEWEST_WEEKS_OF_GROWTH
-    return np.where(is_known, median_of_known(by_quarter, axis=1), np.nan)
+    return _median_growth(by_quarter)
+
+
+def _median_growth(weekly: Floats) -> Floats:
+    """Along the last axis; NaN where so few weeks have one that a holiday would decide it."""
+    is_known = np.isfinite(weekly).sum(axis=-1) >= FEWEST_WEEKS_OF_GROWTH
+    return np.where(is_known, median_of_known(weekly, axis=-1), np.nan)
 
 
 def _lasting_growth(by_quarter: Floats) -> float:

@@ -31,7 +31,7 @@ class Weeks:
     def of(cls, daily: DailyCounts, calendar: Calendar) -> "Weeks":
         counts = np.where(calendar.is_holiday(daily.days), np.nan, daily.counts)
         places = calendar.weekdays(daily.days)
-        levels = np.ones((len(counts), len(places) // 7))
+        levels: Floats = np.ones((len(counts), len(places) // 7))
         for _ in range(PASSES):
             ratios = divide(counts, levels.repeat(7, axis=1))
             by_place = [median_of_latest(ratios[:, places == place], FACTOR_DAYS) for place in range(PLACES)]
@@ -66,7 +66,7 @@ def _weekly_medians(values: Floats) -> Floats:
 def _sizes_and_index(levels: Floats) -> tuple[Floats, Floats]:
     """(S,) and (W,) whose product fits the known levels, so that a station's opening or outage moves neither."""
     is_known = np.isfinite(levels)
-    index = np.ones(levels.shape[1])
+    index: Floats = np.ones(levels.shape[1])
     for _ in range(3 * PASSES):
         sizes = divide(np.nansum(levels, axis=1), is_known @ np.nan_to_num(index))
         index = divide(np.nansum(levels, axis=0), np.nan_to_num(sizes) @ is_known)

@@ -56,6 +56,13 @@ def test_a_step_of_a_tenth_is_kept_and_mostly_not_repeated():
     assert ahead(past(rows))["forecast"][0] == pytest.approx(rows["entries"][rows["time"] > END].sum(), rel=0.04)
 
 
+def test_a_year_and_a_few_days_show_no_growth_whatever_those_days_had():
+    rows = past(town(years=1.02))
+    rows.loc[rows["time"] < "2025-01-08", "entries"] *= 0.7
+    last_year = rows["entries"][rows["time"] > "2024-12-31"].sum()
+    assert ahead(rows)["forecast"][0] == pytest.approx(last_year, rel=0.01)
+
+
 def test_a_lockdown_is_no_season():
     rows = town(years=4)
     rows.loc[rows["time"].between("2024-03-15", "2024-07-31"), "entries"] *= 0.2
