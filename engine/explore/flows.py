@@ -1,6 +1,7 @@
 """Who goes where on an average day."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -144,9 +145,14 @@ class FlowComparison:
         )
 
 
+@lru_cache(maxsize=2)
 def stations_of_trips(dataset: Dataset) -> StationCalendar:
-    """The gates' own counts, if there are any, since they tend to go on for longer than the OD."""
-    return dataset.station_calendar(dataset.station_targets[0])
+    """From the gates' own counts, which tend to go on for longer than the OD; or else from trips at either end."""
+    stations = dataset.station_calendar(dataset.station_targets[0])
+    if dataset.has(dataset.station_targets[0]):
+        return stations
+    arrivals = np.nan_to_num(dataset.od.station_sums(by_origin=False).values)
+    return replace(stations, panel=replace(stations.panel, values=stations.panel.values + arrivals))
 
 
 def _mean_trips(dataset: Dataset, dates: Times, start: int, end: int) -> pd.DataFrame:
