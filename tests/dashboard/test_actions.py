@@ -4,10 +4,10 @@ import pytest
 
 import faregate
 from engine.data.errors import BadRequest
+from engine.data.verdicts import Verdict
 from engine.disruption.scenario import Scenario
 from engine.drivers.ahp import Expert, Factors
 from engine.od.service import Service
-from engine.repair.gaps import Verdict
 from engine.runs.documents import journal, undo
 from engine.runs.repairing import verdict_book
 from engine.runs.runs import list_runs

@@ -8,8 +8,8 @@ from pptx import Presentation
 import faregate
 from dashboard.story.shelf import Shelf
 from dashboard.story.story import Story, Told
+from engine.data.incidents import Incident
 from engine.drivers.ahp import Expert, Factors
-from engine.incidents.log import Incident
 from engine.od.traffic import traffic_of
 from engine.runs.incidents import change_log, edits_of
 from engine.runs.workspace import Workspace

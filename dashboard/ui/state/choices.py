@@ -37,10 +37,11 @@ def select(label: str, options: Options[T], key: str, default: T = FIRST, **look
     return _one_of(widget, label, names, key, default, **look)
 
 
-def implied(label: str, options: Options[T], key: str) -> T:
+def implied(label: str, options: Options[T], key: str, default: T = FIRST) -> T:
     """A choice with no control of its own."""
     names = labelled(options)
-    return visit.current().link.resolve(key, label, next(iter(names)), lambda texts: _finder(names)(texts[0]))
+    default = next(iter(names)) if default is FIRST else default
+    return visit.current().link.resolve(key, label, default, lambda texts: _finder(names)(texts[0]))
 
 
 def segments(label: str, options: Options[T], key: str, **look: Any) -> T:
@@ -123,7 +124,7 @@ def period(label: str, key: str, default: tuple[date, date], limits: tuple[date,
 
 def tabs(names: Sequence[str], first: str | None) -> tuple[str, Any]:
     """The open one's name, and its place on the page."""
-    name = implied("Tab", dict.fromkeys([first or names[0], *names]).keys(), TAB)
+    name = implied("Tab", names, TAB, first or names[0])
     places = field(partial(st.tabs, names, on_change="rerun"), TAB, name, partial(choose, TAB), offers=names)
     return name, places[names.index(name)]
 
