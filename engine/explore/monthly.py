@@ -91,10 +91,10 @@ class Month:
 
 
 def counts_by_state(ridership: Ridership) -> pd.DataFrame:
-    """For each `date`, how many counts are `observed`, `repaired` and `missing`."""
-    states, dates = ridership.states, ridership.dates
-    kinds = (State.OBSERVED, State.REPAIRED, State.MISSING)
-    return pd.DataFrame({"date": dates} | {kind.name.lower(): (states == kind).sum(axis=(0, 2)) for kind in kinds})
+    """For each `date`, how many counts are `observed`, `repaired` and `missing` while their station was open."""
+    states = ridership.states
+    cells = {"observed": states == State.OBSERVED, "repaired": states == State.REPAIRED, "missing": ridership.gaps}
+    return pd.DataFrame({"date": ridership.dates} | {name: mask.sum(axis=(0, 2)) for name, mask in cells.items()})
 
 
 def _missing(period: Ridership) -> pd.Series:
