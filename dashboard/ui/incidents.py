@@ -12,7 +12,7 @@ from dashboard.ui.state import actions, choices
 from dashboard.ui.state.actions import Action
 from dashboard.ui.typed import as_typed, typed_number
 from engine.data import words
-from engine.data.errors import FaregateError
+from engine.data.errors import BadRequest, FaregateError
 from engine.data.incidents import Incident, as_table, from_table
 from engine.data.manifest import digest
 from engine.runs.incidents import change_log
@@ -89,7 +89,7 @@ def _save_log(log: list[Incident], edited: pd.DataFrame) -> str:
     rows = from_table(edited.assign(**grades).astype(as_table([]).dtypes))
     new = [each for each in rows if each not in log]
     if not new and set(rows) == set(log):
-        return "The log had no changes to save."
+        raise BadRequest("The log has no changes to save.")
     _change([each for each in log if each not in rows], new)
     return f"Saved the log, with {words.plural(len(new), 'incident')} added or changed."
 

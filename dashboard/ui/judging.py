@@ -136,8 +136,8 @@ def _change_factors(seen: tuple[str, ...], wanted: Sequence[str]) -> None:
     """A colleague's change in the meantime is kept too."""
     with session.current().workspace.lock("experts"):
         stored = _factor_lists().all().get("factors", Factors(names=seen)).names
-        kept = [name for name in stored if name in wanted or name not in seen]
-        names = dict.fromkeys([*kept, *(name for name in wanted if name not in seen)])
+        mine = [name for name in wanted if name in stored or name not in seen]
+        names = dict.fromkeys([*mine, *(name for name in stored if name not in seen)])
         if len(names) > MOST_FACTORS:
             raise BadRequest(f"Experts can compare up to {MOST_FACTORS} factors. Take one out first.")
         _save_factors(list(names))

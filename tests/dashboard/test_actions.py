@@ -168,7 +168,7 @@ def test_two_colleagues_factors_are_both_kept(workspace):
     first, second = (open_page("Drivers", about="Experts and data") for _ in range(2))
     linked(first, "factors").select("Fares").run()
     linked(second, "factors").unselect("Heat").select("Holidays").run()
-    assert shelf.all()["factors"].names == ("Rain", "Fares", "Holidays")
+    assert shelf.all()["factors"].names == ("Rain", "Holidays", "Fares")
 
 
 def test_another_file_keeps_the_accepted_matches_and_accepts_no_new_one_unseen():

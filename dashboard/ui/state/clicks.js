@@ -2,8 +2,10 @@
 
 const DOUBLE_CLICK_MS = 500;
 const DOUBLE_CLICK_PIXELS = 6;
-// A table reports what was typed in a cell only after a pause.
 const REPORTING_MS = 300;
+// A table reports a changed cell only after a pause, which is longer on a busy machine.
+const TABLE_REPORTING_MS = 2000;
+const POLL_MS = 20;
 // Not those that are meant to be clicked in quick succession, such as a map's zoom or a calendar's next month.
 const BUTTONS = ["Button", "FormSubmitButton", "DownloadButton", "MenuButton", "Popover", "ButtonGroup"];
 const PRESSABLE = `${BUTTONS.map((kind) => `[data-testid=st${kind}] button`)}, a[href], [role=menuitem]`;
@@ -13,6 +15,11 @@ const A_YEAR_IN_SECONDS = 365 * 24 * 3600;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const listen = (type, listener) => addEventListener(type, listener, { capture: true });
 const isDrawing = () => document.querySelector("[data-testid=stApp]").dataset.testScriptState !== "notRunning";
+
+async function until(isSo, mostMs) {
+  const deadline = performance.now() + mostMs;
+  while (!isSo() && performance.now() < deadline) await pause(POLL_MS);
+}
 
 function swallow(event) {
   event.preventDefault();
@@ -40,9 +47,11 @@ function ignoreSecondClicks() {
 function finishTypingFirst() {
   let isTyping = false;
   let endedAt = -Infinity;
+  let wasInTable = false;
   listen("input", ({ target }) => (isTyping = target.matches("input[type=text], input[type=number], textarea")));
   listen("pointerdown", ({ target, timeStamp }) => {
-    if (isTyping || target.closest("[data-testid=stDataFrame]")) endedAt = timeStamp;
+    const isInTable = Boolean(document.querySelector(".gdg-input") || target.closest("[data-testid=stDataFrame]"));
+    if (isTyping || isInTable) [endedAt, wasInTable] = [timeStamp, isInTable];
     isTyping = false;
   });
   // A box reports its text as it loses the focus, which it would not do as its popover or the page closes.
@@ -53,8 +62,8 @@ function finishTypingFirst() {
     const pressed = event.target.closest(PRESSABLE);
     if (!pressed || !event.isTrusted || event.timeStamp - endedAt > DOUBLE_CLICK_MS) return;
     swallow(event);
-    await pause(REPORTING_MS);
-    while (pressed.matches(NEEDS_THE_NEXT_PAGE) && isDrawing()) await pause(50);
+    await Promise.all([pause(REPORTING_MS), wasInTable && until(isDrawing, TABLE_REPORTING_MS)]);
+    if (pressed.matches(NEEDS_THE_NEXT_PAGE)) await until(() => !isDrawing(), Infinity);
     pressed.click();
   });
 }
