@@ -48,11 +48,16 @@ def items_in(workspace):
     return items
 
 
-def check_changes(before, after, *, page, labels, dataset, on_screen, ever):
-    """`labels` are of the controls that were used, on the `dataset` with that id. `ever` has every earlier item."""
+def check_changes(before, after, *, page, labels, dataset, on_screen, ever, typed_in):
+    """`labels` are of the controls that were used, on the `dataset` with that id.
+
+    `ever` has every earlier item, and `typed_in` the dataset and title of what was changed by a step with typing.
+    """
     changes = list(((before - after) + (after - before)).elements())
     if "Undo" in labels:
-        assert set(after - before) <= ever, f"Undo made something new: {after - before}"
+        # A step that types and then deletes passes through a state that was never seen, and Undo brings that back.
+        unseen = [item for item in after - before if item not in ever and item[::2] not in typed_in]
+        assert not unseen, f"Undo made something new: {unseen}"
         return
     allowed = Counter()
     for label in labels:

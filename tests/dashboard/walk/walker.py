@@ -88,7 +88,7 @@ class Walker:
         self.colleague = _second_browser(chromium)
         self.tally, self.story = Counter(), []
         self._pages = cycle(self.random.sample(list(PAGES), len(PAGES)))
-        self._ever, self._reopened, self._labels = set(), set(), []
+        self._ever, self._typed_in, self._reopened, self._labels = set(), set(), set(), []
         self.page.goto(f"{address}/?dataset=town")
         self._look = screen.at_rest(self.page, QUIET_MS)
 
@@ -96,6 +96,7 @@ class Walker:
         stock(self.workspace)
         before, self._labels = stored.items_in(self.workspace), []
         self._ever |= set(before)
+        typings = self.tally["typing"]
         address, on_screen = urlsplit(self._look["address"]), self.page.evaluate(screen.WORDS)
         self.story.append(f"At {address.path}?{address.query}")
         try:
@@ -113,7 +114,10 @@ class Walker:
             dataset=parse_qs(address.query)["dataset"][0].rpartition("~")[2],
             on_screen=" ".join([on_screen, *TYPED]),
             ever=self._ever,
+            typed_in=self._typed_in,
         )
+        if self.tally["typing"] > typings:
+            self._typed_in |= {item[::2] for item in set(before) ^ set(after)}
         self.tally.update(steps=1, stores=int(before != after))
         self._finish_quick_runs()
 
