@@ -16,7 +16,8 @@ from engine.data.metrics import Scores, coverage
 from engine.forecast import tasks
 from engine.forecast.registry import FORECASTERS
 from engine.forecast.totals import at_level
-from engine.runs.verbs.common import open_data
+from engine.ingest.importer import read_files
+from engine.ingest.options import ImportOptions
 
 # The files, any context, and the test days.
 CITIES = {
@@ -31,6 +32,12 @@ CITIES = {
     "Boston": (["boston/daily-entries.csv"], {"weather": "boston/daily-weather.csv"}, 365),
 }
 SCORED_HEADER = ("MAE", "Over last-week's", "Over profile's", "Inside: small / middling / large", "Lines", "Network")
+
+
+def read_city(data, city):
+    files, context, _ = CITIES[city]
+    named = {part: data / file for part, file in context.items()}
+    return read_files([data / file for file in files], ImportOptions(), named=named)
 
 
 def record(data):
@@ -82,10 +89,8 @@ def by_mlforecast(counts, day=36, test_days=5, in_one_call=False):
 def cities(data, days_ahead=0):
     """`auto` at one step, the last of its horizon, with the share of counts inside the 90% interval."""
     row("City", *SCORED_HEADER)
-    for city, (files, context, test_days) in CITIES.items():
-        named = {part: data / file for part, file in context.items()}
-        faregate.import_data(*(data / file for file in files), name=city, **named)
-        dataset = open_data(city)
+    for city, (*_, test_days) in CITIES.items():
+        dataset = read_city(data, city)
         timeline = dataset.timeline("entries")
         if len(timeline.days) > test_days + days_ahead + 2:
             row(city, *scored(dataset, test_days, max(days_ahead * len(timeline.slots), 1)))

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from engine.data.arrays import Floats
+from engine.data.arrays import Floats, first_known
 from engine.data.model import Progress, share_of
-from engine.forecast.baselines import LastWeek, Profile
 from engine.forecast.boosted import Boosted, riders_by_trees
 from engine.forecast.cases import Cases, Examples, step_band
 from engine.forecast.evidence import Evidence, Lesson
@@ -26,7 +25,7 @@ NETWORKS = 2
 class Auto(Forecaster):
     """The mix of boosted trees, a neural network and the baselines that did best on the latest days."""
 
-    version = 3
+    version = 4
     refits = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
@@ -73,12 +72,12 @@ def _members(learned: Learned) -> Predictor:
     """Gives (members, N) riders."""
     trees = riders_by_trees(part_of(learned, "trees"))
     networks = [riders_by_perceptron(part) for at in range(NETWORKS) if (part := part_of(learned, f"network {at}"))]
-    baselines = [baseline.predictor({}) for baseline in (Profile(), LastWeek())]
 
     def riders(cases: Cases) -> Floats:
         evidence = Evidence.of(cases, with_spillover=True)
         by_networks = np.mean([network(evidence) for network in networks], axis=0)
-        return np.array([trees(evidence), by_networks, *(baseline(cases) for baseline in baselines)])
+        baselines = np.array([cases.typical, first_known(cases.last_week(), cases.typical)])
+        return np.array([trees(evidence), by_networks, *baselines])
 
     return riders
 

@@ -28,6 +28,8 @@ from engine.forecast.surroundings import Surroundings
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
 WEEKS_TO_LOOK_BACK = 8
+DOUBT_REACH = 7
+"""For each day that a shock has lasted, intervals allow in full for this many more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +87,28 @@ class History:
 
 @dataclass(frozen=True, eq=False)
 class Recent:
-    """What one signal showed up to each case's origin. Results are (N,), NaN where unknown."""
+    """What one signal showed up to each case's origin. Results are (N,), NaN where unknown.
+
+    Days that were known by then to have been a passing shock read as unknown, unless it is `as_counted`.
+    """
 
     signal: Signal
     row: Ints
     last: Ints
+    days_known: Ints
+    """At the origin."""
+
+    @property
+    def as_counted(self) -> "Recent":
+        return replace(self, days_known=np.zeros_like(self.days_known))
 
     def ratio(self, lag: int = 0) -> Floats:
         """Count over typical, `lag` intervals before the last known one."""
-        return self.read(self.signal.ratios, lag)
+        return self.read_lasting(self.signal.ratios, lag)
 
     def count(self, lag: int = 0) -> Floats:
-        return self.read(self.signal.counts, lag)
+        is_undone = self.signal.typical.undone_at[self.row, self._day(lag)] <= self.days_known
+        return np.where(is_undone, np.nan, self.read(self.signal.counts, lag))
 
     def typical(self, lag: int = 0) -> Floats:
         return self.read(self.signal.expected, lag)
@@ -106,7 +118,9 @@ class Recent:
         return [self.read(self.signal.running_ratios(span)) for span in self.signal.spans]
 
     def network_ratio(self, lag: int = 0) -> Floats:
-        return self.read_network(self.signal.network_ratios, lag)
+        day = self._day(lag)
+        has_passed = self.signal.is_general_shock[day] & (day < self.days_known)
+        return np.where(has_passed, np.nan, self.read_network(self.signal.network_ratios, lag))
 
     def read_network(self, array: Floats, lag: int = 0) -> Floats:
         """From an array of (1, D * T)."""
@@ -118,12 +132,22 @@ class Recent:
 
     def latest_count(self) -> Floats:
         """Looking back over any gap."""
-        return replace(self, last=np.minimum(self.signal.last_counted[self.row, self.last], self.last)).count()
+        last = np.minimum(self.signal.last_counted[self.row, self.last], self.last)
+        return replace(self, last=last).read(self.signal.counts)
+
+    def read_lasting(self, array: Floats, lag: int = 0) -> Floats:
+        """From an array of departures from the baseline, which on the day of a shock speak for no later one."""
+        day = self._day(lag)
+        has_passed = self.signal.typical.is_shock[self.row, day] & (day < self.days_known)
+        return np.where(has_passed, np.nan, self.read(array, lag))
 
     def read(self, array: Floats, lag: int = 0) -> Floats:
         assert lag >= 0, "that would be the future"
         cell = self.last - lag
         return np.where((cell >= 0) & (self.row >= 0), array[self.row, cell.clip(0)], np.nan)
+
+    def _day(self, lag: int) -> Ints:
+        return (self.last - lag).clip(0) // len(self.signal.timeline.slots)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +188,7 @@ class Cases:
         """Riders on a typical day like this one. Never NaN: a series with no such day has its latest count."""
         typical = self.own.signal.typical.look_up(self.series, self._day, self._slot, self._days_known)
         if np.isnan(typical).any():
-            is_new = self._days_known <= self.own.signal.typical.opened[self.series, self._days_known] + 1
+            is_new = self.days_open <= 1
             typical = first_known(typical, np.where(is_new, self.own.latest_count(), 0), 0.0)
         return typical.astype(np.float32)
 
@@ -184,6 +208,12 @@ class Cases:
     @property
     def is_day_off(self) -> Mask:
         return self.day_type != DayType.WORKDAY
+
+    @property
+    def days_spanned(self) -> int:
+        """From the data's first day to its last, whatever the horizon."""
+        days = self._history.panel.timeline.days[self._history.panel.covered.any(axis=1)]
+        return int((days[-1] - days[0]).astype(int))
 
     @property
     def names(self) -> pd.Index:
@@ -222,7 +252,18 @@ class Cases:
 
     def spillover(self) -> Floats:
         """The surprise, in units of noise, that the whole network's latest counts suggest just after the origin."""
-        return self._history.spillover[self.series, self.cell - self.step + 1]
+        surprise = self._history.spillover[self.series, self.cell - self.step + 1]
+        return np.where(np.isnan(self.own.network_ratio()), np.nan, surprise)
+
+    def rival_level(self) -> Floats:
+        """Over the baseline's level, the other that the case may have while a shock or a shift is young; else 1."""
+        signal, known = self.own.signal, (self.series, self._days_known)
+        last = self._history.own.known[self.cell - self.step + 1]
+        today = np.where(self.is_same_day, 1, signal.shock_so_far[last])
+        rival = np.where(today != 1, today, signal.typical.rival_level[known])
+        # What has gone on for a day seldom goes on for weeks.
+        reach = DOUBT_REACH * signal.typical.days_in_doubt[known].clip(1) / (self._day - self._days_known + 1)
+        return 1 + (rival - 1) * reach.clip(max=1)
 
     @property
     def is_same_day(self) -> Mask:
@@ -232,7 +273,7 @@ class Cases:
     @property
     def days_open(self) -> Ints:
         """How many days of counts the series had at the origin."""
-        return self._days_known - self.own.signal.typical.opened[self.series, self._days_known]
+        return self._days_known - self._opened
 
     def typical_beside(self, shift: int) -> Floats:
         """Typical riders that many intervals later in the same day."""
@@ -240,13 +281,13 @@ class Cases:
         return self.own.signal.typical.look_up(self.series, self._day, slot, self._days_known)
 
     def like_days(self, count: int, *, same_weekday: bool = False) -> list[Ints]:
-        """The latest known days of the case's type, or weekday, since the series opened; -1 for too few."""
-        typical, days, before = self.own.signal.typical, [], self._days_known
-        groups = typical.by_weekday if same_weekday else typical.by_type
+        """The latest known days of the case's type, or weekday, that its baseline holds; -1 for too few."""
+        typical, days = self.own.signal.typical, []
+        mean = typical.by_weekday if same_weekday else typical.by_type
+        day, opened = mean.latest[self._days_known, self.series, mean.groups[self._day]], self._opened
         for _ in range(count):
-            day = groups.latest[before, groups.groups[self._day]]
-            days.append(np.where(day >= self._days_known - self.days_open, day, -1))
-            before = day.clip(0)
+            days.append(day := np.where(day >= opened, day, -1))
+            day = np.where(day >= 0, mean.previous[self.series, day], -1)
         return days
 
     def years_earlier(self, years: int) -> tuple[Ints, Ints]:
@@ -269,12 +310,15 @@ class Cases:
         cell = day * len(self.own.signal.timeline.slots) + self._slot + shift
         return replace(self.own, last=np.where((day >= 0) & (cell <= self.own.last), cell.clip(-1), -1))
 
-    def last_week(self) -> Floats:
-        """The count at this clock time in the latest week that has one, by the calendar."""
+    def last_week(self, *, as_counted: bool = False) -> Floats:
+        """The count at this clock time in the latest week that has one, by the calendar.
+
+        Unless it is `as_counted`, shocks are passed over and shifts are allowed for.
+        """
         timeline, counts = self.own.signal.timeline, np.full(len(self), np.nan, np.float32)
         for weeks in range(1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1):
             day = timeline.find_days(timeline.days - 7 * weeks)[self._day]
-            counts = first_known(counts, self.on(day).count())
+            counts = first_known(counts, self.on(day).as_counted.count() if as_counted else self.count_on(day))
             if not np.isnan(counts).any():
                 break
         return counts
@@ -297,10 +341,21 @@ class Cases:
 
     @cached_property
     def _days_known(self) -> Ints:
-        return (self.own.last + 1) // len(self.own.signal.timeline.slots)
+        return self.own.days_known
+
+    @cached_property
+    def _opened(self) -> Ints:
+        return self.own.signal.typical.opened[self.series, self._days_known]
 
     def _recent(self, source: Source) -> Recent:
-        return Recent(source.signal, source.rows[self.series], source.known[self.cell - self.step + 1])
+        signal, last = source.signal, source.known[self.cell - self.step + 1]
+        days_known = (last + 1) // len(signal.timeline.slots)
+        # The morning of a strike speaks for its evening, but not for the days after.
+        if (is_in_shock := signal.shock_so_far[last] != 1).any():
+            case_days = self._history.panel.timeline.days[self.cell // len(self._history.panel.timeline.slots)]
+            is_later = case_days > signal.timeline.days[last // len(signal.timeline.slots)]
+            last = np.where(is_in_shock & is_later, days_known * len(signal.timeline.slots) - 1, last)
+        return Recent(signal, source.rows[self.series], last, days_known)
 
 
 @dataclass(frozen=True)

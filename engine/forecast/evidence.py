@@ -95,7 +95,7 @@ def _latest(cases: Cases) -> Inputs:
     own, signal = cases.own, cases.own.signal
     ratios = {f"ratio {lag}": own.ratio(lag) for lag in range(7 if signal.timeline.is_daily else LAGS)}
     ratios |= {f"running {at}": running for at, running in enumerate(own.running_ratios())}
-    ratios["today"] = ratio(*map(own.read, signal.day_so_far))
+    ratios["today"] = ratio(*map(own.read_lasting, signal.day_so_far))
     inputs, persistence = _departures(ratios), own.read(signal.persistence)
     return inputs | {
         "carried over": inputs["ratio 0"] * (own.typical() / (cases.typical + CUSHION)).clip(max=3),
@@ -121,11 +121,11 @@ def _related(cases: Cases) -> Inputs:
     """Those who got off here this morning will come back tonight."""
     if not (related := cases.related):
         return {}
-    counted, expected = map(related.read, related.signal.day_so_far)
+    counted, expected = map(related.read_lasting, related.signal.day_so_far)
     ratios = {f"ratio {lag}": related.ratio(lag) for lag in range(LAGS)}
     ratios |= {f"running {at}": running for at, running in enumerate(related.running_ratios()[:3:2])}
     ratios |= {"today": ratio(counted, expected), "network": related.network_ratio()}
-    lately = sum(related.count(lag) - related.typical(lag) for lag in range(LAGS))
+    lately = sum(related.read_lasting(related.signal.counts, lag) - related.typical(lag) for lag in range(LAGS))
     return _departures(ratios) | {
         "surplus today": np.arcsinh((counted - expected) / (cases.typical + 10)),
         "surplus just now": np.arcsinh(lately / (cases.typical + 10)),
@@ -163,15 +163,16 @@ def scatter(ratios: Floats) -> Floats:
 def _earlier_years(cases: Cases) -> Inputs:
     """They show the holidays that nobody listed, and the turn of the seasons."""
     timeline = cases.own.signal.timeline
-    if timeline.days[-1] - timeline.days[0] < 364:
+    if cases.days_spanned < 364:
         return {}
     by_date, by_weekday = zip(*(cases.years_earlier(years + 1) for years in range(YEARS)), strict=True)
     ratios = {}
     for name, days in (("date", by_date), ("weekday", by_weekday)):
-        ratios[f"network by {name}"] = median_of_known(np.array([cases.on(day).network_ratio() for day in days]), 0)
-        ratios[f"by {name}"] = median_of_known(np.array([cases.on(day).ratio() for day in days]), 0)
+        years = [cases.on(day).as_counted for day in days]
+        ratios[f"network by {name}"] = median_of_known(np.array([year.network_ratio() for year in years]), 0)
+        ratios[f"by {name}"] = median_of_known(np.array([year.ratio() for year in years]), 0)
     ahead = cases.step // len(timeline.slots) // 7 * 7
-    seasons = [ratio(cases.on(day).count(), cases.on(day - ahead).typical()) for day in by_weekday]
+    seasons = [ratio(cases.on(day).as_counted.count(), cases.on(day - ahead).typical()) for day in by_weekday]
     return _departures(ratios | {"season": median_of_known(np.array(seasons), 0)})
 
 

@@ -4,14 +4,17 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.data.arrays import Floats, Ints, fading_sum
+from engine.data.arrays import Floats, Ints, Mask, fading_sum
 from engine.data.calendar import Calendar
 from engine.data.panel import Panel
 from engine.data.timeline import DAY
-from engine.forecast.typical import TypicalDays
+from engine.baselines.past import PastBaseline
+from engine.baselines.shocks import LEAST_CHANGE, is_general
 
 CUSHION = 3.0
 """Riders added to both sides of a ratio, so that 2 riders against a typical 0.1 is not a twentyfold rise."""
+TELLING_SHARE = 0.1
+"""A day can be told to be a shock once this share of its riders were due."""
 
 
 def ratio(counts: Floats, typical: Floats) -> Floats:
@@ -28,7 +31,7 @@ class Signal:
         self.is_like_its_weekday = calendar.is_like_its_weekday(self.timeline.days)
         # Repairs are left out: they were made with hindsight.
         counts = panel.measured().astype(np.float32)
-        self.typical = TypicalDays(counts, panel.whole_days, self.weekdays, self.day_types)
+        self.typical = PastBaseline(counts, panel.whole_days, self.weekdays, self.day_types)
         self.counts = counts.reshape(len(counts), -1)
         self.expected = self.typical.expected.reshape(self.counts.shape)
         self._running: dict[float, Floats] = {}
@@ -59,20 +62,29 @@ class Signal:
     def running_ratios(self, span: float) -> Floats:
         """Over roughly the last `span` intervals, the busy ones counting for more."""
         if span not in self._running:
-            # A first Saturday, far below the workdays, speaks for the rest of itself but not for Monday.
-            is_first = self.typical.is_first_of_type
-            sums = [part.reshape(*is_first.shape, -1) for part in self._paired()]
-            running = ratio(*(_lately((part * ~is_first[..., None]).reshape(len(part), -1), span) for part in sums))
-            within_day = ratio(*(_lately(part[is_first], span) for part in sums))
-            running.reshape(*is_first.shape, -1)[is_first, :-1] = within_day[:, :-1]
-            self._running[span] = running
+            self._running[span] = ratio(*(self._lately(part, span) for part in self._paired()))
         return self._running[span]
 
     @cached_property
     def running_network_ratios(self) -> list[Floats]:
         """(1, D * T) each, from quick to slow."""
-        totals = [part.sum(axis=0, keepdims=True) for part in self._paired()]
-        return [ratio(*(_lately(total, span) for total in totals)) for span in self.spans[:3]]
+        return list(map(ratio, *map(self._network_lately, self._paired())))
+
+    @cached_property
+    def is_general_shock(self) -> Mask:
+        """(D,) at most of the series, by their riders."""
+        riders = np.nansum(self.typical.expected, axis=2)
+        return np.array([is_general(*day) for day in zip(self.typical.is_shock.T, riders.T, strict=True)])
+
+    @cached_property
+    def shock_so_far(self) -> Floats:
+        """(D * T,) the network's riders since the day began over its typical ones, if that is a shock; else 1."""
+        counts, expected = (part.sum(axis=0).reshape(self.timeline.shape).cumsum(axis=1) for part in self._paired())
+        so_far = ratio(counts, expected)
+        is_telling = expected > TELLING_SHARE * np.nansum(self.typical.expected, axis=(0, 2))[:, None]
+        is_telling[:, -1] = False  # The baseline judges whole days.
+        is_telling[self.typical.is_first_of_type.all(axis=0)] = False
+        return np.where(is_telling & (np.abs(np.log(so_far)) > LEAST_CHANGE), so_far, 1).ravel()
 
     @cached_property
     def day_so_far(self) -> tuple[Floats, Floats]:
@@ -85,7 +97,7 @@ class Signal:
         """How far counts have strayed from typical, in units of Poisson noise: just now, and over the last week."""
         counts, expected = self._paired()
         strays, noise = np.abs(counts - expected), np.sqrt(expected + 1) * np.isfinite(self.ratios)
-        now, lately = ((_lately(strays, span) + 1) / (_lately(noise, span) + 1) for span in (6, self._week))
+        now, lately = ((self._lately(strays, span) + 1) / (self._lately(noise, span) + 1) for span in (6, self._week))
         return now, lately
 
     @cached_property
@@ -94,7 +106,7 @@ class Signal:
         counts, expected = self._paired()
         surprise = ((counts - expected) / np.sqrt(expected + CUSHION)).clip(-8, 8)
         before = np.pad(surprise[:, :-1], ((0, 0), (1, 0)))
-        return _lately(surprise * before, self._week) / (_lately(surprise**2, self._week) + 10)
+        return self._lately(surprise * before, self._week) / (self._lately(surprise**2, self._week) + 10)
 
     @property
     def spans(self) -> tuple[float, ...]:
@@ -110,7 +122,27 @@ class Signal:
         both = np.isfinite(self.ratios)
         return np.where(both, self.counts, 0), np.where(both, self.expected, 0)
 
+    def _lately(self, values: Floats, span: float) -> Floats:
+        """The sum over about that many intervals.
 
-def _lately(values: Floats, span: float) -> Floats:
-    """The sum over about that many intervals."""
-    return fading_sum(values, 1 - 1 / span)
+        A shock speaks for the rest of its own day, and no further. So does a first Saturday, far below the workdays.
+        """
+        is_passing, by_day = self._is_passing, values.reshape(len(values), *self.timeline.shape)
+        sums = fading_sum((by_day * ~is_passing[..., None]).reshape(values.shape), 1 - 1 / span)
+        sums.reshape(by_day.shape)[is_passing, :-1] += fading_sum(by_day[is_passing], 1 - 1 / span)[:, :-1]
+        return sums
+
+    def _network_lately(self, values: Floats) -> list[Floats]:
+        """Like `_lately`, for all series together, at the quicker spans."""
+        by_day, is_passing = values.reshape(len(values), *self.timeline.shape), self._is_passing[..., None]
+        lasting, passing = by_day.sum(axis=0, where=~is_passing), by_day.sum(axis=0, where=is_passing)
+        sums = []
+        for span in self.spans[:3]:
+            within_day = fading_sum(passing, 1 - 1 / span)
+            within_day[:, -1] = 0
+            sums.append(fading_sum(lasting.reshape(1, -1), 1 - 1 / span) + within_day.ravel())
+        return sums
+
+    @cached_property
+    def _is_passing(self) -> Mask:
+        return self.typical.is_shock | self.typical.is_first_of_type

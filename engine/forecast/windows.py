@@ -1,6 +1,7 @@
 """What the published networks and regressions read, and what they learn to answer."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -71,11 +72,12 @@ class Windowed(Forecaster):
     def _channels(self, cases: Cases, learned: Learned) -> dict[str, Floats]:
         """(N, window) each."""
         own = cases.own
-        channels = {"own": self._latest(own.read, self._over_base(own.signal, self._counts(cases, learned)))}
+        over_base = self._over_base(own.signal, self._counts(cases, learned))
+        channels = {"own": self._latest(partial(own.read_lasting if self.inputs == "ratio" else own.read, over_base))}
         if self.inputs == "ratio":
-            channels["network"] = self._latest(own.read_network, own.signal.network_ratios)
+            channels["network"] = self._latest(own.network_ratio)
             if cases.related:
-                channels["related"] = self._latest(cases.related.read, cases.related.signal.ratios)
+                channels["related"] = self._latest(cases.related.ratio)
         return {name: self._scaled(ratios) for name, ratios in channels.items()}
 
     def _context(self, cases: Cases, learned: Learned) -> dict[str, Floats]:
@@ -94,8 +96,8 @@ class Windowed(Forecaster):
     def _over_base(self, signal: Signal, counts: Floats) -> Floats:
         return ratio(counts, signal.expected if self.inputs == "ratio" else signal.levels)
 
-    def _latest(self, read: Callable[[Floats, int], Floats], array: Floats) -> Floats:
-        return np.stack([read(array, lag) for lag in range(self.window)[::-1]], axis=1)
+    def _latest(self, read: Callable[[int], Floats]) -> Floats:
+        return np.stack([read(lag) for lag in range(self.window)[::-1]], axis=1)
 
     def _scaled(self, ratios: Floats) -> Floats:
         """Zero where the count is at its base, or unknown."""

@@ -15,7 +15,7 @@ from engine.data.incidents import Incident
 from engine.data.timeline import minutes
 from engine.disruption.clock import HORIZON, ServiceDay
 from engine.disruption.demand import usable_days
-from engine.forecast.typical import TypicalDays
+from engine.baselines.past import PastBaseline
 from engine.od.traffic import traffic_of
 
 HOURS = HORIZON // 60
@@ -69,10 +69,10 @@ class Flows:
         return np.array([np.pad(run, (0, longest - len(run)), constant_values=-1) for run in runs if len(run)])
 
     @cached_property
-    def _typical_days(self) -> TypicalDays:
+    def _typical_days(self) -> PastBaseline:
         calendar = self._dataset.calendar
         by_section = self.riders.transpose(2, 0, 1)
-        return TypicalDays(by_section, self.is_normal, calendar.weekdays(self.days), calendar.day_types(self.days))
+        return PastBaseline(by_section, self.is_normal, calendar.weekdays(self.days), calendar.day_types(self.days))
 
 
 def by_hour(by_minute: np.ndarray) -> Floats:

@@ -87,6 +87,6 @@ def _entries(cases: Cases) -> Inputs:
     """They are known up to the origin of the forecast, unlike the trips."""
     entries = cases.related
     assert entries
-    ratios = {"latest": entries.ratio(), "today": ratio(*map(entries.read, entries.signal.day_so_far))}
+    ratios = {"latest": entries.ratio(), "today": ratio(*map(entries.read_lasting, entries.signal.day_so_far))}
     ratios |= {f"running {at}": entries.read(entries.signal.running_ratios(span)) for at, span in enumerate((3, 8))}
     return {name: np.arcsinh(4 * np.log(values)) for name, values in ratios.items()}

@@ -61,9 +61,8 @@ class Habits:
 
     @staticmethod
     def _latest(signal: Signal, day: int) -> int:
-        by_type = signal.typical.by_type
-        like = by_type.latest[day, by_type.groups[day]]
-        return int(like if like >= 0 else day - 1)
+        like_days = np.flatnonzero(signal.day_types[:day] == signal.day_types[day])
+        return int(like_days[-1]) if len(like_days) else day - 1
 
 
 def _by_pair(array: Floats) -> Floats:
