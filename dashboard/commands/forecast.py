@@ -22,6 +22,7 @@ by_option = click.option(
 @click.option("--test-days", required=True, type=int, help="How many of the last service days to forecast.")
 @click.option("--horizon", default="1", show_default=True, help=HORIZONS)
 @by_option
+@click.option("--recorded-weather", is_flag=True, help="Gives the model the weather as if it were forecast perfectly.")
 def backtest(name: str, target: str, out: Path, **request: Any) -> None:
     """Forecast the last days from what was known before, and score that."""
     import faregate
@@ -36,7 +37,7 @@ def backtest(name: str, target: str, out: Path, **request: Any) -> None:
         f"RMSE {scores.rmse:.2f}, MAE {scores.mae:.2f}, WMAPE {words.percent(scores.wmape)}. The 90% intervals held "
         f"{words.percent(coverage(table['actual'], table['lower'], table['upper']))} of the counts."
     )
-    if "weather" in faregate.describe(name).parts:
+    if request["recorded_weather"] and "weather" in faregate.describe(name).parts:
         click.echo(WEATHER_NOTE)
 
 

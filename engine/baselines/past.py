@@ -113,7 +113,11 @@ class PastBaseline:
         series, opened, day_type = self._series, self.opened[:, day + 1], self.by_type.groups[day]
         self.expected[:, day] = self._whole_day(series, day, np.full(len(series), day))
         self.is_first_of_type[:, day] = self.by_type.latest[day, :, day_type] < self.opened[:, day]
-        counts = np.where(is_suspect(counts, self.expected[:, day]), np.nan, counts)
+        is_empty = is_suspect(counts, self.expected[:, day])
+        due = _riders_in_both(counts, self.expected[:, day])[1]
+        # Dead gates or a closure: either way it is no shift, and the stations' calendar says which.
+        is_deserted = self.expected[:, day].sum(axis=1, where=is_empty) > due / 2
+        counts = np.where(is_empty | is_deserted[:, None], np.nan, counts)
         self._days_of_type[opened == day] = 0
         is_judged = self._days_of_type[:, day_type] >= DAYS_TO_JUDGE
 
@@ -124,9 +128,11 @@ class PastBaseline:
         has_shifted, has_returned = shift != 0, state != day
         self._remember(has_shifted, state, until=day + DAYS_TO_RETURN)
         self.level[:, day + 1] = self.level[series, state] * np.exp(shift)
-        self.is_shock[:, day] = is_shock | has_returned
-        self.undone_at[is_shock & ~has_shifted, day] = day + 1
+        self.is_shock[:, day] = is_shock | has_returned | is_deserted
+        self.undone_at[(is_shock & ~has_shifted) | is_deserted, day] = day + 1
         self._note_doubt(day, np.isfinite(change), has_returned, shift)
+        self.rival_level[is_deserted & is_judged, day + 1] = 0
+        self.days_in_doubt[is_deserted & is_judged, day + 1] += 1
 
         is_taken = np.isfinite(counts).any(axis=1) & (~is_shock | has_shifted)
         trust = self._trust(counts, expected * np.exp(shift)[:, None], is_taken)

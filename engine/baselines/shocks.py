@@ -24,8 +24,8 @@ WEEKS_TO_RECUR = 2
 def log_change(counted: Floats, baseline: Floats) -> Floats:
     """(S,) from each series' riders in the same cells; NaN where it has no baseline."""
     network = (counted.sum() + PSEUDO_COUNT) / (baseline.sum() + PSEUDO_COUNT)
-    # A pseudo-count that follows a rise would lend it to a series that had none.
-    pseudo_count = PSEUDO_COUNT / max(network, 1)
+    # It fades as a series grows, or one that all but shuts would never be seen to fall that far.
+    pseudo_count = PSEUDO_COUNT**2 / (PSEUDO_COUNT + np.maximum(counted, baseline))
     change = np.log((counted + pseudo_count * network) / (baseline + pseudo_count))
     return np.where(baseline > 0, change, np.nan)
 

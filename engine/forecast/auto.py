@@ -26,7 +26,7 @@ class Auto(Forecaster):
     """The mix of boosted trees, a neural network and the baselines that did best on the latest days."""
 
     version = 4
-    refits = True
+    refits = reads_events = reads_attendance = True
 
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:
         lesson, check = (Lesson.of(examples, with_spillover=True) for examples in (training, validation))
@@ -77,6 +77,7 @@ def _members(learned: Learned) -> Predictor:
         evidence = Evidence.of(cases, with_spillover=True)
         by_networks = np.mean([network(evidence) for network in networks], axis=0)
         baselines = np.array([cases.typical, first_known(cases.last_week(), cases.typical)])
+        baselines = (baselines + cases.event_riders()).clip(0) + evidence.assumed
         return np.array([trees(evidence), by_networks, *baselines])
 
     return riders

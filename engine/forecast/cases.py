@@ -20,10 +20,11 @@ from engine.data.manifest import Target
 from engine.data.network import Network
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
+from engine.forecast.closures import KnownClosures
 from engine.forecast.events import EventEffects
 from engine.forecast.signal import Signal, ratio
 from engine.forecast.spillover import spillover
-from engine.forecast.surroundings import Surroundings
+from engine.forecast.surroundings import WEATHER, Surroundings
 
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
@@ -49,6 +50,8 @@ class History:
     target: Target
     panel: Panel
     """The target's, perhaps extended into the future."""
+    has_weather_forecast: bool = False
+    """Whether the weather after an origin counts as known at it."""
 
     @property
     def network(self) -> Network | None:
@@ -59,11 +62,16 @@ class History:
         return Surroundings(self.dataset, self.panel)
 
     @cached_property
+    def closures(self) -> KnownClosures:
+        return KnownClosures(self.dataset, self.target, self.panel)
+
+    @cached_property
     def own(self) -> Source:
         panel = self.panel
         delay = minutes(OD_DELAY_MINUTES + panel.lag if self.target in ("od", "sections") else 0)
         known = panel.timeline.last_cell_ended_by(panel.timeline.times - delay)
-        return Source(Signal(panel, self.dataset.calendar), np.arange(len(panel.series)), known)
+        signal = Signal(panel, self.dataset.calendar, self.closures.declared)
+        return Source(signal, np.arange(len(panel.series)), known)
 
     @cached_property
     def related(self) -> Source | None:
@@ -74,11 +82,13 @@ class History:
         known = other.timeline.last_cell_ended_by(origins)
         # A part that ended long ago says nothing about now.
         known[origins - other.timeline.times[known] > np.timedelta64(4, "D")] = -1
-        return Source(Signal(other, self.dataset.calendar), other.names.get_indexer(self.panel.stations), known)
+        closed = KnownClosures(self.dataset, RELATED[self.target], other).declared
+        return Source(Signal(other, self.dataset.calendar, closed), other.names.get_indexer(self.panel.stations), known)
 
     @cached_property
     def event_effects(self) -> EventEffects | None:
-        return EventEffects(self.own.signal, self.surroundings) if (self.surroundings.venue >= 0).any() else None
+        has_events = (self.surroundings.venue >= 0).any()
+        return EventEffects(self.own.signal, self.surroundings, self.target) if has_events else None
 
     @cached_property
     def spillover(self) -> Floats:
@@ -159,6 +169,8 @@ class Cases:
     cell: Ints
     step: Ints
     """1 is the interval that begins at the origin."""
+    is_for_training: bool = False
+    """Then it has the weather as recorded, so that a model can use a weather forecast whenever it is given one."""
 
     @classmethod
     def of_every_series(cls, history: History, cells: Ints, steps: Ints) -> "Cases":
@@ -170,7 +182,7 @@ class Cases:
         return len(self.series)
 
     def __getitem__(self, which: slice | Ints | Mask) -> "Cases":
-        return Cases(self._history, self.series[which], self.cell[which], self.step[which])
+        return replace(self, series=self.series[which], cell=self.cell[which], step=self.step[which])
 
     def chunks(self, size: int) -> Iterator["Cases"]:
         return (self[start : start + size] for start in range(0, len(self), size))
@@ -235,20 +247,23 @@ class Cases:
         return {name: values[self.series] for name, values in self._history.surroundings.attributes.items()}
 
     def conditions(self) -> dict[str, Floats]:
-        """Weather, events and holidays at the case's own cell, each scaled to about one; NaN where unknown.
-
-        The weather is as recorded, so a backtest has it as if it had been forecast perfectly.
-        """
-        return self._history.surroundings.conditions(self.series, self.cell)
+        """Weather, events and holidays at the case's own cell, each scaled to about one; NaN where unknown."""
+        return self._conditions(self.cell)
 
     def conditions_at_origin(self) -> dict[str, Floats]:
         """The same, in the last known interval."""
-        return self._history.surroundings.conditions(self.series, self.own.last.clip(0))
+        return self._conditions(self.own.last.clip(0))
 
     def event_riders(self) -> Floats:
         """How many more than typical the listed events should bring, judging by the station's earlier events."""
         effects = self._history.event_effects
         return effects.riders(self.series, self.cell, self._days_known) if effects else np.zeros(len(self), np.float32)
+
+    def first_event_riders(self) -> Floats:
+        """The same at a station that has had none, judging by the attendance."""
+        if not (effects := self._history.event_effects):
+            return np.zeros(len(self), np.float32)
+        return effects.riders_by_attendance(self.series, self.cell, self._days_known)
 
     def spillover(self) -> Floats:
         """The surprise, in units of noise, that the whole network's latest counts suggest just after the origin."""
@@ -316,9 +331,12 @@ class Cases:
         Unless it is `as_counted`, shocks are passed over and shifts are allowed for.
         """
         timeline, counts = self.own.signal.timeline, np.full(len(self), np.nan, np.float32)
+        known = self._history.own.known[self.cell - self.step + 1]
         for weeks in range(1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1):
             day = timeline.find_days(timeline.days - 7 * weeks)[self._day]
-            counts = first_known(counts, self.on(day).as_counted.count() if as_counted else self.count_on(day))
+            cell = day * len(timeline.slots) + self._slot
+            then = replace(self.own, last=np.where((day >= 0) & (cell <= known), cell, -1))
+            counts = first_known(counts, then.as_counted.count() if as_counted else self.count_on(day))
             if not np.isnan(counts).any():
                 break
         return counts
@@ -346,6 +364,13 @@ class Cases:
     @cached_property
     def _opened(self) -> Ints:
         return self.own.signal.typical.opened[self.series, self._days_known]
+
+    def _conditions(self, cell: Ints) -> dict[str, Floats]:
+        conditions = self._history.surroundings.conditions(self.series, cell)
+        if self.is_for_training or self._history.has_weather_forecast:
+            return conditions
+        # Even the reading at the origin may be a whole day's, and so tell of its evening.
+        return conditions | {name: np.full(len(self), np.nan, np.float32) for name in WEATHER if name in conditions}
 
     def _recent(self, source: Source) -> Recent:
         signal, last = source.signal, source.known[self.cell - self.step + 1]

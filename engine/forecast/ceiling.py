@@ -1,11 +1,10 @@
 """No more riders can change to a bus than leave the station, so the exits' own forecast caps that of transfers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints
-from engine.data.dataset import Dataset
 from engine.data.model import Progress
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
@@ -23,10 +22,12 @@ class Ceiling:
     exits: History
 
     @classmethod
-    def of(cls, dataset: Dataset, transfers: Panel) -> "Ceiling":
+    def of(cls, history: History) -> "Ceiling":
+        dataset, transfers = history.dataset, history.panel
         exits = dataset.panel("exits")
         days_short = int((transfers.timeline.days[-1] - exits.timeline.days[-1]).astype(int))
-        return cls(transfers, History(dataset, "exits", exits.extended(max(days_short, 0) + 1, dataset.calendar)))
+        exits = exits.extended(max(days_short, 0) + 1, dataset.calendar)
+        return cls(transfers, replace(history, target="exits", panel=exits))
 
     def train(self, model: Forecaster, *, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         horizon = -(-horizon * self.transfers.timeline.interval // self.exits.panel.timeline.interval)

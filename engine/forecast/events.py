@@ -1,10 +1,11 @@
-"""How many riders an event brings to a station, as its earlier events showed."""
+"""How many riders an event brings to a station, as its earlier events showed, or else by its attendance."""
 
 from itertools import pairwise
 
 import numpy as np
 
 from engine.data.arrays import Floats, Ints, median_of_known
+from engine.data.manifest import Target
 from engine.forecast.signal import Signal
 from engine.forecast.surroundings import Edge, Surroundings
 
@@ -16,12 +17,18 @@ EDGES: list[Edge] = [
 DAYS_COMPARED = 5
 DOUBT = 0.02
 """Shrinks an effect that rests on little towards none."""
+METRO_SHARE = 0.25
+"""Of those who attend, the share that is assumed to use the station, until it has had an event to go by."""
+ATTENDEES_TRAVEL: dict[Target, tuple[Edge, Edge]] = {
+    "entries": (("end", 0), ("end", 60)),
+    "exits": (("start", -90), ("start", 0)),
+}
 
 
 class EventEffects:
     """For each series at a venue, a regression of its surplus riders on its crowds, brought up to date each day."""
 
-    def __init__(self, signal: Signal, surroundings: Surroundings) -> None:
+    def __init__(self, signal: Signal, surroundings: Surroundings, target: Target) -> None:
         self._venue, self._row = surroundings.venue, (surroundings.venue >= 0).cumsum() - 1
         series, shape = np.flatnonzero(self._venue >= 0), signal.timeline.shape
         crowds = np.stack([surroundings.crowd(*stretch) for stretch in pairwise(EDGES)], axis=-1)
@@ -30,6 +37,9 @@ class EventEffects:
         """(venues + 1, D, T, stretches) the crowds beyond those that the typical day already holds."""
         self._effects = np.zeros((len(series), shape[0] + 1, crowds.shape[-1]))
         """(series at venues, D + 1, stretches) riders for each unit of crowd, from the first so many days."""
+        self._has_had_event = np.zeros(self._effects.shape[:2], bool)
+        travel = ATTENDEES_TRAVEL.get(target)
+        self._attendees = surroundings.attendees(*travel) if travel else None
 
         types, surplus = signal.typical.by_type.groups, signal.counts[series] - signal.expected[series]
         squares = np.tile(DOUBT * np.eye(crowds.shape[-1]), (len(series), 1, 1))
@@ -41,6 +51,14 @@ class EventEffects:
             squares += crowd @ crowd.mT
             products += crowd @ np.nan_to_num(riders)
             self._effects[:, day + 1] = np.linalg.solve(squares, products)[..., 0]
+            self._has_had_event[:, day + 1] = self._has_had_event[:, day] | crowd.any(axis=(1, 2))
+
+    def riders_by_attendance(self, series: Ints, cell: Ints, days_known: Ints) -> Floats:
+        """Zero once the series has had an event."""
+        if self._attendees is None:
+            return np.zeros(len(series), np.float32)
+        is_first = ~self._has_had_event[self._row[series], days_known]
+        return METRO_SHARE * self._attendees[self._venue[series], cell] * is_first
 
     def riders(self, series: Ints, cell: Ints, days_known: Ints) -> Floats:
         riders, at = np.zeros(len(series), np.float32), self._venue[series] >= 0

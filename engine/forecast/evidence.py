@@ -30,6 +30,8 @@ class Evidence:
     """Riders plus the cushion. Trees cannot go past what they have seen, so they correct a guess that can."""
     inputs: Inputs
     """Each scaled to about one, and NaN where unknown."""
+    assumed: Floats | float = 0.0
+    """Riders at a station's first event. No model has seen the like, so they are added to whatever it says."""
 
     @classmethod
     def of(cls, cases: Cases, *, with_spillover: bool) -> "Evidence":
@@ -44,7 +46,8 @@ class Evidence:
             "Earlier years": _earlier_years(cases),
             "Time and station size": _setting(cases),
         } | _conditions(cases, guess / usual)
-        return cls(guess, {f"{kind}: {name}": values for kind in kinds for name, values in kinds[kind].items()})
+        inputs = {f"{kind}: {name}": values for kind in kinds for name, values in kinds[kind].items()}
+        return cls(guess, inputs, cases.first_event_riders())
 
     def matrix(self, names: Iterable[str]) -> Floats:
         """(N, F) an input that this dataset lacks is unknown."""
@@ -53,7 +56,8 @@ class Evidence:
 
     def riders(self, correction: Floats) -> Floats:
         # Where there is no sign of any rider, as at night, the cushion must not invent one.
-        return np.where(np.abs(self.guess - CUSHION) < 1e-3, 0, (1 + correction) * self.guess - CUSHION)
+        riders = np.where(np.abs(self.guess - CUSHION) < 1e-3, 0, (1 + correction) * self.guess - CUSHION)
+        return riders + self.assumed
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,8 @@ class Lesson:
         for name in evidence.inputs:
             if name.startswith("Weather"):
                 evidence.inputs[name] = np.where(is_hidden, np.nan, evidence.inputs[name])
-        return cls(evidence, ((examples.actual + CUSHION) / evidence.guess - 1).clip(max=8))
+        actual = (examples.actual - evidence.assumed).clip(0)
+        return cls(evidence, ((actual + CUSHION) / evidence.guess - 1).clip(max=8))
 
     @property
     def tolerance(self) -> Floats:

@@ -19,10 +19,15 @@ Predictor = Callable[[Cases], Floats]
 
 
 class Forecaster(Model):
+    version = 2
+
     targets: ClassVar[tuple[Target, ...]] = TARGETS
     """What it can forecast."""
     refits: ClassVar[bool] = False
     """Whether it has a use for `refit`."""
+    reads_events: ClassVar[bool] = False
+    reads_attendance: ClassVar[bool] = False
+    """Whether it allows for a station's first event too."""
 
     @abstractmethod
     def fit(self, training: Examples, validation: Examples, *, seed: int, progress: Progress) -> Learned:

@@ -34,7 +34,7 @@ def against_counts(
 
 
 def known_before(dataset: Dataset, day: date) -> Dataset:
-    """Counts and weather end with the service day before. Holidays and events are announced, so they stay."""
+    """Counts and weather end with the service day before. Holidays, events and the log are announced, so they stay."""
     tables, parts = {}, dataset.manifest.parts
     for name, part in parts.items():
         table = dataset.table(name)
@@ -49,4 +49,5 @@ def known_before(dataset: Dataset, day: date) -> Dataset:
         if len(table):
             tables[name] = table.reset_index(drop=True)
     intervals = {name: part.interval for name, part in parts.items() if part.interval}
-    return Dataset.from_tables(tables, intervals, **dataset.manifest.model_dump(exclude={"created", "parts"}))
+    known = Dataset.from_tables(tables, intervals, **dataset.manifest.model_dump(exclude={"created", "parts"}))
+    return known.annotated(dataset.edits, [verdict for verdict in dataset.verdicts if verdict.end.date() <= day])

@@ -10,6 +10,9 @@ from engine.data.manifest import Target
 from engine.data.timeline import Timeline
 
 SOON_MINUTES = 180
+DAYS_OF_USUAL_HORIZONS = 29
+"""Four weeks, and the rest of today."""
+MAX_DAYS_AHEAD = 732
 ROWS_TO_REVIEW = 400_000
 """About as many as a page can read and score while a control answers."""
 MOST_CELLS_TESTED = 2_000_000
@@ -61,11 +64,14 @@ def step_in_words(step: int, timeline: Timeline) -> str:
     return " ".join(words.plural(count, unit) for unit, count in parts.items() if count)
 
 
+def reaches(timeline: Timeline) -> list[int]:
+    """The horizons that models are trained for."""
+    return [1, *(days * len(timeline.slots) for days in (DAYS_OF_USUAL_HORIZONS, MAX_DAYS_AHEAD + 1))]
+
+
 def reach_of(timeline: Timeline, horizon: int) -> int:
     """The horizon to train for. It is rounded up, so that one model serves the rest of today at any hour."""
-    slots = len(timeline.slots)
-    reaches = [1, SOON_MINUTES // timeline.interval, *(days * slots for days in (1, 2, 8, 29))]
-    return min((reach for reach in reaches if reach >= horizon), default=horizon)
+    return min((reach for reach in reaches(timeline) if reach >= horizon), default=horizon)
 
 
 def spaced_steps(horizon: int, most: int | None) -> Ints:

@@ -20,6 +20,8 @@ DOUBT = 30.0
 LEAST_BALANCE = 0.8
 """For a large count, the shorter side of an interval is at least this share of the longer."""
 LARGE_COUNT = 30
+DOUBT_MARGIN = 1.15
+"""Counts at a rival level would scatter about it too."""
 SERIES_ERRORS_PER_DAY, TOTAL_ERRORS_PER_DAY = (3, 15), (1, 3)
 """Far ahead, and one step ahead."""
 
@@ -86,6 +88,23 @@ class Estimates:
     def _noise(self, regression: Learned) -> Floats:
         clues = self.clues.clip(*regression["range"]) - regression["centre"]
         return self.unit * np.exp(clues @ regression["weights"])
+
+
+def doubts(riders: Floats, cases: Cases) -> Floats:
+    """(2, N) how far below and above the forecast the count may be, for reasons that held-out errors do not show.
+
+    A shock may go on, a shift may pass, and a first event may bring nobody or twice as many.
+    """
+    rival = cases.rival_level()
+    departure = np.where(rival == 1, 0, DOUBT_MARGIN * (rival * cases.typical - riders))
+    return np.array([(-departure).clip(0), departure.clip(0)]) + cases.first_event_riders()
+
+
+def widened(riders: Floats, doubts: Floats) -> Floats:
+    """`riders` stacks the forecast and its bounds."""
+    forecast, lower, upper = riders
+    below, above = np.hypot(forecast - lower, doubts[0]), np.hypot(upper - forecast, doubts[1])
+    return np.array([forecast, (forecast - below).clip(0).round(2), (forecast + above).round(2)])
 
 
 def evened(calibration: Learned) -> Learned:

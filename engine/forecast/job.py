@@ -8,7 +8,6 @@ from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.model import Progress, share_of
-from engine.data.panel import Panel
 from engine.forecast.cases import History
 from engine.forecast.ceiling import Ceiling
 from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
@@ -19,9 +18,9 @@ from engine.forecast.training import train
 class Job:
     """A model on one target; and for transfers, on the exits that cap them."""
 
-    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
-        self.history, self._model = History(dataset, target, panel), model
-        self._is_capped = is_capped(dataset, target)
+    def __init__(self, history: History, model: Forecaster) -> None:
+        self.history, self._model = history, model
+        self._is_capped = is_capped(history.dataset, history.target)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         own, rest = self._shares(progress)
@@ -41,7 +40,7 @@ class Job:
 
     @cached_property
     def _ceiling(self) -> Ceiling:
-        return Ceiling.of(self.history.dataset, self.history.panel)
+        return Ceiling.of(self.history)
 
     def _shares(self, progress: Progress) -> tuple[Progress, Progress]:
         split = 0.5 if self._is_capped else 1

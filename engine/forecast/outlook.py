@@ -11,7 +11,7 @@ from engine.data.model import Progress, Update
 from engine.forecast.baselines import LastWeek
 from engine.forecast.cases import Cases, History
 from engine.forecast.forecaster import Forecaster, Learned, part_of
-from engine.forecast.intervals import Estimates
+from engine.forecast.intervals import Estimates, doubts, widened
 from engine.forecast.record import Moments, resized, resized_totals
 from engine.forecast.totals import LEVELS, Level, Totals
 from engine.forecast.training import riders_by
@@ -29,8 +29,10 @@ class Outlook:
     cells: Ints
     steps: Ints
     """(P,) with `cells`, the moments."""
-    riders: Floats
-    """(3, P, S) the forecast, and its lower and upper bounds."""
+    calm: Floats
+    """(3, P, S) the forecast, and its lower and upper bounds but for the doubts."""
+    doubts: Floats
+    """(2, P, S)"""
 
     @classmethod
     def of(
@@ -41,15 +43,26 @@ class Outlook:
         for at, chunk in enumerate(cases.chunks(CHUNK)):
             progress(Update(at * CHUNK / len(cases), "Forecasting"))
             estimates = Estimates.of_series(riders_by(predict, chunk), chunk)
-            chunks.append([estimates.riders, *estimates.bounds(calibration)])
-        first = cls(history, trained, cells, steps, np.hstack(chunks).reshape(3, len(cells), -1))
+            chunks.append([estimates.riders, *estimates.bounds(calibration), *doubts(estimates.riders, chunk)])
+        figures = np.hstack(chunks).reshape(-1, len(cells), len(history.panel.series))
+        first = cls(history, trained, cells, steps, figures[:3], figures[3:])
+        figures[:, history.closures.at(cells, first.moments.days_known)] = 0
         record = pd.DataFrame(calibration["record"], columns=calibration["series"])
         earlier = record.reindex(columns=history.panel.names, fill_value=0).to_numpy()
-        return replace(first, riders=resized(first.riders, first._actual, first.moments, earlier))
+        actual = _unless_in_doubt(first._actual, first.calm, first.doubts)
+        return replace(first, calm=resized(first.calm, actual, first.moments, earlier))
+
+    @cached_property
+    def riders(self) -> Floats:
+        """(3, P, S) the forecast, and its lower and upper bounds."""
+        return widened(self.calm, self.doubts)
 
     def capped(self, ceiling: Floats) -> "Outlook":
         """`ceiling` is shaped like `riders`, and NaN where there is none."""
-        return replace(self, riders=np.fmin(self.riders, ceiling))
+        calm = np.fmin(self.calm, ceiling)
+        # Doubts are cut to what is left between the capped bounds, with them and without.
+        whole, plain = (np.abs(riders[1:] - riders[0]) for riders in (np.fmin(self.riders, ceiling), calm))
+        return replace(self, calm=calm, doubts=np.sqrt((whole**2 - plain**2).clip(0)))
 
     def table(self, *, with_actual: bool, instead: tuple[pd.DataFrame, Figures] | None = None) -> pd.DataFrame:
         """Columns `level, time`, the series' own, `line, step, forecast, lower, upper`; perhaps `actual, last_week`.
@@ -76,7 +89,7 @@ class Outlook:
         return pd.concat([table, pd.DataFrame({"step": self.steps[moment]} | columns, copy=False)], axis=1)
 
     def _added_up(self, level: Level, totals: Totals, figures: Figures) -> Figures:
-        forecast, lower, upper = self.riders
+        forecast, lower, upper = self.calm
         estimates, actual = (
             totals.estimates(forecast, upper - lower, self.steps),
             totals.measured(self._actual, forecast),
@@ -84,7 +97,9 @@ class Outlook:
         # A model that learned with no lines has the network's errors to go by.
         bounds = estimates.bounds(part_of(self.trained, level) or part_of(self.trained, "network"))
         riders = np.array([estimates.riders.round(2), *bounds]).reshape(3, len(self.cells), -1)
-        riders = resized_totals(riders, actual.reshape(riders[0].shape), self.moments)
+        total_doubts = self.doubts @ totals.members
+        calm_actual = _unless_in_doubt(actual.reshape(riders[0].shape), riders, total_doubts)
+        riders = widened(resized_totals(riders, calm_actual, self.moments), total_doubts)
         sums = dict(zip(BOUNDED, riders, strict=True))
         if "actual" in figures:
             sums |= {"actual": actual, "last_week": totals.add(figures["last_week"].reshape(forecast.shape))}
@@ -100,3 +115,8 @@ class Outlook:
     def moments(self) -> Moments:
         slot_count, last = len(self.history.panel.timeline.slots), self.history.own.known[self.cells - self.steps + 1]
         return Moments(self.cells // slot_count, (last + 1) // slot_count, self.steps)
+
+
+def _unless_in_doubt(actual: Floats, calm: Floats, doubts: Floats) -> Floats:
+    """Where doubts make most of an interval, a miss of the rest of it is no mark against its record."""
+    return np.where(doubts.max(axis=0) > calm[2] - calm[1], np.nan, actual)

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.baselines.past import PastBaseline
+from engine.baselines.shocks import LEAST_CHANGE, is_general
 from engine.data.arrays import Floats, Ints, Mask, fading_sum
 from engine.data.calendar import Calendar
 from engine.data.panel import Panel
 from engine.data.timeline import DAY
-from engine.baselines.past import PastBaseline
-from engine.baselines.shocks import LEAST_CHANGE, is_general
 
 CUSHION = 3.0
 """Riders added to both sides of a ratio, so that 2 riders against a typical 0.1 is not a twentyfold rise."""
@@ -24,13 +24,16 @@ def ratio(counts: Floats, typical: Floats) -> Floats:
 class Signal:
     """Arrays are (S, D * T), and NaN where the count or its typical value is unknown."""
 
-    def __init__(self, panel: Panel, calendar: Calendar) -> None:
+    def __init__(self, panel: Panel, calendar: Calendar, closed: Mask | None = None) -> None:
+        """`closed` is (S, D, T), and its cells read as unknown."""
         self.timeline = panel.timeline
         self.weekdays = calendar.weekdays(self.timeline.days)
         self.day_types = calendar.day_types(self.timeline.days)
         self.is_like_its_weekday = calendar.is_like_its_weekday(self.timeline.days)
         # Repairs are left out: they were made with hindsight.
         counts = panel.measured().astype(np.float32)
+        if closed is not None:
+            counts[closed] = np.nan
         self.typical = PastBaseline(counts, panel.whole_days, self.weekdays, self.day_types)
         self.counts = counts.reshape(len(counts), -1)
         self.expected = self.typical.expected.reshape(self.counts.shape)

@@ -13,8 +13,8 @@ from engine.data.network import KM_PER_DEGREE
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
 
-PARTS = ("weather", "events", "attributes", "network")
-"""The parts of a dataset that are read here, beside the holidays."""
+PARTS = ("weather", "events", "attributes", "network", "incidents")
+"""The parts of a dataset that a forecast reads, beside the counts and the holidays."""
 WEATHER = ("rain", "temperature")
 USUAL_ATTENDANCE = 10_000
 
@@ -64,16 +64,26 @@ class Surroundings:
 
     def crowd(self, opens: Edge, closes: Edge) -> Floats:
         """(venues + 1, D * T) the size of the events that are between those edges. The last row is for no venue."""
-        events, starts, length = self._dataset.table("events"), self._timeline.times, minutes(self._timeline.interval)
-        edges = event_edges(events)
+        attendance = self._dataset.table("events")["attendance"].fillna(USUAL_ATTENDANCE).to_numpy(float)
+        return self._spread(np.log1p(attendance.clip(0) / USUAL_ATTENDANCE), opens, closes, is_shared_out=False)
+
+    def attendees(self, opens: Edge, closes: Edge) -> Floats:
+        """Like `crowd`: the attendance of each event that has one and a station, shared out over those cells."""
+        events = self._dataset.table("events")
+        attendance = events["attendance"].where(events["station"].notna()).fillna(0).to_numpy(float)
+        return self._spread(attendance.clip(0), opens, closes, is_shared_out=True)
+
+    def _spread(self, size: Floats, opens: Edge, closes: Edge, *, is_shared_out: bool) -> Floats:
+        starts, length = self._timeline.times, minutes(self._timeline.interval)
+        edges = event_edges(self._dataset.table("events"))
         first, last = (edges[edge] + minutes(offset) for edge, offset in (opens, closes))
         last = np.maximum(last, first + minutes(1))
-        size = np.log1p(events["attendance"].fillna(USUAL_ATTENDANCE).to_numpy(float).clip(0) / USUAL_ATTENDANCE)
+        whole = last - first if is_shared_out else np.minimum(length, last - first)
         is_at = self._is_at[self._is_at.any(axis=1)]
         crowd = np.zeros((len(is_at) + 1, len(starts)), np.float32)
         for event, cells in enumerate(cells_during(self._timeline, first, last)):
             overlap = np.minimum(starts[cells] + length, last[event]) - np.maximum(starts[cells], first[event])
-            crowd[:-1][is_at[:, event], cells] += size[event] * (overlap / min(length, last[event] - first[event]))
+            crowd[:-1][is_at[:, event], cells] += size[event] * (overlap / whole[event])
         return crowd
 
     @cached_property

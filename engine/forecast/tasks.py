@@ -1,6 +1,7 @@
 """What to do with a forecaster: test it on the past, train it, and use it on the future."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,17 @@ from engine.data.errors import BadRequest, NotEnoughData, TooLarge
 from engine.data.manifest import Target
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.panel import Panel, check_size
-from engine.forecast.forecaster import Forecaster, Learned, part_of
-from engine.forecast.horizons import reach_of, series_count, spaced_steps
+from engine.forecast.cases import History
+from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.horizons import MAX_DAYS_AHEAD, series_count, spaced_steps
 from engine.forecast.job import Job, is_capped
 from engine.forecast.pairs.history import recent_pairs
 from engine.forecast.pairs.jobs import PairJob, goes_by_origin, pair_job
+from engine.forecast.tiers import joined, tiers_for
 from engine.forecast.totals import as_published
 from engine.forecast.training import LEAST_DAYS
 
 MAX_ROWS = 50_000_000
-MAX_DAYS_AHEAD = 732
 SLOW_SECONDS = 30
 """Training that takes this long is announced."""
 
@@ -33,6 +35,7 @@ def backtest(
     test_days: int,
     horizon: int,
     most_steps: int | None = None,
+    recorded_weather: bool = False,
     in_full: bool = False,
     seed: int = 0,
     progress: Progress = quiet,
@@ -41,6 +44,7 @@ def backtest(
 
     Columns: `time`, the series' own, `step, forecast, lower, upper` and `actual`, empty unless observed. `in_full`
     gives those of `Outlook.table`. The table's `attrs` hold `training_seconds`, and the inputs' `influence`.
+    `recorded_weather` gives the model each interval's weather, as if it had been forecast perfectly.
     """
     progress(Update(0, "Working out typical days"))
     panel = _panel(dataset, target, model, test_days)
@@ -52,11 +56,17 @@ def backtest(
         )
     cells = np.flatnonzero(panel.covered & np.isin(np.arange(len(panel.whole_days)), whole[-test_days:])[:, None])
     _check_rows(series_count(dataset, target) * len(cells) * min(horizon, most_steps or horizon))
-    steps, job, started = spaced_steps(horizon, most_steps), _job(dataset, target, panel, model), time.perf_counter()
-    trained = job.train(max(int(cells[0]) - horizon + 1, 0), horizon, seed, share_of(progress, 0.05, 0.8))
-    notes = {"training_seconds": time.perf_counter() - started, "influence": model.influence(part_of(trained, "model"))}
-    outlook = job.outlook(trained, cells.repeat(len(steps)), np.tile(steps, len(cells)), share_of(progress, 0.8, 1))
-    table = outlook.table(with_actual=True)
+    job = _job(History(dataset, target, panel, has_weather_forecast=recorded_weather), model)
+    steps, tables, seconds = spaced_steps(horizon, most_steps), [], 0.0
+    for tier in tiers_for(panel.timeline, steps, share_of(progress, 0.05, 1)):
+        own_steps, started = steps[tier.has_step], time.perf_counter()
+        first_origin = max(int(cells[0] - own_steps[-1]) + 1, 0)
+        trained = job.train(first_origin, tier.reach, seed, share_of(tier.progress, 0, 0.8))
+        seconds += time.perf_counter() - started
+        moments = cells.repeat(len(own_steps)), np.tile(own_steps, len(cells))
+        tables.append(job.outlook(trained, *moments, share_of(tier.progress, 0.8, 1)).table(with_actual=True))
+    table = joined(tables)
+    notes = {"training_seconds": seconds, "influence": model.influence(part_of(trained, "model"))}
     table.attrs = notes
     return table if in_full else as_published(table, "station")
 
@@ -66,8 +76,8 @@ def learn(
 ) -> Learned:
     """From all the data, for `forecast` to use on it or on newer data."""
     progress(Update(0, "Working out typical days"))
-    job, origin = _beyond_the_data(dataset, target, model, horizon)
-    return job.train(origin, horizon, seed, share_of(progress, 0.05, 1))
+    job, origin = _beyond_the_data(dataset, target, model, 1)
+    return _train(job, origin, horizon, seed, share_of(progress, 0.05, 1))
 
 
 def forecast(
@@ -85,16 +95,22 @@ def forecast(
     progress(Update(0, "Working out typical days"))
     job, origin = _beyond_the_data(dataset, target, model, horizon)
     timeline = job.history.panel.timeline
-    trained = trained or job.train(origin, reach_of(timeline, horizon), seed, share_of(progress, 0.05, 0.9))
-    if (interval := int(trained["interval"])) != timeline.interval:
+    trained = trained or _train(job, origin, horizon, seed, share_of(progress, 0.05, 0.9))
+    nearest = part_of(trained, "tier 0")
+    if (interval := int(nearest["interval"])) != timeline.interval:
         raise BadRequest(
             f"That model learned from counts {words.per(interval)}, and these are {words.per(timeline.interval)}. "
             "Train it on these instead."
         )
-    if bool(part_of(trained, "pairs")) != goes_by_origin(dataset, target, model):
+    if bool(part_of(nearest, "pairs")) != goes_by_origin(dataset, target, model):
         raise BadRequest("That model learned from an OD of another size, in another way. Train it on this one instead.")
-    outlook = job.outlook(trained, origin + np.arange(horizon), np.arange(1, horizon + 1), share_of(progress, 0.9, 1))
-    table = outlook.table(with_actual=False)
+    steps, tables = np.arange(1, horizon + 1), []
+    for tier in tiers_for(timeline, steps, share_of(progress, 0.9, 1)):
+        if not (learned := part_of(trained, tier.name)):
+            raise BadRequest("That model was not trained to see so far ahead. Train it for this horizon instead.")
+        own_steps = steps[tier.has_step]
+        tables.append(job.outlook(learned, origin + own_steps - 1, own_steps, tier.progress).table(with_actual=False))
+    table = joined(tables)
     return table if in_full else as_published(table, "station")
 
 
@@ -122,8 +138,13 @@ def _panel(dataset: Dataset, target: Target, model: Forecaster, test_days: int =
     return recent_pairs(dataset, test_days) if target == "od" else dataset.panel(target)
 
 
-def _job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> Job | PairJob:
-    return pair_job(dataset, target, panel, model) or Job(dataset, target, panel, model)
+def _job(history: History, model: Forecaster) -> Job | PairJob:
+    return pair_job(history, model) or Job(history, model)
+
+
+def _train(job: Job | PairJob, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
+    tiers = tiers_for(job.history.panel.timeline, np.arange(1, horizon + 1), progress)
+    return nest({tier.name: job.train(origin, tier.reach, seed, tier.progress) for tier in tiers})
 
 
 def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[Job | PairJob, int]:
@@ -136,8 +157,11 @@ def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizo
         )
     _check_rows(series_count(dataset, target) * horizon)
     check_size(len(panel.series), dataset.calendar.extended(panel.timeline, days_ahead))
-    job = _job(dataset, target, panel.extended(days_ahead, dataset.calendar), model)
-    return job, int(np.flatnonzero(panel.covered)[-1]) + 1
+    origin, panel = int(np.flatnonzero(panel.covered)[-1]) + 1, panel.extended(days_ahead, dataset.calendar)
+    history = History(dataset, target, panel)
+    # Intervals are sized with the weather only if the forecast will have some.
+    has_weather = any(np.isfinite(values[origin]) for values in history.surroundings.weather.values())
+    return _job(replace(history, has_weather_forecast=has_weather), model), origin
 
 
 def _check_rows(rows: int) -> None:

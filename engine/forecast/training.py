@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.data import words
-from engine.data.arrays import Floats, Ints, Mask
+from engine.data.arrays import Floats, Ints, Mask, divide, or_all
 from engine.data.errors import FaregateError, NotEnoughData
 from engine.data.model import Progress, Update, share_of
 from engine.data.quality import is_suspect
@@ -17,6 +17,12 @@ LEAST_DAYS = 2
 ENOUGH_DAYS = 3
 """With fewer held out, even stations' errors show the luck of a day more than the skill of the model."""
 MOST_TRAINING_CASES = 250_000
+MOST_CASES_FURTHER_AHEAD = 150_000
+"""There is less to learn about later steps, and they are trained on top of the next."""
+MOST_ORIGINS = 6
+"""For one cell."""
+SEVERE_SHOCK = 2.0
+"""A day on which the network had under half its riders, or over twice, would size every interval by itself."""
 MOST_VALIDATION_CASES = 60_000
 CALIBRATION_CASES = 100_000
 LEAST_MOMENTS, MOST_MOMENTS = 60, 3000
@@ -31,15 +37,17 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     past = _Past(history, origin, horizon, seed)
     # Where there are enough days, those held out take in a weekend.
     held_out_count = max(round(0.15 * len(past.days)), min(7, len(past.days) // 5), 1 + (len(past.days) > 4))
-    earlier, held_out = past.days[:-held_out_count], past.days[-held_out_count:]
+    held_out = past.days[or_all(~past.is_severe_shock(past.days))][-held_out_count:]
+    earlier = past.days[past.days < held_out[0]]
     validation = past.examples(held_out, MOST_VALIDATION_CASES)
-    training = past.examples(earlier, MOST_TRAINING_CASES) if len(earlier) else validation
+    most = MOST_TRAINING_CASES if horizon == 1 else MOST_CASES_FURTHER_AHEAD
+    training = past.examples(earlier, most, is_for_training=True) if len(earlier) else validation
     split = 0.5 if model.refits else 0.95
     learned = model.fit(training, validation, seed=seed, progress=share_of(progress, 0, split))
     progress(Update(split, "Sizing the intervals"))
     calibrations = _calibrations(model.predictor(learned), past, held_out)
     if model.refits:
-        everything = past.examples(past.days, MOST_TRAINING_CASES)
+        everything = past.examples(past.days, most, is_for_training=True)
         learned = model.refit(learned, everything, seed=seed, progress=share_of(progress, split, 1))
     return nest({"model": learned} | calibrations) | {"interval": np.array(history.panel.timeline.interval)}
 
@@ -73,10 +81,22 @@ class _Past:
                 "Import more days, or ask for fewer test days or a shorter horizon."
             )
 
-    def examples(self, days: Ints, most: int) -> Examples:
+    def is_severe_shock(self, days: Ints) -> Mask:
+        signal = self.history.own.signal
+        counted, expected = (
+            np.bincount(self._day, riders[:, : len(self._day)].sum(axis=0, where=self.usable))[days]
+            for riders in (signal.counts, signal.expected)
+        )
+        change = divide(counted, expected, 1)
+        is_severe = (change > SEVERE_SHOCK) | (change < 1 / SEVERE_SHOCK)
+        was_undone = (signal.typical.undone_at[:, days] <= days[-1] + 1).mean(axis=0) > 0.5
+        return (is_severe & signal.is_general_shock[days]) | (was_undone & ~signal.is_general_shock[days])
+
+    def examples(self, days: Ints, most: int, *, is_for_training: bool = False) -> Examples:
         chosen = self._draw(np.flatnonzero(self.usable & np.isin(self._day, days)), most)
         series, cell = np.divmod(chosen, len(self._day))
-        return Examples(Cases(self.history, series, cell, self._steps(cell)), self.counts[series, cell])
+        cases = Cases(self.history, series, cell, self._steps(cell), is_for_training)
+        return Examples(cases, self.counts[series, cell])
 
     def moments(self, days: Ints) -> tuple[Ints, Ints]:
         """Cells, each with a step."""
@@ -87,7 +107,7 @@ class _Past:
     def _draw(self, candidates: Ints, most: int) -> Ints:
         chosen = self._random.choice(candidates, most, replace=False) if len(candidates) > most else candidates
         # With room to spare, a cell is seen from several origins.
-        return np.sort(chosen).repeat(np.clip(most // len(chosen), 1, min(self._horizon, 12)))
+        return np.sort(chosen).repeat(np.clip(most // len(chosen), 1, min(self._horizon, MOST_ORIGINS)))
 
     def _steps(self, cells: Ints) -> Ints:
         """Near steps are drawn as often as far ones, since each of them differs more from the next."""
@@ -102,6 +122,8 @@ def _calibrations(predict: Predictor, past: _Past, days: Ints) -> dict[str, Lear
     cases = Cases.of_every_series(past.history, cells, steps)
     estimates = Estimates.of_series(riders_by(predict, cases), cases)
     usable, actual = past.usable[cases.series, cases.cell], past.counts[cases.series, cases.cell]
+    # Errors while a shock may be going on are allowed for apart.
+    usable = usable & or_all(usable & (cases.rival_level() == 1))
     calibrations = {"station": estimates[usable].calibration(actual[usable], len(days))}
     if len(days) < ENOUGH_DAYS:
         calibrations["station"] = evened(calibrations["station"])

@@ -25,6 +25,8 @@ class Windowed(Forecaster):
     It answers with a departure: how far the count will be above its base, as a share of that base.
     """
 
+    reads_events = True
+
     inputs: Literal["ratio", "counts"] = "ratio"
     """Learn from ratios to the typical day, or from each station's own counts, as the papers do."""
     window: int = Field(8, ge=1, le=336)

@@ -7,6 +7,7 @@ from math import ceil
 
 import numpy as np
 
+from engine.baselines.past import PastBaseline
 from engine.data import words
 from engine.data.arrays import Floats, Ints
 from engine.data.dataset import Dataset
@@ -15,7 +16,6 @@ from engine.data.incidents import Incident
 from engine.data.timeline import minutes
 from engine.disruption.clock import HORIZON, ServiceDay
 from engine.disruption.demand import usable_days
-from engine.baselines.past import PastBaseline
 from engine.od.traffic import traffic_of
 
 HOURS = HORIZON // 60

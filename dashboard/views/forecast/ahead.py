@@ -15,6 +15,7 @@ from engine.data import words
 from engine.data.errors import NotEnoughData
 from engine.forecast import review
 from engine.forecast.hourly import DayAhead, day_in_words
+from engine.forecast.ignored_events import ignored_events_note
 from engine.forecast.totals import Level, at_level
 from engine.runs.specs.forecast import Forecast
 
@@ -81,6 +82,8 @@ class ForecastChart(View):
             caption += f" It expects {words.count(ahead['forecast'].sum())} {riders} in all, {span}."
         if self.run.target == "transfers" and dataset.has("exits"):
             caption += " Transfers never pass the forecast of a station's exits."
+        if note := ignored_events_note(dataset, self.run.target, self.run.make_model(), ahead["time"]):
+            caption += f" {note}"
         if self.place.level == "line":
             caption += f" {BY_FIRST_LINE}"
         if self.place.level != "station" and not dataset.is_one_total and past["value"].isna().any():

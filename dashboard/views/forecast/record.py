@@ -36,7 +36,7 @@ class TrackRecord(Review):
         days = words.plural(self.run.test_days, "day")
         headline = f"On the last {days}, the {self.run.model} model was typically within {claim}"
         caption = f"{self.scope(subject, level)} Each forecast used only the counts that were known when it was made."
-        if dataset.has("weather") and not self.run.make_model().is_quick:
+        if self.run.recorded_weather and dataset.has("weather") and not self.run.make_model().is_quick:
             caption += f" {review.WEATHER_NOTE}"
         return Rendered(headline.strip(), pd.DataFrame([standing_row(self.run, standing)]), None, caption, facts)
 

@@ -1,6 +1,7 @@
 """A graph convolutional network (Kipf and Welling, 2017) over the stations."""
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,7 +41,8 @@ class GCN(Network):
         is_link = np.arange(degrees.max()) < degrees[:, None]
         others, shares = np.zeros(is_link.shape, int), np.zeros(is_link.shape, np.float32)
         others[is_link], shares[is_link] = graph.indices, graph.data
-        windows = [self._latest(replace(cases.own, row=other[cases.series]).read, blended) for other in others.T]
+        neighbours = (replace(cases.own, row=other[cases.series]) for other in others.T)
+        windows = [self._latest(partial(recent.read_lasting, blended)) for recent in neighbours]
         return [np.nan_to_num(np.stack(windows, axis=1, dtype=np.float32)), shares[cases.series]]
 
 

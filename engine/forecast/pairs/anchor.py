@@ -69,7 +69,7 @@ class Anchor:
         is_there = (day >= 0)[:, None]
         values = np.where(is_there, panel.values[:, day], np.nan)
         state = np.where(is_there, panel.state[:, day], np.uint8(State.ABSENT))
-        return History(self.dataset, self.target, Panel(panel.series, timeline, values, state))
+        return replace(self.pairs, target=self.target, panel=Panel(panel.series, timeline, values, state))
 
     @cached_property
     def totals(self) -> Floats:

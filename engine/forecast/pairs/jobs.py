@@ -1,5 +1,7 @@
 """Training and forecasting where pairs and stations depend on each other."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.data import words
@@ -8,7 +10,6 @@ from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData
 from engine.data.manifest import Target
 from engine.data.model import Progress, share_of
-from engine.data.panel import Panel
 from engine.forecast.auto import Auto
 from engine.forecast.cases import History
 from engine.forecast.forecaster import Forecaster, Learned, part_of
@@ -28,21 +29,21 @@ def goes_by_origin(dataset: Dataset, target: Target, model: Forecaster) -> bool:
     return target == "od" and "od" not in model.needs and is_large(dataset)
 
 
-def pair_job(dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> "PairJob | None":
+def pair_job(history: History, model: Forecaster) -> "PairJob | None":
     """None where the model needs only the target's own series."""
-    if target != "od":
-        return SumJob(dataset, target, panel, model) if isinstance(model, PathLSTM) else None
-    if goes_by_origin(dataset, target, model):
-        return OriginJob(dataset, panel, model)
+    if history.target != "od":
+        return SumJob(history, model) if isinstance(model, PathLSTM) else None
+    if goes_by_origin(history.dataset, "od", model):
+        return OriginJob(history, model)
     model = PairAuto() if isinstance(model, Auto) else model
-    return SplitJob(dataset, panel, model) if isinstance(model, Splitter) else None
+    return SplitJob(history, model) if isinstance(model, Splitter) else None
 
 
 class SplitJob:
     """The stations are forecast just as `auto` forecasts them on their own, and then split among the pairs."""
 
-    def __init__(self, dataset: Dataset, panel: Panel, model: Splitter) -> None:
-        self.history, self._model = History(dataset, "od", panel), model
+    def __init__(self, history: History, model: Splitter) -> None:
+        self.history, self._model = history, model
         self._anchor = Anchor(self.history)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
@@ -59,7 +60,8 @@ class SplitJob:
 class SumJob:
     """The pairs are forecast, and then added up by station."""
 
-    def __init__(self, dataset: Dataset, target: Target, panel: Panel, model: Forecaster) -> None:
+    def __init__(self, history: History, model: Forecaster) -> None:
+        dataset, target, panel = history.dataset, history.target, history.panel
         pairs, last = recent_pairs(dataset), panel.timeline.days[np.flatnonzero(panel.whole_days).max(initial=0)]
         if pairs.timeline.interval > panel.timeline.interval:
             raise BadRequest(
@@ -72,10 +74,8 @@ class SumJob:
                 f"{target} do. Import the later OD, or choose another model."
             )
         days_short = int((panel.timeline.days[-1] - pairs.timeline.days[-1]).astype(int))
-        self.history, self._pairs = (
-            History(dataset, target, panel),
-            History(dataset, "od", pairs.extended(max(days_short, 0), dataset.calendar)),
-        )
+        pairs = pairs.extended(max(days_short, 0), dataset.calendar)
+        self.history, self._pairs = history, replace(history, target="od", panel=pairs)
         self._sums = Sums(model=model, trained={}, dataset=dataset, target=target, pairs=self._pairs)
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:

@@ -11,10 +11,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from engine.data.arrays import Floats, Ints, first_known
-from engine.data.dataset import Dataset
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.od import OD
-from engine.data.panel import Panel
 from engine.data.uncertainty import TAILS, Spread, poisson_noise
 from engine.forecast.baselines import LastWeek
 from engine.forecast.cases import WEEKS_TO_LOOK_BACK, Cases, History
@@ -29,10 +27,10 @@ QUIET_PAIR = 0.05
 
 
 class OriginJob:
-    """`panel` is the trips by origin."""
+    """Its history is of the trips by origin."""
 
-    def __init__(self, dataset: Dataset, panel: Panel, model: Forecaster) -> None:
-        self.history, self._od, self._model = History(dataset, "od", panel), dataset.od, model
+    def __init__(self, history: History, model: Forecaster) -> None:
+        self.history, self._od, self._model = history, history.dataset.od, model
 
     def train(self, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
         first = share_of(progress, 0, 0.9)

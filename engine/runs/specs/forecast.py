@@ -35,13 +35,14 @@ class Backtest(_Forecasting):
     test_days: int = Field(ge=1)
     most_steps: int | None = Field(None, ge=2)
     """Tests only that many of the horizon's steps, evenly spaced."""
+    recorded_weather: bool = False
 
     def by_model(self, name: str) -> "Backtest":
         """The same test of another model, with its default settings."""
         return self.model_copy(update={"model": name, "settings": {}})
 
     def _compute(self, dataset: Dataset, progress: Progress) -> pd.DataFrame:
-        request = self.model_dump(include={"test_days", "horizon", "most_steps", "seed"})
+        request = self.model_dump(include={"test_days", "horizon", "most_steps", "recorded_weather", "seed"})
         return forecasting.backtest(dataset, self.target, self.make_model(), **request, in_full=True, progress=progress)
 
     def describe(self) -> str:

@@ -6,11 +6,12 @@ from engine.data.manifest import Target
 from engine.data.model import Progress, quiet
 from engine.data.output import with_plain_text
 from engine.forecast.horizons import horizon_named
+from engine.forecast.ignored_events import ignored_events_note
 from engine.forecast.totals import Level, as_published, check_level
 from engine.forecast.year.model import YEAR, Per
 from engine.runs.runs import source_of
 from engine.runs.specs.forecast import Backtest, Forecast
-from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run
+from engine.runs.verbs.common import Data, Settings, check_target, open_dated, run, warn
 from engine.runs.verbs.year import check_no_year_options, year_ahead, year_request
 from engine.runs.workspace import Workspace
 
@@ -22,6 +23,7 @@ def backtest(
     test_days: int,
     horizon: int | str = 1,
     by: Level = "station",
+    recorded_weather: bool = False,
     model: str = "auto",
     settings: Settings = None,
     seed: int = 0,
@@ -29,12 +31,14 @@ def backtest(
 ) -> pd.DataFrame:
     """Columns `time`, the series' own, `step, forecast, lower, upper` (a 90% interval) and `actual`.
 
-    A model that reads the weather is given it as recorded. The table's `attrs` hold `training_seconds`, and each
-    kind of input's `influence`. `horizon` and `by` are as for `forecast`.
+    The weather after each origin is unknown, unless `recorded_weather` gives it as if it had been forecast perfectly.
+    The table's `attrs` hold `training_seconds`, and each kind of input's `influence`. `horizon` and `by` are as for
+    `forecast`.
     """
     check_target(target)
     check_level(dataset := open_dated(data, "A forecast"), by)
     request = {"test_days": test_days, "horizon": horizon_named(horizon, dataset, target)}
+    request["recorded_weather"] = recorded_weather
     spec = Backtest.create(target=target, model=model, settings=settings or {}, seed=seed, **request)
     return as_published(run(data, dataset, spec, progress), by)
 
@@ -77,5 +81,9 @@ def forecast(
     if isinstance(data, pd.DataFrame) and spec.trained_on:
         source = source_of(spec, dataset, Workspace(), spec.trained_on)
         assert source
-        return as_published(with_plain_text(spec.compute_from(source.execute(progress), dataset, progress)), by)
-    return as_published(run(data, dataset, spec, progress), by)
+        table = with_plain_text(spec.compute_from(source.execute(progress), dataset, progress))
+    else:
+        table = run(data, dataset, spec, progress)
+    if note := ignored_events_note(dataset, target, spec.make_model(), table["time"]):
+        warn(note)
+    return as_published(table, by)

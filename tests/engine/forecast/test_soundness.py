@@ -105,9 +105,10 @@ def test_rain_is_learned_and_unknown_weather_is_no_harm():
     frame["entries"] *= np.where(rain[frame["time"]] > 0, 0.6, 1)
     weather = rain.rename("rain_mm").rename_axis("time").reset_index()
     given, cut_short, none = (
-        backtested(read(frame, named=named), test_days=7)
+        backtested(read(frame, named=named), test_days=7, recorded_weather=True)
         for named in ({"weather": weather}, {"weather": weather[: 35 * 24]}, None)
     )
+    assert error(backtested(read(frame, named={"weather": weather}), test_days=7)) > 0.9 * error(none)
     assert error(given) < 0.6 * error(none)
     assert error(cut_short) < 1.15 * error(none)
     assert max(given.attrs["influence"], key=given.attrs["influence"].get) == "Weather"

@@ -1,0 +1,44 @@
+"""A model is trained once for each reach, and each step is always answered by the same one.
+
+So an hour has one figure whichever horizon was asked, and the next interval is not diluted by the weeks after it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.data.arrays import Ints
+from engine.data.model import Progress, share_of
+from engine.data.timeline import Timeline
+from engine.forecast.horizons import reaches
+
+
+class Tier(NamedTuple):
+    name: str
+    reach: int
+    """The furthest step that it is trained for."""
+    has_step: Ints
+    """The positions of the steps that it answers."""
+    progress: Progress
+
+
+def tiers_for(timeline: Timeline, steps: Ints, progress: Progress) -> list[Tier]:
+    """Those that answer some of the steps, the nearest first, each with its share of the progress."""
+    limits = reaches(timeline)
+    tier_of_step = np.searchsorted(limits, steps).clip(max=len(limits) - 1)
+    used = np.unique(tier_of_step)
+    shares = [share_of(progress, at / len(used), (at + 1) / len(used)) for at in range(len(used))]
+    return [
+        Tier(f"tier {tier}", limits[tier], np.flatnonzero(tier_of_step == tier), share)
+        for tier, share in zip(used, shares, strict=True)
+    ]
+
+
+def joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """The tiers' results as one, in order of level, time and step."""
+    if len(tables) == 1:
+        return tables[0]
+    table = pd.concat(tables, ignore_index=True)
+    order = np.lexsort([table["step"], table["time"], table["level"].cat.codes])
+    return table.take(order).reset_index(drop=True)
