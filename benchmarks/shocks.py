@@ -59,8 +59,8 @@ def lockdown(data, models):
     row("Model", "Days ahead", "MAE", "Inside the 90% interval")
     for model in models:
         for ahead in (1, 7):
-            request = {"test_days": (end - start).days, "horizon": ahead, "most_steps": 2}
-            table = tasks.backtest(known, "entries", FORECASTERS.create(model), **request).query(f"step == {ahead}")
+            request = {"test_days": (end - start).days, "horizon": ahead, "most_steps": 1}
+            table = tasks.backtest(known, "entries", FORECASTERS.create(model), **request)
             assert table["time"].min() == pd.Timestamp(start)
             inside = coverage(table["actual"], table["lower"], table["upper"])
             row(f"`{model}`", ahead, Scores.of(table["actual"], table["forecast"]).mae, f"{inside:.1%}")

@@ -126,7 +126,8 @@ class PastBaseline:
         change = log_change(counted * is_judged, baseline * is_judged)
         is_shock, shift = self._detector.observe(change, baseline, self.by_weekday.groups[day])
         has_shifted, has_returned = shift != 0, state != day
-        self._remember(has_shifted, state, until=day + DAYS_TO_RETURN)
+        is_young = (self.days_in_doubt[:, day] > 0) & self._is_shifted(day) & ~has_returned
+        self._remember(has_shifted & ~is_young, state, until=day + DAYS_TO_RETURN)
         self.level[:, day + 1] = self.level[series, state] * np.exp(shift)
         self.is_shock[:, day] = is_shock | has_returned | is_deserted
         self.undone_at[(is_shock & ~has_shifted) | is_deserted, day] = day + 1
@@ -154,7 +155,7 @@ class PastBaseline:
         counted, baseline = _riders_in_both(counts, expected)
         jump = np.abs(log_change(counted, baseline))
         is_sudden = jump > self._detector.threshold(baseline)
-        for at in range(SHIFTS_REMEMBERED):
+        for at in reversed(range(SHIFTS_REMEMBERED)):
             series = np.flatnonzero(may_return[:, at] & (state == day))
             former = self._whole_day(series, day, self._former[series, at])
             former_counted, former_baseline = _riders_in_both(counts[series], former)

@@ -47,6 +47,8 @@ class ShockDetector:
         self._run = np.zeros((series_count, SHIFT_DAYS))
         self._drift = np.zeros(series_count)
         """The change on the latest day that was no shock."""
+        self._days_unsettled = np.zeros(series_count, int)
+        """Just after a shift the new level is not yet found, so for this long each large change is another."""
         self._sizes = np.full((series_count, DAYS_COMPARED), np.nan)
         self._weeks_running = np.zeros((series_count, weekday_count), int)
 
@@ -81,10 +83,16 @@ class ShockDetector:
         self.run_length[is_judged] = ((self.run_length * goes_on + 1) * is_large)[is_judged]
         self._run[is_judged] = np.c_[self._run[:, 1:], change][is_judged]
         self.latest[is_judged] = (change * is_large)[is_judged]
-        shift = np.where(self.run_length >= SHIFT_DAYS, np.median(self._run, axis=1), 0)
+        is_deepening = (direction[:, None] * np.diff(self._run, axis=1) > 0).all(axis=1)
+        size = np.where(is_deepening, change, np.median(self._run, axis=1))
+        shift = np.where(self.run_length >= SHIFT_DAYS, size, 0)
+        shift = np.where(is_large & (self._days_unsettled > 0), change, shift)
+        self._days_unsettled[is_judged] -= 1
         self.reset(shift != 0)
+        self._days_unsettled[shift != 0] = SHIFT_DAYS
         return is_shock, shift
 
     def reset(self, series: Mask) -> None:
         """Their baseline has moved, so their changes so far say nothing of the next."""
-        self.run_length[series] = self.latest[series] = self._drift[series] = self._weeks_running[series] = 0
+        for memory in (self.run_length, self.latest, self._drift, self._days_unsettled, self._weeks_running):
+            memory[series] = 0

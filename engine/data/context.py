@@ -14,6 +14,11 @@ def minutes_between_readings(weather: pd.DataFrame) -> float:
     return float(np.median(np.diff(_times(weather)) / minutes(1))) if len(weather) > 1 else DAY
 
 
+def weather_ends(weather: pd.DataFrame) -> np.datetime64:
+    """When the period of its last reading does."""
+    return _times(weather).max() + minutes(round(minutes_between_readings(weather)))
+
+
 def weather_by_cell(weather: pd.DataFrame, column: str, timeline: Timeline) -> Floats:
     """(D * T,) the mean of the readings in each cell, else the reading whose period the cell begins in, else NaN."""
     times, starts, values = _times(weather), timeline.times, weather.reindex(columns=[column])[column].to_numpy(float)

@@ -22,13 +22,14 @@ from engine.data.panel import Panel
 from engine.data.timeline import minutes
 from engine.forecast.closures import KnownClosures
 from engine.forecast.events import EventEffects
-from engine.forecast.signal import Signal, ratio
+from engine.forecast.signal import GENERAL_SHARE, Signal, ratio
 from engine.forecast.spillover import spillover
 from engine.forecast.surroundings import WEATHER, Surroundings
 
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
 WEEKS_TO_LOOK_BACK = 8
+DAYS_AFTER_A_SHIFT = 14
 DOUBT_REACH = 7
 """For each day that a shock has lasted, intervals allow in full for this many more."""
 
@@ -169,8 +170,6 @@ class Cases:
     cell: Ints
     step: Ints
     """1 is the interval that begins at the origin."""
-    is_for_training: bool = False
-    """Then it has the weather as recorded, so that a model can use a weather forecast whenever it is given one."""
 
     @classmethod
     def of_every_series(cls, history: History, cells: Ints, steps: Ints) -> "Cases":
@@ -182,7 +181,7 @@ class Cases:
         return len(self.series)
 
     def __getitem__(self, which: slice | Ints | Mask) -> "Cases":
-        return replace(self, series=self.series[which], cell=self.cell[which], step=self.step[which])
+        return Cases(self._history, self.series[which], self.cell[which], self.step[which])
 
     def chunks(self, size: int) -> Iterator["Cases"]:
         return (self[start : start + size] for start in range(0, len(self), size))
@@ -277,8 +276,26 @@ class Cases:
         today = np.where(self.is_same_day, 1, signal.shock_so_far[last])
         rival = np.where(today != 1, today, signal.typical.rival_level[known])
         # What has gone on for a day seldom goes on for weeks.
-        reach = DOUBT_REACH * signal.typical.days_in_doubt[known].clip(1) / (self._day - self._days_known + 1)
+        reach = DOUBT_REACH * signal.typical.days_in_doubt[known].clip(1) / (self.days_ahead + 1)
         return 1 + (rival - 1) * reach.clip(max=1)
+
+    @property
+    def follows_general_shift(self) -> Mask:
+        """Whether the baseline of much of the network had lately moved, and not moved back."""
+        level = self.own.signal.typical.level
+        earlier = level[:, (np.arange(level.shape[1]) - DAYS_AFTER_A_SHIFT).clip(0)]
+        return ((level != earlier).mean(axis=0) > GENERAL_SHARE)[self._days_known]
+
+    def own_shock(self) -> tuple[Floats, Ints]:
+        """The rival level and its days, unless the whole network is in doubt: a closure goes on, but a strike ends."""
+        signal, known = self.own.signal, (self.series, self._days_known)
+        is_own = ~signal.is_general_doubt[self._days_known]
+        return np.where(is_own, signal.typical.rival_level[known], 1), signal.typical.days_in_doubt[known] * is_own
+
+    @property
+    def days_ahead(self) -> Ints:
+        """0 on the first day that is not known whole."""
+        return self._day - self._days_known
 
     @property
     def is_same_day(self) -> Mask:
@@ -367,10 +384,10 @@ class Cases:
 
     def _conditions(self, cell: Ints) -> dict[str, Floats]:
         conditions = self._history.surroundings.conditions(self.series, cell)
-        if self.is_for_training or self._history.has_weather_forecast:
+        if self._history.has_weather_forecast:
             return conditions
         # Even the reading at the origin may be a whole day's, and so tell of its evening.
-        return conditions | {name: np.full(len(self), np.nan, np.float32) for name in WEATHER if name in conditions}
+        return {name: values for name, values in conditions.items() if name not in WEATHER}
 
     def _recent(self, source: Source) -> Recent:
         signal, last = source.signal, source.known[self.cell - self.step + 1]

@@ -1,6 +1,7 @@
 """Which series are known to be shut at a moment, by what was known at its origin."""
 
 from dataclasses import replace
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from engine.data.arrays import Ints, Mask
 from engine.data.closures import Closure, cells_within
 from engine.data.dataset import Dataset
+from engine.data.incidents import Incident
 from engine.data.manifest import Target
 from engine.data.panel import Panel
 from engine.data.quality import SUSPECT_BELOW
@@ -18,6 +20,10 @@ PLANNED_HOURS = 18
 """A backtest takes a logged closure this long as announced, and a shorter one as a fault that nobody foresaw."""
 DAYS_BETWEEN_READINGS = 7
 """A backtest reads the stations' hours and closures off the counts afresh this often."""
+
+
+def is_planned(span: Closure | Incident) -> bool:
+    return span.end - span.start >= timedelta(hours=PLANNED_HOURS)
 
 
 class KnownClosures:
@@ -58,9 +64,8 @@ class KnownClosures:
 
     @cached_property
     def _planned(self) -> Mask:
-        least = pd.Timedelta(hours=PLANNED_HOURS)
         logged = [closure for closure in self._dataset.declared_closures if closure.source == "log"]
-        return self._within([closure for closure in logged if closure.end - closure.start >= least])
+        return self._within([closure for closure in logged if is_planned(closure)])
 
     def _within(self, closures: list[Closure] | tuple[Closure, ...]) -> Mask:
         closed = np.zeros(self._panel.values.shape, bool)

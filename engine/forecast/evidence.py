@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.arrays import Floats, first_known, median_of_known
+from engine.data.arrays import Floats, Ints, Mask, first_known, mean_of_known, median_of_known
 from engine.forecast import features
 from engine.forecast.cases import Cases, Examples
 from engine.forecast.signal import CUSHION, ratio
@@ -21,7 +21,7 @@ LAGS = 3
 LIKE_DAYS = 5
 YEARS = 4
 WEATHER_HIDDEN = 0.2
-"""The share of examples that are learned without their weather, since the future's is seldom given."""
+"""The share of examples that are learned without their weather, since a weather forecast ends before ours does."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,8 @@ class Evidence:
     """Each scaled to about one, and NaN where unknown."""
     assumed: Floats | float = 0.0
     """Riders at a station's first event. No model has seen the like, so they are added to whatever it says."""
+    is_correctable: Mask | bool = True
+    """False for days beyond the next after a general shift, of which training holds no examples."""
 
     @classmethod
     def of(cls, cases: Cases, *, with_spillover: bool) -> "Evidence":
@@ -47,7 +49,7 @@ class Evidence:
             "Time and station size": _setting(cases),
         } | _conditions(cases, guess / usual)
         inputs = {f"{kind}: {name}": values for kind in kinds for name, values in kinds[kind].items()}
-        return cls(guess, inputs, cases.first_event_riders())
+        return cls(guess, inputs, cases.first_event_riders(), ~(cases.follows_general_shift & (cases.days_ahead > 1)))
 
     def matrix(self, names: Iterable[str]) -> Floats:
         """(N, F) an input that this dataset lacks is unknown."""
@@ -55,6 +57,7 @@ class Evidence:
         return features.as_matrix({name: self.inputs.get(name, unknown) for name in names})
 
     def riders(self, correction: Floats) -> Floats:
+        correction = correction * self.is_correctable
         # Where there is no sign of any rider, as at night, the cushion must not invent one.
         riders = np.where(np.abs(self.guess - CUSHION) < 1e-3, 0, (1 + correction) * self.guess - CUSHION)
         return riders + self.assumed
@@ -102,7 +105,10 @@ def _latest(cases: Cases) -> Inputs:
     ratios |= {f"running {at}": running for at, running in enumerate(own.running_ratios())}
     ratios["today"] = ratio(*map(own.read_lasting, signal.day_so_far))
     inputs, persistence = _departures(ratios), own.read(signal.persistence)
+    rival_level, days_in_doubt = cases.own_shock()
     return inputs | {
+        "shock": _departure(rival_level.clip(0.01)),
+        "days of shock": np.log1p(days_in_doubt),
         "carried over": inputs["ratio 0"] * (own.typical() / (cases.typical + CUSHION)).clip(max=3),
         "persistence": persistence,
         "persisting": (persistence - 0.3) * inputs["ratio 0"],
@@ -140,7 +146,8 @@ def _related(cases: Cases) -> Inputs:
 def _earlier_days(cases: Cases) -> Inputs:
     signal, days = cases.own.signal, cases.like_days(LIKE_DAYS)
     counts = np.array([ratio(cases.count_on(day), cases.typical) for day in days])
-    weekly = np.array([cases.count_on(day) for day in cases.like_days(LIKE_DAYS, same_weekday=True)])
+    weekdays = cases.like_days(LIKE_DAYS, same_weekday=True)
+    weekly = np.array([cases.count_on(day) for day in weekdays])
     # How the latest like day stood at the origin's hour tells whether today is following it.
     then, at_origin = cases.on(days[0]), cases.on(days[0], -cases.step.clip(max=len(signal.timeline.slots)))
     ratios = {f"like day {at}": like_day for at, like_day in enumerate(counts)} | {
@@ -157,7 +164,26 @@ def _earlier_days(cases: Cases) -> Inputs:
         "running at origin": at_origin.read(signal.running_ratios(3)),
         "network at origin": at_origin.network_ratio(),
     }
+    ratios |= _changes_since_origin(cases, weekdays[:3], "weekday") | _changes_since_origin(cases, days, "like days")
     return _departures(ratios) | {"scatter": scatter(counts)}
+
+
+def _changes_since_origin(cases: Cases, days: list[Ints], name: str) -> Inputs:
+    """The latest count, carried forward as counts went on those days from the origin's clock time to the case's."""
+    shift = -cases.step.clip(max=len(cases.own.signal.timeline.slots))
+    then, at_origin = [cases.on(day) for day in days], [cases.on(day, shift) for day in days]
+    counted, before = (np.array([recent.count() for recent in each]) for each in (then, at_origin))
+    growth = ratio(counted, before)
+    network = np.array([a.network_ratio() / b.network_ratio() for a, b in zip(then, at_origin, strict=True)])
+    latest = (cases.own.read_lasting(cases.own.signal.counts) + CUSHION) / (cases.typical + CUSHION)
+    return {
+        f"carried as on {name}": latest * median_of_known(growth, axis=0),
+        f"mean of {name}": ratio(mean_of_known(counted, axis=0), cases.typical),
+        f"network's turn on {name}": mean_of_known(network, axis=0),
+        f"around on {name}": mean_of_known(
+            np.array([cases.on(day, 2).read_lasting(cases.own.signal.running_ratios(3)) for day in days]), axis=0
+        ),
+    }
 
 
 def scatter(ratios: Floats) -> Floats:

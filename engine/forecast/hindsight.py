@@ -10,6 +10,7 @@ from engine.data.dataset import Dataset
 from engine.data.errors import NotEnoughData
 from engine.data.manifest import Target
 from engine.data.model import Progress
+from engine.forecast.closures import is_planned
 from engine.forecast.forecaster import Forecaster
 from engine.forecast.tasks import forecast
 
@@ -34,7 +35,7 @@ def against_counts(
 
 
 def known_before(dataset: Dataset, day: date) -> Dataset:
-    """Counts and weather end with the service day before. Holidays, events and the log are announced, so they stay."""
+    """Counts and weather end with the service day before. Holidays, events and works are announced, so they stay."""
     tables, parts = {}, dataset.manifest.parts
     for name, part in parts.items():
         table = dataset.table(name)
@@ -50,4 +51,6 @@ def known_before(dataset: Dataset, day: date) -> Dataset:
             tables[name] = table.reset_index(drop=True)
     intervals = {name: part.interval for name, part in parts.items() if part.interval}
     known = Dataset.from_tables(tables, intervals, **dataset.manifest.model_dump(exclude={"created", "parts"}))
-    return known.annotated(dataset.edits, [verdict for verdict in dataset.verdicts if verdict.end.date() <= day])
+    faults = [incident for incident in dataset.log if incident.start.date() >= day and not is_planned(incident)]
+    verdicts = [verdict for verdict in dataset.verdicts if verdict.start.date() < day]
+    return known.annotated(dataset.edits.replacing(faults), verdicts)

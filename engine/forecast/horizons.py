@@ -75,8 +75,8 @@ def reach_of(timeline: Timeline, horizon: int) -> int:
 
 
 def spaced_steps(horizon: int, most: int | None) -> Ints:
-    """From the first step to the last, evenly."""
-    return np.linspace(1, horizon, min(horizon, most or horizon)).round().astype(int)
+    """From the first step to the last, evenly; or the last alone."""
+    return np.linspace(horizon, 1, min(horizon, most or horizon))[::-1].round().astype(int)
 
 
 def usual_test_days(dataset: Dataset, target: Target) -> int:

@@ -96,8 +96,8 @@ def doubts(riders: Floats, cases: Cases) -> Floats:
     A shock may go on, a shift may pass, and a first event may bring nobody or twice as many.
     """
     rival = cases.rival_level()
-    departure = np.where(rival == 1, 0, DOUBT_MARGIN * (rival * cases.typical - riders))
-    return np.array([(-departure).clip(0), departure.clip(0)]) + cases.first_event_riders()
+    departure = np.where(rival == 1, 0, rival * cases.typical - riders)
+    return DOUBT_MARGIN * (np.array([(-departure).clip(0), departure.clip(0)]) + cases.first_event_riders())
 
 
 def widened(riders: Floats, doubts: Floats) -> Floats:

@@ -13,6 +13,8 @@ from engine.data.timeline import DAY
 
 CUSHION = 3.0
 """Riders added to both sides of a ratio, so that 2 riders against a typical 0.1 is not a twentyfold rise."""
+GENERAL_SHARE = 0.4
+"""The share of series from which a doubt or a shift is the network's."""
 TELLING_SHARE = 0.1
 """A day can be told to be a shock once this share of its riders were due."""
 
@@ -78,6 +80,11 @@ class Signal:
         """(D,) at most of the series, by their riders."""
         riders = np.nansum(self.typical.expected, axis=2)
         return np.array([is_general(*day) for day in zip(self.typical.is_shock.T, riders.T, strict=True)])
+
+    @cached_property
+    def is_general_doubt(self) -> Mask:
+        """(D + 1,) whether the first so many days leave the level of most series in doubt."""
+        return (self.typical.days_in_doubt > 0).mean(axis=0) > GENERAL_SHARE
 
     @cached_property
     def shock_so_far(self) -> Floats:

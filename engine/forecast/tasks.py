@@ -1,12 +1,12 @@
 """What to do with a forecaster: test it on the past, train it, and use it on the future."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from engine.data import words
+from engine.data.context import weather_ends
 from engine.data.dataset import Dataset
 from engine.data.errors import BadRequest, NotEnoughData, TooLarge
 from engine.data.manifest import Target
@@ -158,10 +158,8 @@ def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizo
     _check_rows(series_count(dataset, target) * horizon)
     check_size(len(panel.series), dataset.calendar.extended(panel.timeline, days_ahead))
     origin, panel = int(np.flatnonzero(panel.covered)[-1]) + 1, panel.extended(days_ahead, dataset.calendar)
-    history = History(dataset, target, panel)
-    # Intervals are sized with the weather only if the forecast will have some.
-    has_weather = any(np.isfinite(values[origin]) for values in history.surroundings.weather.values())
-    return _job(replace(history, has_weather_forecast=has_weather), model), origin
+    has_weather = dataset.has("weather") and weather_ends(dataset.table("weather")) > panel.timeline.times[origin]
+    return _job(History(dataset, target, panel, has_weather_forecast=bool(has_weather)), model), origin
 
 
 def _check_rows(rows: int) -> None:

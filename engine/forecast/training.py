@@ -41,13 +41,13 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     earlier = past.days[past.days < held_out[0]]
     validation = past.examples(held_out, MOST_VALIDATION_CASES)
     most = MOST_TRAINING_CASES if horizon == 1 else MOST_CASES_FURTHER_AHEAD
-    training = past.examples(earlier, most, is_for_training=True) if len(earlier) else validation
+    training = past.examples(earlier, most) if len(earlier) else validation
     split = 0.5 if model.refits else 0.95
     learned = model.fit(training, validation, seed=seed, progress=share_of(progress, 0, split))
     progress(Update(split, "Sizing the intervals"))
     calibrations = _calibrations(model.predictor(learned), past, held_out)
     if model.refits:
-        everything = past.examples(past.days, most, is_for_training=True)
+        everything = past.examples(past.days, most)
         learned = model.refit(learned, everything, seed=seed, progress=share_of(progress, split, 1))
     return nest({"model": learned} | calibrations) | {"interval": np.array(history.panel.timeline.interval)}
 
@@ -92,11 +92,13 @@ class _Past:
         was_undone = (signal.typical.undone_at[:, days] <= days[-1] + 1).mean(axis=0) > 0.5
         return (is_severe & signal.is_general_shock[days]) | (was_undone & ~signal.is_general_shock[days])
 
-    def examples(self, days: Ints, most: int, *, is_for_training: bool = False) -> Examples:
+    def examples(self, days: Ints, most: int) -> Examples:
         chosen = self._draw(np.flatnonzero(self.usable & np.isin(self._day, days)), most)
         series, cell = np.divmod(chosen, len(self._day))
-        cases = Cases(self.history, series, cell, self._steps(cell), is_for_training)
-        return Examples(cases, self.counts[series, cell])
+        cases = Cases(self.history, series, cell, self._steps(cell))
+        # A few Christmases would teach that every fall is soon made up, and so would undo a lockdown's.
+        is_settled = or_all(~cases.follows_general_shift)
+        return Examples(cases[is_settled], self.counts[series, cell][is_settled])
 
     def moments(self, days: Ints) -> tuple[Ints, Ints]:
         """Cells, each with a step."""
