@@ -12,10 +12,10 @@ import pandas as pd
 
 import faregate
 from benchmarks.measure import row, timed, watched
-from engine.data.metrics import Scores, coverage
+from engine.data.metrics import Scores
 from engine.forecast import tasks
 from engine.forecast.registry import FORECASTERS
-from engine.forecast.totals import at_level
+from engine.forecast.totals import LEVELS, at_level
 from engine.ingest.importer import read_files
 from engine.ingest.options import ImportOptions
 
@@ -31,7 +31,8 @@ CITIES = {
     "New York": (["new-york/hourly-entries.parquet"], {"events": "new-york/events.csv"}, 91),
     "Boston": (["boston/daily-entries.csv"], {"weather": "boston/daily-weather.csv"}, 365),
 }
-SCORED_HEADER = ("MAE", "Over last-week's", "Over profile's", "Inside: small / middling / large", "Lines", "Network")
+SCORED_HEADER = ("MAE", "Over last-week's", "Over profile's", "Inside, %: stations", "Lines", "Network")
+RESAMPLES = 2000
 
 
 def read_city(data, city):
@@ -97,24 +98,29 @@ def cities(data, days_ahead=0):
 
 
 def scored(dataset, test_days, horizon):
-    request = {"test_days": test_days, "horizon": horizon, "most_steps": 2, "in_full": True}
+    request = {"test_days": test_days, "horizon": horizon, "most_steps": 1, "in_full": True}
     auto, profile = (
-        tasks.backtest(dataset, "entries", FORECASTERS.create(name), **request).query(f"step == {horizon}")
-        for name in ("auto", "profile")
+        tasks.backtest(dataset, "entries", FORECASTERS.create(name), **request) for name in ("auto", "profile")
     )
     stations = at_level(auto, "station")
     mae, last_week, typical = (
         Scores.of(stations["actual"], forecast).mae
         for forecast in (stations["forecast"], stations["last_week"], at_level(profile, "station")["forecast"])
     )
-    thirds = pd.qcut(stations.groupby("station")["actual"].transform("mean").rank(method="dense"), 3)
-    by_size = " / ".join(inside(rows) for _, rows in stations.groupby(thirds))
-    totals = [inside(at_level(auto, level)) for level in ("line", "network")]
-    return mae, f"{mae / last_week:.3f}", f"{mae / typical:.3f}", by_size, *totals
+    by_level = [inside(at_level(auto, level), dataset.timeline("entries")) for level in LEVELS]
+    return mae, f"{mae / last_week:.3f}", f"{mae / typical:.3f}", *by_level
 
 
-def inside(rows):
-    return f"{coverage(rows['actual'], rows['lower'], rows['upper']):.1%}" if len(rows) else ""
+def inside(rows, timeline):
+    """The percentage, with its 95% interval by a bootstrap over whole days; in bold if that leaves out 90."""
+    if (rows := rows.dropna(subset="actual")).empty:
+        return ""
+    is_inside = rows["actual"].between(rows["lower"], rows["upper"])
+    days = is_inside.groupby(timeline.service_days(rows["time"].to_numpy())).agg(["sum", "size"]).to_numpy()
+    hits, trials = np.random.default_rng(0).choice(days, (RESAMPLES, len(days))).sum(axis=1).T
+    low, high = np.quantile(100 * hits / trials, [0.025, 0.975])
+    text = f"{100 * is_inside.mean():.1f} ({low:.1f} to {high:.1f})"
+    return text if low <= 90 <= high else f"**{text}**"
 
 
 def scale(data):

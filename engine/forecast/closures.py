@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from engine.data.arrays import Ints, Mask
+from engine.data.arrays import Floats, Ints, Mask
 from engine.data.closures import Closure, cells_within
 from engine.data.dataset import Dataset
 from engine.data.incidents import Incident
@@ -61,6 +61,15 @@ class KnownClosures:
             has_reopened = np.pad(is_refuted.cumsum(axis=1) > 0, ((0, 0), (1, 0)))[:, days_known[rows] - reading]
             closed[rows] |= (by_counts[:, day[rows], slot[rows]] & ~has_reopened).T
         return closed
+
+    def most_strays(self, cells: Ints, days_known: Ints) -> Floats:
+        """(P, S) the staff and strays to allow for where only the counts show a closure: twice last week's most."""
+        days = (days_known[:, None] - np.arange(1, 8)).clip(0)
+        most = np.zeros((len(cells), len(self._panel.series)))
+        for day in days.T:
+            most = np.fmax(most, self._panel.values[:, day, cells % len(self._panel.timeline.slots)].T)
+        day, slot = np.divmod(cells, len(self._panel.timeline.slots))
+        return np.where((most < SUSPECT_BELOW) & ~self.declared[:, day, slot].T, 2 * most, 0)
 
     @cached_property
     def _planned(self) -> Mask:

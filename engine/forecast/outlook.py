@@ -46,7 +46,10 @@ class Outlook:
             chunks.append([estimates.riders, *estimates.bounds(calibration), *doubts(estimates.riders, chunk)])
         figures = np.hstack(chunks).reshape(-1, len(cells), len(history.panel.series))
         first = cls(history, trained, cells, steps, figures[:3], figures[3:])
-        figures[:, history.closures.at(cells, first.moments.days_known)] = 0
+        if (closed := history.closures.at(cells, days_known := first.moments.days_known)).any():
+            figures[:, closed] = 0
+            strays = history.closures.most_strays(cells, days_known)
+            figures[2, closed] = strays[closed]
         record = pd.DataFrame(calibration["record"], columns=calibration["series"])
         earlier = record.reindex(columns=history.panel.names, fill_value=0).to_numpy()
         actual = _unless_in_doubt(first._actual, first.calm, first.doubts)

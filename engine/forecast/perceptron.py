@@ -17,7 +17,9 @@ from engine.forecast.forecaster import Learned
 HIDDEN = (64, 32)
 BATCH_SIZE = 512
 EPOCHS, MOST_STEPS = 30, 3000
-LEARNING_RATE, WEIGHT_DECAY = 0.003, 1.0
+LEARNING_RATE = 0.003
+WEIGHT_DECAY, CASES_AT_FULL_DECAY, LEAST_DECAY = 1.0, 50_000, 0.3
+"""More cases need less decay."""
 OUTPUT_SCALE = 0.25
 
 
@@ -31,6 +33,7 @@ def train_perceptron(lesson: Lesson, *, seed: int, progress: Progress) -> Learne
     layers[-1][:] = 0
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     steps = min(EPOCHS * len(guess) // BATCH_SIZE + 1, MOST_STEPS)
+    decay = float(np.clip(CASES_AT_FULL_DECAY / len(guess), LEAST_DECAY, WEIGHT_DECAY))
     batches = random.choice(len(guess), (steps, BATCH_SIZE), p=guess / guess.sum(dtype=float))
     # On batches this small, threads only wait for each other.
     with threadpool_limits(1, "blas"):
@@ -47,7 +50,7 @@ def train_perceptron(lesson: Lesson, *, seed: int, progress: Progress) -> Learne
                     slope = slope @ layer[:-1].T * (below > 0)
                 mean += 0.1 * (gradient - mean)
                 square += 0.01 * (gradient**2 - square)
-                layer -= rate * (mean / (np.sqrt(square) + 1e-6) + WEIGHT_DECAY * layer)
+                layer -= rate * (mean / (np.sqrt(square) + 1e-6) + decay * layer)
     seen = {"inputs": np.array(names), "range": np.array([inputs.min(axis=0), inputs.max(axis=0)])}
     return seen | {f"layer {at}": layer for at, layer in enumerate(layers)}
 

@@ -17,7 +17,12 @@ TRIALS_TO_STAND_OUT = 30
 """Until a series has about this many, it goes mostly by the record of all of them."""
 ELASTICITY = 0.45
 """Under tails as heavy as ridership's, intervals that miss twice too often are 2 ** 0.45 times too narrow."""
-NARROWEST_TOTAL = 0.85
+NARROWEST, WIDEST = 0.6, 3.0
+DAYS_TO_GO_STALE = 21
+"""A calm record says less and less about days further ahead, and narrows none this far off."""
+NARROWEST_TOTALS = (0.65, 0.85)
+"""For the next few intervals, and for later ones."""
+PASSES = 3
 
 
 @dataclass(frozen=True)
@@ -45,14 +50,17 @@ def record_by_day(riders: Floats, actual: Floats, day: Ints, day_count: int) -> 
 
 def resized(riders: Floats, actual: Floats, moments: Moments, earlier: Floats | float = 0.0) -> Floats:
     """`riders` with the bounds that the record known at each origin calls for. `earlier` is a (2, S) record."""
-    # The elasticity is only roughly right, so a second pass corrects the first by its own record.
-    return _stretched(_stretched(riders, actual, moments, earlier), actual, moments, 0.0)
+    # The elasticity is only roughly right, so each pass corrects the one before by its own record.
+    for at in range(PASSES):
+        riders = _stretched(riders, actual, moments, 0.0 if at else earlier)
+    return riders
 
 
 def resized_totals(riders: Floats, actual: Floats, moments: Moments) -> Floats:
     """A total's record is short, so one calm day narrows it only a little."""
     forecast, lower, upper = resized(riders, actual, moments)
-    least = (forecast + NARROWEST_TOTAL * (riders[1:] - forecast)).round(2)
+    narrowest = np.where(step_band(moments.step) == 0, *NARROWEST_TOTALS)[:, None]
+    least = (forecast + narrowest * (riders[1:] - forecast)).round(2)
     return np.array([forecast, np.minimum(lower, least[0]), np.maximum(upper, least[1])])
 
 
@@ -66,7 +74,9 @@ def _stretched(riders: Floats, actual: Floats, moments: Moments, earlier: Floats
         misses, trials = record + fading * np.broadcast_to(earlier, (2, record.shape[2]))[:, None]
         pooled = (misses.mean(axis=1) + TRIALS_PER_DAY * MISS_RATE) / (trials.mean(axis=1) + TRIALS_PER_DAY)
         rate = (misses + TRIALS_TO_STAND_OUT * pooled[:, None]) / (trials + TRIALS_TO_STAND_OUT)
-        stretch = ((rate / MISS_RATE) ** ELASTICITY).clip(0.6, 3)[known[rows]]
+        days_ahead = (moments.day - moments.days_known)[rows, None]
+        narrowest = np.interp(np.log1p(days_ahead), np.log1p([0, DAYS_TO_GO_STALE]), [NARROWEST, 1])
+        stretch = ((rate[known[rows]] / MISS_RATE) ** ELASTICITY).clip(narrowest, WIDEST)
         forecast, bounds = riders[0, rows], riders[1:, rows]
         # A bound at zero stays there: narrowing it would rule out the likeliest small count.
         riders[1:, rows] = np.where(bounds > 0, forecast + stretch * (bounds - forecast), 0).clip(0).round(2)
