@@ -51,8 +51,8 @@ class History:
     target: Target
     panel: Panel
     """The target's, perhaps extended into the future."""
-    has_weather_forecast: bool = False
-    """Whether the weather after an origin counts as known at it."""
+    has_weather_forecast: bool = True
+    """Whether the dataset's weather after an origin counts as known at it."""
 
     @property
     def network(self) -> Network | None:

@@ -59,7 +59,8 @@ def experiment(
         } | methods
     rows, losses = [], list(product(SHAPES, RATES))
     for done, (shape, rate) in enumerate(losses):
-        history = History(dataset, target, truth.hide(Scenario(shape=shape, rate=rate, seed=seed).mask(truth)))
+        damaged = truth.hide(Scenario(shape=shape, rate=rate, seed=seed).mask(truth))
+        history = History(dataset, target, damaged, has_weather_forecast=False)
         for at, (method, forecaster) in enumerate(methods.items()):
             stage = Update((done + at / 2) / len(losses), f"{rate:.0%} lost ({shape}), {method.lower()}")
             learned: Learned = {}

@@ -137,22 +137,28 @@ class Signal:
 
         A shock speaks for the rest of its own day, and no further. So does a first Saturday, far below the workdays.
         """
-        is_passing, by_day = self._is_passing, values.reshape(len(values), *self.timeline.shape)
-        sums = fading_sum((by_day * ~is_passing[..., None]).reshape(values.shape), 1 - 1 / span)
-        sums.reshape(by_day.shape)[is_passing, :-1] += fading_sum(by_day[is_passing], 1 - 1 / span)[:, :-1]
-        return sums
+        within_day = fading_sum(values.reshape(len(values), *self.timeline.shape), 1 - 1 / span)
+        return _carried_over(within_day, within_day[..., -1] * ~self._is_passing, span)
 
     def _network_lately(self, values: Floats) -> list[Floats]:
         """Like `_lately`, for all series together, at the quicker spans."""
-        by_day, is_passing = values.reshape(len(values), *self.timeline.shape), self._is_passing[..., None]
-        lasting, passing = by_day.sum(axis=0, where=~is_passing), by_day.sum(axis=0, where=is_passing)
+        by_day = values.reshape(len(values), *self.timeline.shape)
+        totals = np.array([by_day.sum(axis=0), by_day.sum(axis=0, where=~self._is_passing[..., None])])
         sums = []
         for span in self.spans[:3]:
-            within_day = fading_sum(passing, 1 - 1 / span)
-            within_day[:, -1] = 0
-            sums.append(fading_sum(lasting.reshape(1, -1), 1 - 1 / span) + within_day.ravel())
+            within_day, lasting = fading_sum(totals[:, None], 1 - 1 / span)
+            sums.append(_carried_over(within_day, lasting[..., -1], span))
         return sums
 
     @cached_property
     def _is_passing(self) -> Mask:
         return self.typical.is_shock | self.typical.is_first_of_type
+
+
+def _carried_over(within_day: Floats, lasting: Floats, span: float) -> Floats:
+    """(S, D * T) adds to each day's own (S, D, T) fading sums what earlier days left of their (S, D) lasting ones."""
+    fading = (1 - 1 / span) ** np.arange(1, within_day.shape[2] + 1, dtype=np.float32)
+    at_day_end = fading_sum(lasting, float(fading[-1]))
+    within_day[:, 1:] += at_day_end[:, :-1, None] * fading
+    within_day[..., -1] = at_day_end
+    return within_day.reshape(len(within_day), -1)

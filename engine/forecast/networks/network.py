@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
@@ -100,7 +101,7 @@ class Network(Windowed):
         if self.hour_groups:
             timeline = cases.own.signal.timeline
             by_cell = np.tile(_hour_weight(timeline.slots, learned), (1, len(timeline.days)))
-            channels["hour weight"] = np.nan_to_num(self._latest(cases.own.read_network, by_cell))
+            channels["hour weight"] = np.nan_to_num(self._latest(partial(cases.own.read_network, by_cell)))
         return channels
 
     def _context(self, cases: Cases, learned: Learned) -> dict[str, Floats]:
