@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.baselines.shocks import ShockDetector, is_general, log_change
 from engine.data.arrays import Floats, Ints, Mask, divide, first_known, median_of_known
+from engine.data.calendar import DayType
 from engine.data.quality import is_suspect, opening_days
 
 WEEKDAY_WEIGHT = 6.0
@@ -124,7 +125,8 @@ class PastBaseline:
         state, expected = self._state_that_fits(day, np.where(is_judged[:, None], counts, np.nan))
         counted, baseline = _riders_in_both(counts, expected)
         change = log_change(counted * is_judged, baseline * is_judged)
-        is_shock, shift = self._detector.observe(change, baseline, self.by_weekday.groups[day])
+        weekday, is_workday = self.by_weekday.groups[day], day_type == DayType.WORKDAY
+        is_shock, shift = self._detector.observe(change, baseline, weekday, is_workday=is_workday)
         has_shifted, has_returned = shift != 0, state != day
         is_young = (self.days_in_doubt[:, day] > 0) & self._is_shifted(day) & ~has_returned
         self._remember(has_shifted & ~is_young, state, until=day + DAYS_TO_RETURN)
@@ -148,7 +150,8 @@ class PastBaseline:
         """The days known by which each series goes on: all, or those before a shift that is over. And its baseline."""
         state, expected = np.full(len(counts), day), self.expected[:, day].copy()
         may_return = (self._expires > day) & (self._former > self.opened[:, [day + 1]])
-        if self.by_type.groups[day]:  # Days off may never have left the old level, so they cannot undo a shift twice.
+        # Days off may never have left the old level, so they cannot undo a shift twice.
+        if self.by_type.groups[day] != DayType.WORKDAY:
             may_return &= (day - self._returned > DAYS_TO_SETTLE)[:, None]
         if not may_return.any():
             return state, expected

@@ -16,7 +16,8 @@ DAYS_COMPARED = 14
 CHANCE_DEVIATIONS = 4.0
 PSEUDO_COUNT = 30.0
 """Riders' worth of belief that a series changed as the network did."""
-SHIFT_DAYS = 3
+SHIFT_DAYS, SHIFT_WORKDAYS = 3, 2
+"""Works over a long weekend say nothing of the week after."""
 WEEKS_TO_RECUR = 2
 """After large changes on one weekday in this many weeks running, the next is a new timetable, and no shock."""
 
@@ -45,6 +46,8 @@ class ShockDetector:
         self.latest = np.zeros(series_count)
         """The last of them."""
         self._run = np.zeros((series_count, SHIFT_DAYS))
+        self._workdays = np.zeros(series_count, int)
+        """In the run."""
         self._drift = np.zeros(series_count)
         """The change on the latest day that was no shock."""
         self._days_unsettled = np.zeros(series_count, int)
@@ -58,7 +61,7 @@ class ShockDetector:
         by_chance = CHANCE_DEVIATIONS / np.sqrt(baseline + PSEUDO_COUNT)
         return np.maximum(by_habit, by_chance).clip(LEAST_CHANGE)
 
-    def observe(self, change: Floats, baseline: Floats, weekday: int) -> tuple[Mask, Floats]:
+    def observe(self, change: Floats, baseline: Floats, weekday: int, *, is_workday: bool) -> tuple[Mask, Floats]:
         """Which series had a shock, and the shift that each has now shown, or 0."""
         is_judged, change = np.isfinite(change), np.nan_to_num(change)
         threshold, direction = self.threshold(baseline), np.sign(change)
@@ -81,11 +84,12 @@ class ShockDetector:
 
         goes_on = direction == np.sign(self.latest)
         self.run_length[is_judged] = ((self.run_length * goes_on + 1) * is_large)[is_judged]
+        self._workdays[is_judged] = (self._workdays * (self.run_length > 1) + is_workday)[is_judged]
         self._run[is_judged] = np.c_[self._run[:, 1:], change][is_judged]
         self.latest[is_judged] = (change * is_large)[is_judged]
         is_deepening = (direction[:, None] * np.diff(self._run, axis=1) > 0).all(axis=1)
         size = np.where(is_deepening, change, np.median(self._run, axis=1))
-        shift = np.where(self.run_length >= SHIFT_DAYS, size, 0)
+        shift = np.where((self.run_length >= SHIFT_DAYS) & (self._workdays >= SHIFT_WORKDAYS), size, 0)
         shift = np.where(is_large & (self._days_unsettled > 0), change, shift)
         self._days_unsettled[is_judged] -= 1
         self.reset(shift != 0)
