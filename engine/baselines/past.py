@@ -124,6 +124,10 @@ class PastBaseline:
 
         state, expected = self._state_that_fits(day, np.where(is_judged[:, None], counts, np.nan))
         counted, baseline = _riders_in_both(counts, expected)
+        # If the data begins with a holiday, the next day's large change keeps those after it from being shocks.
+        is_second = self._days_of_type[:, day_type] == 1
+        if is_second.any():
+            self._detector.get_used_to(log_change(counted * is_second, baseline * is_second))
         change = log_change(counted * is_judged, baseline * is_judged)
         weekday, is_workday = self.by_weekday.groups[day], day_type == DayType.WORKDAY
         is_shock, shift = self._detector.observe(change, baseline, weekday, is_workday=is_workday)

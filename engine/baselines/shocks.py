@@ -61,6 +61,11 @@ class ShockDetector:
         by_chance = CHANCE_DEVIATIONS / np.sqrt(baseline + PSEUDO_COUNT)
         return np.maximum(by_habit, by_chance).clip(LEAST_CHANGE)
 
+    def get_used_to(self, change: Floats) -> None:
+        """Takes changes as ordinary, whatever their size."""
+        is_known = np.isfinite(change)
+        self._sizes[is_known] = np.c_[self._sizes[:, 1:], np.abs(change)][is_known]
+
     def observe(self, change: Floats, baseline: Floats, weekday: int, *, is_workday: bool) -> tuple[Mask, Floats]:
         """Which series had a shock, and the shift that each has now shown, or 0."""
         is_judged, change = np.isfinite(change), np.nan_to_num(change)
@@ -80,7 +85,7 @@ class ShockDetector:
         weeks_running[is_judged] = ((weeks_running + 1) * is_large)[is_judged]
         is_calm = is_judged & ~is_shock
         self._drift[is_calm] = change[is_calm]
-        self._sizes[is_calm] = np.c_[self._sizes[:, 1:], np.abs(change)][is_calm]
+        self.get_used_to(np.where(is_calm, change, np.nan))
 
         goes_on = direction == np.sign(self.latest)
         self.run_length[is_judged] = ((self.run_length * goes_on + 1) * is_large)[is_judged]

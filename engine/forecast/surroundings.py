@@ -8,13 +8,13 @@ from scipy import sparse
 
 from engine.data.arrays import Floats, Ints, Mask
 from engine.data.context import cells_during, event_edges, weather_by_cell
-from engine.data.dataset import Dataset
+from engine.data.dataset import CALENDAR_PARTS, Dataset
 from engine.data.network import KM_PER_DEGREE
 from engine.data.panel import Panel
 from engine.data.timeline import minutes
 
-PARTS = ("weather", "events", "attributes", "network", "incidents")
-"""The parts of a dataset that a forecast reads, beside the counts and the holidays."""
+PARTS = ("weather", "events", "attributes", *CALENDAR_PARTS)
+"""The parts of a dataset that a forecast reads, beside the counts."""
 WEATHER = ("rain", "temperature")
 USUAL_ATTENDANCE = 10_000
 

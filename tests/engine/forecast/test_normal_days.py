@@ -71,6 +71,18 @@ def test_one_stations_lasting_shift_is_followed_and_outlasts_a_strike(factor):
     np.testing.assert_allclose(baseline_after(levels).mean(axis=1), [1, factor, 1, 1], rtol=0.01)
 
 
+def test_a_holiday_on_the_first_day_makes_no_shift_of_the_days_after():
+    levels = np.ones((4, 21))
+    levels[0, 0] = 2
+    np.testing.assert_allclose(baseline_after(levels)[:, 5:], 1, rtol=0.01)
+
+
+def test_works_over_a_long_weekend_are_no_shift():
+    levels = np.ones((4, 29))
+    levels[0, 26:] = 0.05
+    np.testing.assert_allclose(baseline_after(levels), 1, rtol=0.01)
+
+
 def test_a_shift_of_workdays_alone_is_not_undone_by_each_weekend():
     levels = np.ones((4, 42))
     levels[:, 21:] = np.where(np.arange(21) % 7 < 5, 0.5, 1)
