@@ -16,7 +16,6 @@ from engine.forecast.registry import FORECASTERS
 
 FIRST_NORMAL_DAYS = {"Bengaluru": date(2025, 9, 23), "New York": date(2024, 10, 17), "Boston": date(2023, 10, 14)}
 """A Tuesday, a Thursday and a Saturday."""
-STRIKE_DAYS = (1, 2, 3, 4, 5)
 RIDERS_LEFT = 0.1
 SPRING = date(2020, 3, 1), date(2020, 6, 1)
 
@@ -40,15 +39,15 @@ def next_weeks_error(known, whole, model):
     return Scores.of(both["value"], both["forecast"]).mae
 
 
-def strikes(data, models):
+def strikes(data, models, lengths):
     """MAE in the week after the first normal day: with no strike, and then over that, by the strike's days."""
-    row("City", "Model", "No strike", *STRIKE_DAYS)
+    row("City", "Model", "No strike", *lengths)
     for city, first_normal in FIRST_NORMAL_DAYS.items():
         whole = read_city(data, city)
         known = known_before(whole, first_normal + timedelta(days=1))
         for model in models:
             calm = next_weeks_error(known, whole, model)
-            struck = (next_weeks_error(with_strike(known, first_normal, days), whole, model) for days in STRIKE_DAYS)
+            struck = (next_weeks_error(with_strike(known, first_normal, days), whole, model) for days in lengths)
             row(city, f"`{model}`", calm, *(f"{error / calm:.2f}" for error in struck))
 
 
@@ -66,14 +65,14 @@ def lockdown(data, models):
             row(f"`{model}`", ahead, Scores.of(table["actual"], table["forecast"]).mae, f"{inside:.1%}")
 
 
-PARTS = {"strikes": strikes, "lockdown": lockdown}
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of real ridership, with a folder for each city")
-    parser.add_argument("part", nargs="?", choices=PARTS, help="both, if left out")
+    parser.add_argument("part", nargs="?", choices=["strikes", "lockdown"], help="both, if left out")
     parser.add_argument("--models", nargs="+", default=["profile", "auto"])
+    parser.add_argument("--days", nargs="+", type=int, default=[1, 2, 3, 4, 5], help="the strikes' lengths")
     arguments = parser.parse_args()
-    for part in [arguments.part] if arguments.part else PARTS:
-        print(f"\n{part}\n")
-        PARTS[part](arguments.data, arguments.models)
+    if arguments.part != "lockdown":
+        strikes(arguments.data, arguments.models, arguments.days)
+    if arguments.part != "strikes":
+        lockdown(arguments.data, arguments.models)

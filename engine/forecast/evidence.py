@@ -19,6 +19,7 @@ Inputs = dict[str, Floats]
 
 LAGS = 3
 LIKE_DAYS = 5
+WEEKS_COMPARED = 3
 YEARS = 4
 WEATHER_HIDDEN = 0.2
 """The share of examples that are learned without their weather, since a weather forecast ends before ours does."""
@@ -164,7 +165,9 @@ def _earlier_days(cases: Cases) -> Inputs:
         "running at origin": at_origin.read(signal.running_ratios(3)),
         "network at origin": at_origin.network_ratio(),
     }
-    ratios |= _changes_since_origin(cases, weekdays[:3], "weekday") | _changes_since_origin(cases, days, "like days")
+    if cases.days_spanned >= 7 * WEEKS_COMPARED:  # With fewer days, these would be little but noise.
+        ratios |= _changes_since_origin(cases, weekdays[:WEEKS_COMPARED], "weekday")
+        ratios |= _changes_since_origin(cases, days, "like days")
     return _departures(ratios) | {"scatter": scatter(counts)}
 
 
@@ -174,15 +177,14 @@ def _changes_since_origin(cases: Cases, days: list[Ints], name: str) -> Inputs:
     then, at_origin = [cases.on(day) for day in days], [cases.on(day, shift) for day in days]
     counted, before = (np.array([recent.count() for recent in each]) for each in (then, at_origin))
     growth = ratio(counted, before)
-    network = np.array([a.network_ratio() / b.network_ratio() for a, b in zip(then, at_origin, strict=True)])
+    network = np.array([to.network_ratio() / at.network_ratio() for to, at in zip(then, at_origin, strict=True)])
+    around = np.array([cases.on(day, 2).read_lasting(cases.own.signal.running_ratios(3)) for day in days])
     latest = (cases.own.read_lasting(cases.own.signal.counts) + CUSHION) / (cases.typical + CUSHION)
     return {
         f"carried as on {name}": latest * median_of_known(growth, axis=0),
         f"mean of {name}": ratio(mean_of_known(counted, axis=0), cases.typical),
         f"network's turn on {name}": mean_of_known(network, axis=0),
-        f"around on {name}": mean_of_known(
-            np.array([cases.on(day, 2).read_lasting(cases.own.signal.running_ratios(3)) for day in days]), axis=0
-        ),
+        f"around on {name}": mean_of_known(around, axis=0),
     }
 
 

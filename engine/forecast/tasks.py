@@ -13,7 +13,7 @@ from engine.data.manifest import Target
 from engine.data.model import Progress, Update, quiet, share_of
 from engine.data.panel import Panel, check_size
 from engine.forecast.cases import History
-from engine.forecast.forecaster import Forecaster, Learned, nest, part_of
+from engine.forecast.forecaster import Forecaster, Learned, part_of
 from engine.forecast.horizons import MAX_DAYS_AHEAD, series_count, spaced_steps
 from engine.forecast.job import Job, is_capped
 from engine.forecast.pairs.history import recent_pairs
@@ -96,17 +96,16 @@ def forecast(
     job, origin = _beyond_the_data(dataset, target, model, horizon)
     timeline = job.history.panel.timeline
     trained = trained or _train(job, origin, horizon, seed, share_of(progress, 0.05, 0.9))
-    nearest = part_of(trained, "tier 0")
-    if (interval := int(nearest["interval"])) != timeline.interval:
+    if (interval := int(trained["interval"])) != timeline.interval:
         raise BadRequest(
             f"That model learned from counts {words.per(interval)}, and these are {words.per(timeline.interval)}. "
             "Train it on these instead."
         )
-    if bool(part_of(nearest, "pairs")) != goes_by_origin(dataset, target, model):
+    if bool(part_of(trained, "pairs")) != goes_by_origin(dataset, target, model):
         raise BadRequest("That model learned from an OD of another size, in another way. Train it on this one instead.")
     steps, tables = np.arange(1, horizon + 1), []
     for tier in tiers_for(timeline, steps, share_of(progress, 0.9, 1)):
-        if not (learned := part_of(trained, tier.name)):
+        if not (learned := tier.part_of(trained)):
             raise BadRequest("That model was not trained to see so far ahead. Train it for this horizon instead.")
         own_steps = steps[tier.has_step]
         tables.append(job.outlook(learned, origin + own_steps - 1, own_steps, tier.progress).table(with_actual=False))
@@ -143,8 +142,10 @@ def _job(history: History, model: Forecaster) -> Job | PairJob:
 
 
 def _train(job: Job | PairJob, origin: int, horizon: int, seed: int, progress: Progress) -> Learned:
-    tiers = tiers_for(job.history.panel.timeline, np.arange(1, horizon + 1), progress)
-    return nest({tier.name: job.train(origin, tier.reach, seed, tier.progress) for tier in tiers})
+    trained: Learned = {}
+    for tier in tiers_for(job.history.panel.timeline, np.arange(1, horizon + 1), progress):
+        trained |= tier.stored(job.train(origin, tier.reach, seed, tier.progress))
+    return trained
 
 
 def _beyond_the_data(dataset: Dataset, target: Target, model: Forecaster, horizon: int) -> tuple[Job | PairJob, int]:

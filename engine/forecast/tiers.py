@@ -11,16 +11,24 @@ import pandas as pd
 from engine.data.arrays import Ints
 from engine.data.model import Progress, share_of
 from engine.data.timeline import Timeline
+from engine.forecast.forecaster import Learned
 from engine.forecast.horizons import reaches
 
 
 class Tier(NamedTuple):
-    name: str
+    prefix: str
+    """Of the names of what it learned. The nearest has none."""
     reach: int
     """The furthest step that it is trained for."""
     has_step: Ints
     """The positions of the steps that it answers."""
     progress: Progress
+
+    def stored(self, learned: Learned) -> Learned:
+        return {self.prefix + name: array for name, array in learned.items()}
+
+    def part_of(self, trained: Learned) -> Learned:
+        return {name.removeprefix(self.prefix): trained[name] for name in trained if name.startswith(self.prefix)}
 
 
 def tiers_for(timeline: Timeline, steps: Ints, progress: Progress) -> list[Tier]:
@@ -30,7 +38,7 @@ def tiers_for(timeline: Timeline, steps: Ints, progress: Progress) -> list[Tier]
     used = np.unique(tier_of_step)
     shares = [share_of(progress, at / len(used), (at + 1) / len(used)) for at in range(len(used))]
     return [
-        Tier(f"tier {tier}", limits[tier], np.flatnonzero(tier_of_step == tier), share)
+        Tier(f"tier {tier}/" if tier else "", limits[tier], np.flatnonzero(tier_of_step == tier), share)
         for tier, share in zip(used, shares, strict=True)
     ]
 
