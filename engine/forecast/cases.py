@@ -29,6 +29,7 @@ from engine.forecast.surroundings import WEATHER, Surroundings
 OD_DELAY_MINUTES = 60
 """Riders who entered this recently may not have tapped out, so their destination is unknown."""
 WEEKS_TO_LOOK_BACK = 8
+YEAR_DAYS = 364
 DAYS_AFTER_A_SHIFT = 14
 DOUBT_REACH = 7
 """For each day that a shock has lasted, intervals allow in full for this many more."""
@@ -348,14 +349,13 @@ class Cases:
         Unless it is `as_counted`, shocks are passed over and shifts are allowed for.
         """
         timeline, counts = self.own.signal.timeline, np.full(len(self), np.nan, np.float32)
-        known = self._history.own.known[self.cell - self.step + 1]
+        rest, cases = np.arange(len(self)), self
         for weeks in range(1, WEEKS_TO_LOOK_BACK + int(self.step.max(initial=0)) // len(timeline.slots) // 5 + 1):
-            day = timeline.find_days(timeline.days - 7 * weeks)[self._day]
-            cell = day * len(timeline.slots) + self._slot
-            then = replace(self.own, last=np.where((day >= 0) & (cell <= known), cell, -1))
-            counts = first_known(counts, then.as_counted.count() if as_counted else self.count_on(day))
-            if not np.isnan(counts).any():
+            day = timeline.find_days(timeline.days - 7 * weeks)[cases._day]
+            counts[rest] = cases._as_counted_on(day) if as_counted else cases.count_on(day)
+            if not len(rest := rest[np.isnan(counts[rest])]):
                 break
+            cases = self[rest]
         return counts
 
     def last_week_ratio(self) -> Floats:
@@ -381,6 +381,11 @@ class Cases:
     @cached_property
     def _opened(self) -> Ints:
         return self.own.signal.typical.opened[self.series, self._days_known]
+
+    def _as_counted_on(self, day: Ints) -> Floats:
+        cell = day * len(self.own.signal.timeline.slots) + self._slot
+        is_known = (day >= 0) & (cell <= self._history.own.known[self.cell - self.step + 1])
+        return np.where(is_known, self.own.signal.counts[self.series, cell.clip(0)], np.nan)
 
     def _conditions(self, cell: Ints) -> dict[str, Floats]:
         conditions = self._history.surroundings.conditions(self.series, cell)

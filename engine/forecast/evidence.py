@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.data.arrays import Floats, Ints, Mask, first_known, mean_of_known, median_of_known
 from engine.forecast import features
-from engine.forecast.cases import Cases, Examples
+from engine.forecast.cases import YEAR_DAYS, Cases, Examples
 from engine.forecast.signal import CUSHION, ratio
 from engine.forecast.spillover import noise
 from engine.forecast.surroundings import WEATHER
@@ -165,7 +165,8 @@ def _earlier_days(cases: Cases) -> Inputs:
         "running at origin": at_origin.read(signal.running_ratios(3)),
         "network at origin": at_origin.network_ratio(),
     }
-    if cases.days_spanned >= 7 * WEEKS_COMPARED:  # With fewer days, these would be little but noise.
+    # Only the next interval's model gains by these, and with fewer days they would be little but noise.
+    if (cases.step == 1).all() and cases.days_spanned >= 7 * WEEKS_COMPARED:
         ratios |= _changes_since_origin(cases, weekdays[:WEEKS_COMPARED], "weekday")
         ratios |= _changes_since_origin(cases, days, "like days")
     return _departures(ratios) | {"scatter": scatter(counts)}
@@ -196,7 +197,7 @@ def scatter(ratios: Floats) -> Floats:
 def _earlier_years(cases: Cases) -> Inputs:
     """They show the holidays that nobody listed, and the turn of the seasons."""
     timeline = cases.own.signal.timeline
-    if cases.days_spanned < 364:
+    if cases.days_spanned < YEAR_DAYS:
         return {}
     by_date, by_weekday = zip(*(cases.years_earlier(years + 1) for years in range(YEARS)), strict=True)
     ratios = {}

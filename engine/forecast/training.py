@@ -7,7 +7,7 @@ from engine.data.arrays import Floats, Ints, Mask, divide, or_all
 from engine.data.errors import FaregateError, NotEnoughData
 from engine.data.model import Progress, Update, share_of
 from engine.data.quality import is_suspect
-from engine.forecast.cases import Cases, Examples, History
+from engine.forecast.cases import YEAR_DAYS, Cases, Examples, History
 from engine.forecast.forecaster import Forecaster, Learned, Predictor, nest
 from engine.forecast.intervals import Estimates, evened
 from engine.forecast.record import record_by_day
@@ -37,8 +37,13 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     past = _Past(history, origin, horizon, seed)
     # Where there are enough days, those held out take in a weekend.
     held_out_count = max(round(0.15 * len(past.days)), min(7, len(past.days) // 5), 1 + (len(past.days) > 4))
-    held_out = past.days[or_all(~past.is_severe_shock(past.days))][-held_out_count:]
-    earlier = past.days[past.days < held_out[0]]
+    is_severe = past.is_severe_shock(past.days)
+    held_out = past.days[or_all(~is_severe)][-held_out_count:]
+    # A strike teaches nothing of other days. But with an earlier year to go by, a lone Christmas Day can be learned.
+    is_lone = ~np.r_[False, is_severe[:-1]] & ~np.r_[is_severe[1:], False]
+    dates = history.panel.timeline.days[past.days]
+    days = past.days[or_all(~is_severe | (is_lone & (dates - dates[0] >= YEAR_DAYS)))]
+    earlier = days[days < held_out[0]]
     validation = past.examples(held_out, MOST_VALIDATION_CASES)
     most = MOST_TRAINING_CASES if horizon == 1 else MOST_CASES_FURTHER_AHEAD
     training = past.examples(earlier, most) if len(earlier) else validation
@@ -47,7 +52,7 @@ def train(model: Forecaster, history: History, *, origin: int, horizon: int, see
     progress(Update(split, "Sizing the intervals"))
     calibrations = _calibrations(model.predictor(learned), past, held_out)
     if model.refits:
-        everything = past.examples(past.days, most)
+        everything = past.examples(days, most)
         learned = model.refit(learned, everything, seed=seed, progress=share_of(progress, split, 1))
     return nest({"model": learned} | calibrations) | {"interval": np.array(history.panel.timeline.interval)}
 
