@@ -39,11 +39,11 @@ def next_weeks_error(known, whole, model):
     return Scores.of(both["value"], both["forecast"]).mae
 
 
-def strikes(data, models, lengths):
+def strikes(data, models, lengths, cities):
     """MAE in the week after the first normal day: with no strike, and then over that, by the strike's days."""
     row("City", "Model", "No strike", *lengths)
-    for city, first_normal in FIRST_NORMAL_DAYS.items():
-        whole = read_city(data, city)
+    for city in cities:
+        whole, first_normal = read_city(data, city), FIRST_NORMAL_DAYS[city]
         known = known_before(whole, first_normal + timedelta(days=1))
         for model in models:
             calm = next_weeks_error(known, whole, model)
@@ -71,8 +71,9 @@ if __name__ == "__main__":
     parser.add_argument("part", nargs="?", choices=["strikes", "lockdown"], help="both, if left out")
     parser.add_argument("--models", nargs="+", default=["profile", "auto"])
     parser.add_argument("--days", nargs="+", type=int, default=[1, 2, 3, 4, 5], help="the strikes' lengths")
+    parser.add_argument("--cities", nargs="+", choices=FIRST_NORMAL_DAYS, default=list(FIRST_NORMAL_DAYS))
     arguments = parser.parse_args()
     if arguments.part != "lockdown":
-        strikes(arguments.data, arguments.models, arguments.days)
+        strikes(arguments.data, arguments.models, arguments.days, arguments.cities)
     if arguments.part != "strikes":
         lockdown(arguments.data, arguments.models)

@@ -123,7 +123,7 @@ class Recent:
         return np.where(is_undone, np.nan, self.read(self.signal.counts, lag))
 
     def typical(self, lag: int = 0) -> Floats:
-        return self.read(self.signal.expected, lag)
+        return self.read_lasting(self.signal.expected, lag)
 
     def running_ratios(self) -> list[Floats]:
         """From quick to slow."""
@@ -148,7 +148,7 @@ class Recent:
         return replace(self, last=last).read(self.signal.counts)
 
     def read_lasting(self, array: Floats, lag: int = 0) -> Floats:
-        """From an array of departures from the baseline, which on the day of a shock speak for no later one."""
+        """From an array that rests on the baseline, whose figures on the day of a shock speak for no later one."""
         day = self._day(lag)
         has_passed = self.signal.typical.is_shock[self.row, day] & (day < self.days_known)
         return np.where(has_passed, np.nan, self.read(array, lag))

@@ -114,7 +114,7 @@ def _latest(cases: Cases) -> Inputs:
         "persistence": persistence,
         "persisting": (persistence - 0.3) * inputs["ratio 0"],
         "persisting longer": (persistence - 0.3) * inputs["running 1"],
-        "unrest now": np.log(own.read(signal.unrest[0])),
+        "unrest now": np.log(first_known(own.read_lasting(signal.unrest[0]), own.read(signal.unrest[1]))),
         "unrest lately": np.log(own.read(signal.unrest[1])),
     }
 
@@ -160,9 +160,9 @@ def _earlier_days(cases: Cases) -> Inputs:
         "ratio": then.ratio(),
         "network": then.network_ratio(),
         "next": cases.on(days[0], 1).ratio(),
-        "around": cases.on(days[0], 3).read(signal.running_ratios(8)),
+        "around": cases.on(days[0], 3).read_lasting(signal.running_ratios(8)),
         "at origin": at_origin.ratio(),
-        "running at origin": at_origin.read(signal.running_ratios(3)),
+        "running at origin": at_origin.read_lasting(signal.running_ratios(3)),
         "network at origin": at_origin.network_ratio(),
     }
     # Only the next interval's model gains by these, and with fewer days they would be little but noise.
@@ -206,7 +206,7 @@ def _earlier_years(cases: Cases) -> Inputs:
         ratios[f"network by {name}"] = median_of_known(np.array([year.network_ratio() for year in years]), 0)
         ratios[f"by {name}"] = median_of_known(np.array([year.ratio() for year in years]), 0)
     ahead = cases.step // len(timeline.slots) // 7 * 7
-    seasons = [ratio(cases.on(day).as_counted.count(), cases.on(day - ahead).typical()) for day in by_weekday]
+    seasons = [ratio(cases.on(day).as_counted.count(), cases.on(day - ahead).as_counted.typical()) for day in by_weekday]
     return _departures(ratios | {"season": median_of_known(np.array(seasons), 0)})
 
 
