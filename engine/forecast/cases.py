@@ -123,7 +123,13 @@ class Recent:
         return np.where(is_undone, np.nan, self.read(self.signal.counts, lag))
 
     def typical(self, lag: int = 0) -> Floats:
-        return self.read_lasting(self.signal.expected, lag)
+        """As it was on the day; or, if that has since been found a shock or a return, as it is at the origin."""
+        typical, day = self.read(self.signal.expected, lag), self._day(lag)
+        is_outdated = self.signal.typical.is_shock[self.row, day] & (day < self.days_known) & np.isfinite(typical)
+        slot = (self.last - lag) % len(self.signal.timeline.slots)
+        where = (each[is_outdated] for each in (self.row, day, slot, self.days_known))
+        typical[is_outdated] = self.signal.typical.look_up(*where)
+        return typical
 
     def running_ratios(self) -> list[Floats]:
         """From quick to slow."""

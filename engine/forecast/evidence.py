@@ -206,7 +206,9 @@ def _earlier_years(cases: Cases) -> Inputs:
         ratios[f"network by {name}"] = median_of_known(np.array([year.network_ratio() for year in years]), 0)
         ratios[f"by {name}"] = median_of_known(np.array([year.ratio() for year in years]), 0)
     ahead = cases.step // len(timeline.slots) // 7 * 7
-    seasons = [ratio(cases.on(day).as_counted.count(), cases.on(day - ahead).as_counted.typical()) for day in by_weekday]
+    seasons = [
+        ratio(cases.on(day).as_counted.count(), cases.on(day - ahead).as_counted.typical()) for day in by_weekday
+    ]
     return _departures(ratios | {"season": median_of_known(np.array(seasons), 0)})
 
 
