@@ -21,6 +21,8 @@ from engine.runs.specs.forecast import Backtest, Forecast
 
 STAND_IN = "profile"
 """Shown under its own name until the chosen model has its results."""
+TRAININGS = 3
+"""About: the forecast and its test each train a model for the next interval, and one for those after it."""
 
 
 def choose_target() -> Target:
@@ -113,5 +115,5 @@ def _choose_training(forecast: Forecast) -> Forecast:
 def _why_it_stands_in(forecast: Forecast) -> str:
     if forecast.trained_on:
         return f"Above is the typical day. Press Forecast to use {forecast.model} as trained on {forecast.trained_on}."
-    wait = roughly(2 * seconds_to_train(session.current().dataset, forecast.target, forecast.make_model()))
+    wait = roughly(TRAININGS * seconds_to_train(session.current().dataset, forecast.target, forecast.make_model()))
     return f"Above is the typical day. Training the {forecast.model} model takes {wait}."

@@ -42,7 +42,8 @@ def show_result(run: Run, origin: str) -> None:
         actions.button("All runs", partial(choices.choose, KEY, ""), icon=":material/arrow_back:")
         st.caption(plain(f"{label(run)} · {origin}"))
     with explained():
-        if isinstance(spec, Training) and not is_done(spec.put_to_use(), "Forecast", "This is a trained model."):
+        forecast = spec.put_to_use(here.dataset) if isinstance(spec, Training) else None
+        if forecast and not is_done(forecast, "Forecast", "This is a trained model."):
             return
         for at, view in enumerate(views_of(spec, here.subject)):
             show(view, lead=at == 0)

@@ -39,7 +39,7 @@ def views_of(spec: AnySpec, subject: Subject) -> list[View]:
             place = _widest(spec, subject)
             return [TrackRecord(run=spec, place=place), BacktestChart(run=spec, place=place)]
         case Training():
-            return views_of(spec.put_to_use(), subject)
+            return views_of(spec.put_to_use(subject.dataset), subject)
         case YearAhead():
             return [YearAheadChart(run=spec, place=Place(level="network"))]
         case Hindsight():

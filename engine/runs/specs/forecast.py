@@ -61,9 +61,10 @@ class Training(_Forecasting):
         )
         return as_table(trained)
 
-    def put_to_use(self) -> "Forecast":
-        """The forecast that goes as far ahead as this model can."""
-        return Forecast(**self.model_dump(exclude={"task"}))
+    def put_to_use(self, dataset: Dataset) -> "Forecast":
+        """Its forecast of the next day's intervals, or of a week of daily counts, if it reaches that far."""
+        horizon = min(self.horizon, max(len(dataset.timeline(self.target).slots), 7))
+        return Forecast(**self.model_dump(exclude={"task", "horizon"}), horizon=horizon)
 
     def describe(self) -> str:
         return f"Model trained for up to {words.plural(self.horizon, 'interval')} ahead"
