@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 @click.argument("files", nargs=-1, type=Path)
 @click.option("--name", required=True, help="A name that exists gets a new version.")
 @click.option("--add", is_flag=True, help="Keep all that the last version has, and add these files to it.")
+@click.option(
+    "--as", "as_", type=click.Choice(["more", "correction"]), help="What counts that meet others are, this once."
+)
 @file_option("--network", "Lines and their stops: a table, GTFS, GeoJSON or a shapefile.")
 @file_option("--weather", "Temperature and rain.")
 @file_option("--events", "Matches, concerts and the like.")

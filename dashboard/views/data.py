@@ -11,7 +11,7 @@ from engine.data import words
 from engine.data.arrays import Floats
 from engine.data.dataset import Dataset
 from engine.data.derivation import is_spread
-from engine.data.manifest import Reading, Target
+from engine.data.manifest import FOR_MERGING, Reading, Target
 from engine.data.verdicts import Verdict
 from engine.repair.checks import findings
 from engine.repair.coverage import absent_days, coverage
@@ -38,7 +38,9 @@ def contents(dataset: Dataset) -> Rendered:
     days, stations = dataset.whole_days, dataset.panel(dataset.station_targets[0]).names
     facts = [_total(dataset, target) for target in dataset.targets]
     others = [
-        OTHER_PARTS.get(part, part) for part in dataset.manifest.parts if part not in (*dataset.targets, "od_tickets")
+        OTHER_PARTS.get(part, part)
+        for part in dataset.manifest.parts
+        if part not in (*dataset.targets, "od_tickets", *FOR_MERGING)
     ]
     where = "The whole network" if dataset.is_one_total else words.plural(len(stations), dataset.manifest.counted_by)
     headline = f"{where} over {dataset.calendar.day_count(days)}"

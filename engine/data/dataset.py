@@ -21,7 +21,7 @@ from engine.data.checksums import verified
 from engine.data.closures import Closure, declared_closures
 from engine.data.errors import BadFile, Damaged, MissingPart, NotEnoughData
 from engine.data.incidents import Edits, Incident
-from engine.data.manifest import FORMAT, Manifest, Part, Target, digest
+from engine.data.manifest import FOR_MERGING, FORMAT, Manifest, Part, Target, digest
 from engine.data.migrations import upgraded
 from engine.data.network import NO_LINE, Network
 from engine.data.od import OD, as_stored, with_states
@@ -165,7 +165,9 @@ class Dataset:
     @cached_property
     def _content_fingerprint(self) -> str:
         content = {
-            name: part.model_dump(mode="json", exclude_defaults=True) for name, part in self.manifest.parts.items()
+            name: part.model_dump(mode="json", exclude_defaults=True)
+            for name, part in self.manifest.parts.items()
+            if name not in FOR_MERGING
         }
         meaning = {"day_start", "timezone", "od_stamp"} | (set() if self.has_stations else {"counted_by"})
         meaning |= set() if self.manifest.week == Week() else {"week"}

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field
 
@@ -20,6 +20,10 @@ WHOLE_NETWORK = "Whole network"
 """The name of the one series of counts that name no station and no line."""
 SAFE_NAME = r"[a-z][a-z_-]{1,39}"
 """For a part or a shelf of documents, whose name is also its file's."""
+OPEN_ENDS = "open_ends"
+SHARES = {target: f"{target}_shares" for target in get_args(Target)}
+FOR_MERGING = (OPEN_ENDS, *SHARES.values())
+"""Parts that only a later import reads."""
 
 
 class Part(Record):
@@ -56,6 +60,23 @@ class ColumnUse(Record):
     """What a column that was not used is, or what a total sums."""
 
 
+class Merge(Record):
+    """What one table's counts of one target did to those that were there before it."""
+
+    target: str
+    kind: Literal["more", "correction", "repeat"]
+    evidence: str
+    """In words, such as "it counts another line"."""
+    added: float = 0
+    """Riders, beside those in the counts that it replaced."""
+    counts_replaced: int = 0
+    before: float = 0
+    after: float = 0
+    """The riders in those counts."""
+    inferred: int = 0
+    """Further trips, which were cut by the end of a file."""
+
+
 class Reading(Record):
     """How one table was read. Rows read = rows used + the rows of every ledger line."""
 
@@ -71,6 +92,14 @@ class Reading(Record):
     """The riders that a table of counts gave, by target."""
     signature: str
     """Of the header, to know next month's file by."""
+    content: str = ""
+    """A hash of its counts, to know the same file by. No card goes into it."""
+    settled: dict[str, str] = Field(default_factory=dict)
+    """Its date order and decimal mark, where it showed them or the user gave them."""
+    answers: dict[str, Any] | None = None
+    """The options that hold for files with its header. None before format 2, whose manifest has them in `choices`."""
+    merges: tuple[Merge, ...] = ()
+    """Empty for a dataset's first table. The first table of taps has those of all the import's taps."""
     rows_read: int
     rows_used: int
     ledger: tuple[LedgerLine, ...] = ()

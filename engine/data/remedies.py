@@ -6,6 +6,7 @@ The engine writes an option as the command takes it, between backticks: `--date-
 import re
 import shlex
 from collections.abc import Sequence
+from keyword import iskeyword
 from typing import Any
 
 FLAGS = re.compile(r"`(--[a-z][^`]*)`")
@@ -48,9 +49,8 @@ def as_arguments(words: Sequence[str]) -> dict[str, Any]:
         elif flag in REPEATED_FLAGS:
             arguments.setdefault(REPEATED_FLAGS[flag], []).append(value)
         else:
-            arguments[flag.removeprefix("no-").replace("-", "_")] = (
-                not flag.startswith("no-") if value is None else value
-            )
+            name = flag.removeprefix("no-").replace("-", "_")
+            arguments[name + "_" * iskeyword(name)] = not flag.startswith("no-") if value is None else value
     return arguments
 
 

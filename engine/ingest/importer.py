@@ -1,9 +1,11 @@
 """The one path from files to a Dataset, for the browser, the command and Python alike."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain
+from math import gcd
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,7 @@ from engine.ingest.assembly.dataset import assemble
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.identity import identified
 from engine.ingest.assembly.stored import findings_of
+from engine.ingest.cells.times import orders_shown
 from engine.ingest.columns.date_parts import with_parts_joined
 from engine.ingest.columns.kinds import ROLES, is_cover_page, kind_of, names_riders
 from engine.ingest.context import read_context
@@ -66,11 +69,14 @@ def read_files(
         tables = [table for file in files for table in file.tables]
         tables += [part for table in tables if sections.detect(table) for part in sections.read(table)]
         _check_names_given(tables, options)
-        options, recalled = (memory or Memory()).recall(tables, options, is_adding=onto is not None)
+        memory = memory or Memory()
+        options, recalled = memory.recall(tables, options, is_adding=onto is not None)
+        memory.remind(tables)
+        _share_date_orders(tables)
         earlier = [findings_of(onto)] if onto else []
         new = _read(files, options, earlier, share_of(progress, 0, 0.85))
     progress(Update(0.85, "Joining the files"))
-    findings = identified([*earlier, *new], matched_by_user=options.same_stations)
+    findings = identified([*earlier, *new], matched_by_user=options.same_stations, said=options.as_)
     findings.notes += recalled
     return assemble(findings, options)
 
@@ -125,13 +131,32 @@ def _read(files: list[Opened], options: ImportOptions, earlier: list[Findings], 
     if taps:
         from engine.ingest.taps.results import read_taps  # DuckDB is slow to import.
 
-        found.append([read_taps(taps, options, progress)])
+        stored = [counts.interval for each in earlier for counts in each.counts if not counts.undated]
+        at_stored_interval = options.model_copy(update={"interval": gcd(*stored)}) if stored else options
+        found.append([read_taps(taps, at_stored_interval, progress)])
     # Feeds are read last, since the counted days choose the timetable.
     days = _counted_days([*earlier, *chain(*found)] if feeds else [])
     for at, feed in feeds.items():
         tables, directory, ledger = read_gtfs(feed, options, days)
         found[at].insert(0, Findings(tables=tables, directory=directory, ledgers=[ledger]))
     return list(chain(*found))
+
+
+def _share_date_orders(tables: list[Table]) -> None:
+    """Of daily files with one header, only those past the 12th show whether the day comes first."""
+    by_header = defaultdict(list)
+    for table in tables:
+        by_header[table.signature].append(table)
+    for alike in (alike for alike in by_header.values() if len(alike) > 1):
+        texts = {
+            text
+            for table in alike
+            for row in table.sample.iloc[[0, -1][: len(table.sample)]].to_numpy()
+            for text in row
+        }
+        if len(orders := orders_shown(texts)) == 1:
+            for table in alike:
+                table.settled["date_order"] = min(orders)
 
 
 def _kind_in(file: Opened, table: Table, options: ImportOptions) -> str | None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.manifest import ColumnUse, LedgerLine, Reading
+from engine.data.manifest import ColumnUse, LedgerLine, Merge, Reading
 from engine.ingest.formats.table import NO_ROWS, Table
 
 EXAMPLES = 5
@@ -27,6 +27,8 @@ class Ledger:
     layout: str | None = None
     totals: dict[str, float] = field(default_factory=dict)
     column_uses: list[ColumnUse] = field(default_factory=list)
+    content: str = ""
+    merges: list[Merge] = field(default_factory=list)
 
     def set_aside(self, rows: pd.DataFrame, marked: "pd.Series | np.ndarray", reason: str) -> pd.DataFrame:
         """The rows that are not marked."""
@@ -53,7 +55,7 @@ class Ledger:
     def reading(self) -> Reading:
         encoding = self.table.dialect.encoding if self.table.dialect else "utf-8"
         decoding = [f"Its text was decoded as {encoding}. If names look wrong, name another with `--encoding NAME`."]
-        notes = [*self.table.notes, *self.notes]
+        notes = [*self.table.notes, *self.notes, *map(_in_words, self.merges)]
         return Reading(
             file=self.table.name,
             holds=self.holds,
@@ -62,12 +64,28 @@ class Ledger:
             totals=self.totals,
             column_uses=tuple(self.column_uses),
             signature=self.table.signature,
+            content=self.content,
+            settled=self.table.settled,
+            merges=tuple(self.merges),
             uses=tuple(self.uses),
             rows_read=self.rows_read,
             rows_used=self.rows_read - sum(line.rows for line in self.lines),
             ledger=tuple(self.lines),
             notes=tuple(notes if encoding.lower().startswith("utf") else decoding + notes),
         )
+
+
+def _in_words(merge: Merge) -> str:
+    riders = words.riders(merge.target)
+    if merge.kind == "repeat":
+        return f"Its {riders} are a repeat, since {merge.evidence}. Nothing changed."
+    if merge.kind == "more":
+        return f"Its {riders} are more of the whole, since {merge.evidence}: {words.count(merge.added)} added."
+    added = f" It also added {words.count(merge.added)}." if merge.added else ""
+    return (
+        f"Its {riders} are a correction, since {merge.evidence}: {words.count(merge.after)} replaced "
+        f"{words.count(merge.before)}, in {words.plural(merge.counts_replaced, 'count')}.{added}"
+    )
 
 
 def open_ledger(table: Table, columns: dict[str, str]) -> tuple[pd.DataFrame, Ledger]:

@@ -52,6 +52,12 @@ class Memory:
     others: Sequence[Manifest] = ()
     """Oldest first."""
 
+    def remind(self, tables: list[Table]) -> None:
+        """Tells each table what earlier ones with its header showed."""
+        for reading in self.same_name.readings if self.same_name else ():
+            for table in (table for table in tables if table.signature == reading.signature):
+                table.settled.update(reading.settled)
+
     def recall(self, tables: list[Table], given: ImportOptions, *, is_adding: bool) -> tuple[ImportOptions, list[str]]:
         """The options with the gaps filled from memory, and a note if any was."""
         signatures, recalled = {table.signature for table in tables}, dict[str, Any]()
@@ -65,9 +71,10 @@ class Memory:
                 recalled["corrections"] = recalled.get("corrections", {}) | _only(choices["corrections"], corrected)
                 recalled |= _only(choices, {"values", "skip"})
         if self.same_name:
-            has_same_header = bool(signatures & {reading.signature for reading in self.same_name.readings})
-            if has_same_header:
-                recalled |= _only(self.same_name.choices, ABOUT_THE_FILES | ABOUT_THE_METRO)
+            latest = {each.signature: each for each in self.same_name.readings if each.signature in signatures}
+            for reading in latest.values():
+                answers = self.same_name.choices if reading.answers is None else reading.answers
+                recalled |= _only(answers, ABOUT_THE_FILES) | _only(self.same_name.choices, ABOUT_THE_METRO)
             if is_adding:
                 recalled |= _only(self.same_name.choices, ABOUT_THE_METRO | {"interval", "od_stamp"})
         said = given.model_dump(exclude_unset=True)
@@ -80,10 +87,19 @@ class Memory:
         return options, [f"Remembered from an earlier import: {names}."] if used else []
 
 
-def worth_remembering(options: ImportOptions, readings: Sequence[Reading]) -> dict[str, Any]:
-    """As `Manifest.choices` holds them. An answer about a column becomes all the roles of its header."""
+def with_answers(reading: Reading, options: ImportOptions) -> Reading:
+    """So that they outlast the addition of files with other headers."""
+    answers = options.model_dump(mode="json", exclude_defaults=True, include=ABOUT_THE_FILES)
+    return reading.model_copy(update={"answers": answers})
+
+
+def worth_remembering(options: ImportOptions, readings: Sequence[Reading], earlier: dict[str, Any]) -> dict[str, Any]:
+    """As `Manifest.choices` holds them. An answer about a column becomes all the roles of its header.
+
+    `earlier` are the choices of the version that was added to.
+    """
     mapped = {column.casefold() for columns in options.columns.values() for column in columns}
-    corrections = {}
+    corrections = dict(earlier.get("corrections", {}))
     for reading in readings:
         roles = {use.column: use.role or "ignore" for use in reading.column_uses}
         roles = roles or {column: role for role, column in reading.columns.items()}

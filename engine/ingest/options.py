@@ -116,6 +116,8 @@ class ImportOptions(Record):
     """What counts where a total long differs from its tickets; or `none`, if only rows called totals are such."""
     repeats: Literal["sum", "last"] | None = None
     """What to do with different counts for the same time and place."""
+    as_: Literal["more", "correction"] | None = None
+    """What this import's counts are, where they meet others. It is never remembered."""
     corrections: dict[str, Correction] = Field(default_factory=dict)
     """By `Table.signature`: made on the Data page, or remembered."""
     values: Annotated[TextsByKey, AfterValidator(_known_actions)] = Field(default_factory=dict)

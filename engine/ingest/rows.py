@@ -23,3 +23,8 @@ def has_repeats(table: pd.DataFrame) -> bool:
     keys.sort()
     # With very many columns the keys wrap around, and two rows may share one by chance.
     return bool((keys[1:] == keys[:-1]).any() and table.duplicated().any())
+
+
+def hash_of_rows(table: pd.DataFrame | None) -> int:
+    """The same for the same rows in any order."""
+    return 0 if table is None else int(pd.util.hash_pandas_object(table, index=False).to_numpy().sum())

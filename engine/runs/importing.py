@@ -28,6 +28,7 @@ def import_data(
     *files: Source,
     name: str,
     add: bool = False,
+    as_: str | None = None,
     network: Source | None = None,
     weather: Source | None = None,
     events: Source | None = None,
@@ -65,7 +66,8 @@ def import_data(
 ) -> Manifest:
     """Stores files or DataFrames as the next version of `name`, and returns how they were read.
 
-    With `add`, that version also has all that the last one had. `docs/data.md` explains the options.
+    With `add`, that version also has all that the last one had. `as_` says whether counts that meet others are
+    `"more"` or a `"correction"`, where the evidence cannot. `docs/data.md` explains the options.
     """
     given = dict(locals())
     options = ImportOptions.create(**{option: given.get(option) for option in ImportOptions.model_fields})

@@ -128,7 +128,8 @@ def _review(
     """What would be stored, unless a question or an error stands in its way."""
     verdict, dataset = st.container(), None
     answers = questions.answers_to(pending.questions)
-    same_stations = pending.names.ask()
+    renames = {name: other for name, [other] in answers.pop("same_stations", {}).items()}
+    same_stations = pending.names.ask() | renames
     tables = st.container()
     given = questions.other_options(pending.questions) | answers
     if destination is None:

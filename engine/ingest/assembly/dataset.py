@@ -12,7 +12,7 @@ from engine.ingest.assembly.stamp import find_stamp
 from engine.ingest.calendars.holiday_table import with_public_holidays
 from engine.ingest.columns.roles import MOST_ANSWERS, Holds, is_unnamed, what_it_holds
 from engine.ingest.ledger import Ledger
-from engine.ingest.memory import worth_remembering
+from engine.ingest.memory import with_answers, worth_remembering
 from engine.ingest.options import ImportOptions
 
 
@@ -26,10 +26,10 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
     if options.country and not joined.undated:
         findings.tables["holidays"] = with_public_holidays(findings.tables.get("holidays"), options.country, years)
 
-    readings = [*findings.earlier_readings, *(ledger.reading() for ledger in findings.ledgers)]
+    readings = [*findings.earlier_readings, *(with_answers(ledger.reading(), options) for ledger in findings.ledgers)]
     is_named_simulated = any("simulated" in reading.file.lower() for reading in readings)
     dataset = Dataset.from_tables(
-        joined.tables | findings.tables,
+        joined.tables | findings.tables | joined.shares,
         joined.intervals,
         joined.undated,
         counted_by=joined.counted_by,
@@ -38,7 +38,7 @@ def assemble(findings: Findings, options: ImportOptions) -> Dataset:
         od_inferred=findings.od_inferred,
         simulated=options.simulated or findings.is_simulated or is_named_simulated,
         readings=readings,
-        choices=worth_remembering(options, readings),
+        choices=worth_remembering(options, readings, findings.earlier_choices),
         lookalikes=lookalikes,
     )
     notes = [*findings.notes, *notes_on_names(dataset)]

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
+from engine.data import words
 from engine.data.manifest import Reading
 from engine.ingest.assembly.names import renamed
 from engine.ingest.counts.records import Counts
+from engine.ingest.counts.shares import summed
 from engine.ingest.counts.summing import sum_parts
 from engine.ingest.ledger import Ledger
+from engine.ingest.merging.decision import Said
+from engine.ingest.merging.logs import with_rows
 from engine.ingest.networks.directory import NO_STATIONS, as_directory
 from engine.ingest.rows import has_repeats
 
@@ -20,11 +25,14 @@ class Findings:
     """Earliest first."""
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     """The parts that are not counts."""
+    tap_tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """Likewise, of new taps. They join the others once it is known whether those taps are more or a correction."""
     ledgers: list[Ledger] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     od_inferred: bool = False
     is_simulated: bool = False
     earlier_readings: tuple[Reading, ...] = ()
+    earlier_choices: dict[str, Any] = field(default_factory=dict)
     earlier_lookalikes: dict[str, str] = field(default_factory=dict)
     """Still undecided. Once stored they share a table, and would pass for two stations."""
     directory: pd.DataFrame = field(default_factory=NO_STATIONS.copy)
@@ -36,7 +44,7 @@ class Findings:
 
     @property
     def all_tables(self) -> list[pd.DataFrame]:
-        return [*(counts.records for counts in self.counts), *self.tables.values()]
+        return [*(counts.records for counts in self.counts), *self.tables.values(), *self.tap_tables.values()]
 
     @property
     def source(self) -> str:
@@ -57,51 +65,33 @@ class Findings:
             return
         for counts in self.counts:
             platforms = counts.records[counts.series]
+            counts.shares = None if counts.shares is None else summed(renamed(counts.shares, labels))
             counts.records = renamed(counts.records, labels)
             if has_repeats(counts.records.drop(columns=["value", "state"])):
                 counts.records = sum_parts(counts.records, platforms if are_platforms else platforms[[]], counts.ledger)
         self.tables = {part: renamed(table, labels) for part, table in self.tables.items()}
+        self.tap_tables = {part: renamed(table, labels) for part, table in self.tap_tables.items()}
         if "attributes" in self.tables:
             self.tables["attributes"] = self.tables["attributes"].groupby("station", sort=False).mean().reset_index()
         self.directory = as_directory(renamed(self.directory, labels))
         undecided = {name: labels.get(other, other) for name, other in self.earlier_lookalikes.items()}
         self.earlier_lookalikes = {name: other for name, other in undecided.items() if name not in (other, *labels)}
 
-    def add_table(self, part: str, table: pd.DataFrame) -> None:
-        """A later row replaces an earlier one about the same thing, unless that counted more taps."""
-        if part not in self.tables:
-            self.tables[part] = table
-            return
-        earlier = self.tables[part]
-        if part == "attributes":
-            joined = table.set_index("station").combine_first(earlier.set_index("station")).reset_index()
-        elif part == "tickets" and not (earlier[["entries", "exits"]].any() & table[["entries", "exits"]].any()).any():
-            both = pd.concat([earlier, table]).astype({"station": "category", "ticket": "category"})
-            joined = both.groupby(["time", "station", "ticket"]).sum().reset_index()  # A table for each direction.
-        else:
-            keys = [name for name in ROW_KEYS[part] if name in table]
-            if amounts := TAPS_COUNTED.get(part):
-                later, before = (
-                    rows[amounts].sum(axis=1).groupby([rows[key] for key in keys]).sum() for rows in (table, earlier)
-                )
-                table = table[
-                    ~pd.MultiIndex.from_frame(table[keys]).isin(later.index[later < before.reindex(later.index)])
-                ]
-            replaced = pd.MultiIndex.from_frame(earlier[keys]).isin(pd.MultiIndex.from_frame(table[keys]))
-            joined = pd.concat([earlier[~replaced], table], ignore_index=True)
-            joined = joined.astype(dict.fromkeys(table.select_dtypes("category"), "category"))
-        self.tables[part] = (
-            joined if part == "network" else joined.sort_values(joined.columns[0], kind="stable", ignore_index=True)
-        )
-
-    def extend(self, later: "Findings") -> None:
+    def extend(self, later: "Findings", said: Said = None) -> None:
         self.counts += later.counts
         for part, table in later.tables.items():
-            self.add_table(part, table)
+            if part not in self.tables:
+                self.tables[part] = table
+                continue
+            self.tables[part], replaced = with_rows(part, self.tables[part], table, said)
+            if replaced:
+                self.notes.append(f"{later.source} corrected {words.plural(replaced, 'row')} of the {part}.")
+        self.tap_tables |= later.tap_tables
         self.ledgers += later.ledgers
         self.notes += later.notes
         self.od_inferred |= later.od_inferred
         self.is_simulated |= later.is_simulated
+        self.earlier_choices |= later.earlier_choices
         self.earlier_readings += later.earlier_readings
         self.earlier_lookalikes = self.earlier_lookalikes | later.earlier_lookalikes
         self.replaces_network |= later.replaces_network
@@ -109,17 +99,3 @@ class Findings:
             self.directory = as_directory(self.directory, later.directory)
             if later.is_stored:
                 self.earlier_stations = frozenset(later.directory["station"])
-
-
-ROW_KEYS = {
-    "network": ["line"],
-    "timetable": ["line"],
-    "weather": ["time"],
-    "holidays": ["date"],
-    "events": ["start", "station", "name"],
-    "incidents": ["start", "line", "from", "to"],
-    "tickets": ["time", "station"],
-    "od_tickets": ["time", "origin", "destination"],
-    "travel_times": ["time", "origin", "destination", "minutes"],
-}
-TAPS_COUNTED = {"tickets": ["entries", "exits"], "od_tickets": ["value"], "travel_times": ["trips"]}

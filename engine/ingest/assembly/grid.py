@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.arrays import Ints, Mask, median_of_known
-from engine.data.errors import FaregateError
+from engine.data.arrays import Mask, median_of_known
 from engine.data.od import as_stored
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
 from engine.data.timeline import DAY, Timeline, weekdays
-from engine.ingest.assembly.clashes import clash
 from engine.ingest.cells.times import skipped_by_clock_change, zones_to_try
+from engine.ingest.counts import shares
 from engine.ingest.counts.intervals import interval_starts
-from engine.ingest.counts.records import Counts, keys_of, series_of, sum_cells
+from engine.ingest.counts.records import Counts, series_of, sum_cells
+from engine.ingest.merging.intervals import spread, with_interval_of
 from engine.ingest.options import ImportOptions
 from engine.ingest.rows import sort_keys
 
@@ -24,61 +24,24 @@ FEW_RIDERS = 5
 
 
 def to_one_interval(parts: list[Counts], options: ImportOptions) -> list[Counts]:
-    """The longest interval among them and the one asked for: a count cannot be split."""
-    interval = lcm(*(part.interval for part in parts))
-    if options.interval and options.interval > interval:
+    """That of the stored part. With none, the longest among them and the one asked for."""
+    stored = next((part for part in parts if not part.ledger.rows_read), None)
+    model = stored or max(parts, key=lambda part: len(part.records))
+    parts = [with_interval_of(model, part, options.day_start) for part in parts]
+    interval = stored.interval if stored else lcm(*(part.interval for part in parts))
+    if options.interval and options.interval > interval and not stored:
         interval = lcm(interval, options.interval)
-    return [part if part.interval == interval else _coarsen(part, interval, options.day_start) for part in parts]
-
-
-def without_overlap(parts: list[Counts]) -> tuple[pd.DataFrame, list[str]]:
-    """All the records, with the position of each one's `part`; and notes on the counts that were replaced."""
-    series = parts[0].series
-    stations = pd.CategoricalDtype(
-        sorted({name for part in parts for end in series for name in part.records[end].unique()})
-    )
-    frames = [
-        part.records.assign(
-            part=np.int16(at), **{end: part.records[end].cat.set_categories(stations.categories) for end in series}
-        )
-        for at, part in enumerate(parts)
+    parts = [
+        _coarsen(part, lcm(interval, part.interval), options.day_start) if part.interval % interval else part
+        for part in parts
     ]
-    records = pd.concat(frames)
-    if len(parts) == 1:
-        return records, []
-    cell, has_taps = keys_of(parts[0].records), any(part.is_from_taps for part in parts)
-    records = records.iloc[_weakest_first(records, larger_wins=has_taps)]
-    replaced = records.duplicated(cell, keep="last").to_numpy()
-    is_count = (records["state"] == State.OBSERVED).to_numpy()
-    differs = replaced & is_count & ~records.duplicated([*cell, "value"], keep="last").to_numpy()
-    for at, count in records["part"][differs].value_counts().items():
-        if parts[at].ledger.rows_read and not has_taps and count > len(parts[at].records) / 2:
-            raise _contradiction(parts, at)
-    note = (
-        f"{words.plural(int(differs.sum()), 'count')} of {words.riders(parts[0].target)} came twice with different "
-        f"values, and the {'larger' if has_taps else 'later'} was kept."
-    )
-    return records[~replaced], [note] if differs.any() else []
+    return [part if part.interval == interval else spread(model, part, options.day_start) for part in parts]
 
 
-def _contradiction(parts: list[Counts], at: int) -> FaregateError:
-    cause = f"a later file or sheet gives other {parts[at].target} for most of the same times and places."
-    remedy = (
-        "If one holds exits, put 'exits' in its name or its count column's; if they are parts of a whole, join them "
-        "with a column that tells them apart; if one is outdated, leave it out."
-    )
-    own = parts[at].records[keys_of(parts[at].records)]
-    later = max(parts[at + 1 :] or parts, key=lambda part: len(own.merge(part.records)))
-    return clash(parts[at].ledger.table, later.ledger.table, cause, remedy)
-
-
-def _weakest_first(records: pd.DataFrame, *, larger_wins: bool) -> Ints:
-    """A count beats a repaired value, which beats none. Of two counts, the later wins.
-
-    Taps are different: a file with a few late taps from last month says nothing of that month's other riders.
-    """
-    worth = records["value"].notna().to_numpy(np.int8) + (records["state"] == State.OBSERVED).to_numpy()
-    return np.lexsort([records["value"].fillna(0), worth] if larger_wins else [worth])
+def in_order(counts: Counts) -> pd.DataFrame:
+    """Its records, with the stations that they name in alphabetical order."""
+    stations = sorted({name for end in counts.series for name in counts.records[end].unique()})
+    return counts.records.assign(**{end: counts.records[end].cat.set_categories(stations) for end in counts.series})
 
 
 def od_table(records: pd.DataFrame) -> pd.DataFrame:
@@ -155,7 +118,7 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
     coarse = fine.assign(time=interval_starts(fine["time"], interval, day_start))
     if part.target != "od":
         options = ImportOptions(day_start=day_start if interval == DAY else 0)
-        cells = station_panel(without_overlap([part])[0], part.interval, options)
+        cells = station_panel(in_order(part), part.interval, options)
         is_lacking = (cells.state == State.ABSENT) & _network_hours(cells.observed, cells.timeline)
         cells = replace(cells, state=np.where(is_lacking, np.uint8(State.MISSING), cells.state))
         gaps = cells.to_frame(cells.missing).assign(state=np.uint8(State.MISSING))
@@ -172,4 +135,7 @@ def _coarsen(part: Counts, interval: int, day_start: int) -> Counts:
         )
     part.ledger.notes.append(note)
     summed["value"] = summed["value"].mask(summed["state"] == State.MISSING)
-    return replace(part, records=summed[["time", *series_of(fine), "value", "state"]], interval=interval)
+    records = summed[["time", *series_of(fine), "value", "state"]]
+    if (own := part.shares) is not None:
+        own = shares.summed(own.assign(time=interval_starts(own["time"], interval, day_start)))
+    return replace(part, records=records, shares=own, interval=interval)

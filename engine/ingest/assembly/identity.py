@@ -13,13 +13,15 @@ from engine.ingest.assembly import codes
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.assembly.names import names_in
 from engine.ingest.assembly.namesakes import Mention, Station, stations_among
+from engine.ingest.counts.shares import MOST_SHARES, with_label
+from engine.ingest.merging.decision import Said
 from engine.ingest.networks.directory import as_directory, labels_for
 
 Key = tuple[int, str]
 """A table's position, and its label for a station."""
 
 
-def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] = ()) -> Findings:
+def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] = (), said: Said = None) -> Findings:
     """The findings of each table, earliest first, as one. Its `directory` lists every station.
 
     A new network replaces a stored one.
@@ -38,6 +40,7 @@ def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] =
     station_of = {(mention.table, mention.label): station for station in stations for mention in station.mentions}
     station_of |= {alias: station_of[key] for alias, key in aliases.items()}
 
+    _label_platforms(tables, directories, station_of)
     joined = Findings()
     for at, findings in enumerate(tables):
         own = {label: station_of[at, label] for label in directories[at]["station"]}
@@ -45,9 +48,35 @@ def identified(tables: Sequence[Findings], *, matched_by_user: Collection[str] =
         findings.directory = directories[at].assign(name=directories[at]["station"].map(names))
         # In a stored version, a platform with no row looks like one with a blank count.
         findings.rename({label: station.label for label, station in own.items()}, are_platforms=not findings.is_stored)
-        joined.extend(findings)
+        joined.extend(findings, said)
     joined.notes += _notes(stations)
     return joined
+
+
+def _label_platforms(
+    tables: Sequence[Findings], directories: list[pd.DataFrame], station_of: dict[Key, Station]
+) -> None:
+    """Where new tables count one station under several codes, each code's riders are a share of it."""
+    counted = [(at, counts) for at, findings in enumerate(tables) for counts in findings.counts]
+    counted = [(at, counts) for at, counts in counted if counts.target != "od" and not counts.is_from_taps]
+    if len({at for at, _ in counted}) < 2:
+        return
+    platforms: dict[Key, str] = {}
+    by_station = defaultdict(set)
+    for at in {at for at, _ in counted if not tables[at].is_stored}:
+        for label, codes_given in directories[at].groupby("station")["code"]:
+            own, station = codes_given.dropna().unique(), station_of[at, label]
+            if len(own) == 1 or (not len(own) and label != station.label):
+                platforms[at, label] = own[0] if len(own) else label
+                by_station[station.label].add(platforms[at, label])
+    for at, counts in counted:
+        labels = {
+            label: code
+            for label in counts.records["station"].unique()
+            if (code := platforms.get((at, label))) and len(by_station[station_of[at, label].label]) > 1
+        }
+        if labels and len(counts.records) <= MOST_SHARES:
+            counts.shares = with_label(counts.records, counts.shares, "platform", labels)
 
 
 def _directory_of(findings: Findings) -> pd.DataFrame:

@@ -7,13 +7,15 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import TARGETS
-from engine.data.manifest import CountedBy
+from engine.data.manifest import SHARES, CountedBy
 from engine.data.undated import Undated
 from engine.ingest.assembly import grid, undated
 from engine.ingest.assembly.clashes import clash
+from engine.ingest.assembly.double_counting import check_none_sums_another
 from engine.ingest.assembly.findings import Findings
-from engine.ingest.assembly.interchanges import check_none_sums_another, with_interchanges_summed
 from engine.ingest.counts.records import Counts
+from engine.ingest.merging.merger import Merger
+from engine.ingest.merging.tickets import tickets_after
 from engine.ingest.options import ImportOptions
 
 COUNTED_BY = {"station": "each station's counts", "line": "each line's totals", "network": "the whole network's totals"}
@@ -25,6 +27,8 @@ class Joined:
 
     counted_by: CountedBy
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    shares: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """By the name of their part."""
     intervals: dict[str, int] = field(default_factory=dict)
     undated: dict[str, Undated] = field(default_factory=dict)
 
@@ -33,33 +37,68 @@ def join_counts(findings: Findings, options: ImportOptions) -> Joined:
     """A row none of whose counts survive goes into its ledger."""
     _check_alike(findings.counts)
     every = undated.on_shared_days(findings.counts) if findings.counts[0].undated else findings.counts
-    joined = Joined(every[0].counted_by)
-    lines: dict[int, list[tuple[pd.Index, pd.Index]]] = defaultdict(list)
+    joined, parts = Joined(every[0].counted_by), list[Counts]()
     for target in (target for target in TARGETS if any(counts.target == target for counts in every)):
-        parts = [counts for counts in every if counts.target == target]
-        if parts[0].undated:
-            joined.undated[target], interval = undated.meaning_of(parts)
-            parts = [replace(part, interval=interval) for part in parts]
+        own = [counts for counts in every if counts.target == target]
+        if own[0].undated:
+            joined.undated[target], interval = undated.meaning_of(own)
+            own = [replace(part, interval=interval) for part in own]
         else:
-            parts = grid.to_one_interval(parts, options)
-        check_none_sums_another(parts)
-        parts = with_interchanges_summed(parts, findings.notes)
-        records, notes = grid.without_overlap(parts)
-        findings.notes += notes
-        joined.intervals[target] = parts[0].interval
-        if parts[0].undated:
-            joined.tables[target] = undated.as_table(records)
-        elif target == "od":
-            joined.tables[target] = grid.od_table(records)
+            own = grid.to_one_interval(own, options)
+        check_none_sums_another(own)
+        joined.intervals[target] = own[0].interval
+        parts += own
+    parts = [replace(part, records=part.records.assign(part=np.int16(at))) for at, part in enumerate(parts)]
+    merger = _merged(parts, findings, options)
+    merged = [merger.whole(target) for target in joined.intervals]
+    if (
+        len(parts) > len(merged)
+        and (tickets := tickets_after(merged, every, findings.tables.get("tickets"))) is not None
+    ):
+        findings.tables["tickets"] = tickets
+    for counts in merged:
+        records = grid.in_order(counts)
+        if counts.undated:
+            joined.tables[counts.target] = undated.as_table(records)
+        elif counts.target == "od":
+            joined.tables[counts.target] = grid.od_table(records)
         else:
-            joined.tables[target] = grid.station_panel(records, parts[0].interval, options).to_frame()
-        for at, part in enumerate(parts):
-            lines[id(part.ledger)].append((part.records.index, records.index[records["part"] == at]))
-    for ledger in findings.ledgers:
-        if any(len(offered) > len(kept) for offered, kept in lines[id(ledger)]):
-            offered, kept = (np.concatenate(side) for side in zip(*lines[id(ledger)], strict=True))
-            ledger.record(pd.Index(np.setdiff1d(offered, [0, *kept])), "also in another file")
+            joined.tables[counts.target] = grid.station_panel(records, counts.interval, options).to_frame()
+        if counts.shares is not None:
+            joined.shares[SHARES[counts.target]] = counts.shares
+    if len(parts) > len(merged):
+        _record_unused_lines(parts, merger)
     return joined
+
+
+def _merged(parts: list[Counts], findings: Findings, options: ImportOptions) -> Merger:
+    """The stored counts first, then each table's in the order given, and taps last."""
+    merger = Merger(options, {reading.content for reading in findings.earlier_readings} - {""}, findings.tables)
+    by_table: dict[int, list[Counts]] = {id(counts.ledger): [] for counts in findings.counts}
+    for part in parts:
+        by_table[id(part.ledger)].append(part)
+    for table in by_table.values():
+        if table[0].is_from_taps:
+            merger.add_taps(table, findings.tap_tables, {each.content for each in findings.ledgers if each.uses})
+        else:
+            merger.add_counts(table)
+    return merger
+
+
+def _record_unused_lines(parts: list[Counts], merger: Merger) -> None:
+    offered: dict[int, list[pd.Index]] = defaultdict(list)
+    kept = merger.added_lines
+    for target in {part.target for part in parts}:
+        records = merger.whole(target).records
+        records = records[records.index > 0]
+        for at, own in records.groupby("part"):
+            kept[id(parts[at].ledger)].append(own.index)
+    for part in parts:
+        offered[id(part.ledger)].append(part.records.index)
+    for key, ledger in {id(part.ledger): part.ledger for part in parts if not part.is_from_taps}.items():
+        if ledger.rows_read:
+            unused = np.setdiff1d(np.concatenate(offered[key]), np.concatenate([[0], *kept[key]]))
+            ledger.record(pd.Index(unused), "also in another file")
 
 
 def _check_alike(every: list[Counts]) -> None:

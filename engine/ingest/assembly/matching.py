@@ -11,6 +11,7 @@ from engine.data.errors import Ambiguous, Answer
 from engine.data.network import km_between
 from engine.ingest.assembly import names
 from engine.ingest.assembly.findings import Findings
+from engine.ingest.assembly.renames import renames
 from engine.ingest.counts.records import Counts
 from engine.ingest.networks.directory import bare_code
 from engine.ingest.networks.namesakes import FAR_KM
@@ -30,6 +31,14 @@ def match_names(findings: Findings, options: ImportOptions) -> tuple[ImportOptio
     by_code = _matches_by_code(findings, in_order)
     known = earlier | {name: other for name, other in by_code.items() if name not in earlier.values()}
     proposals = names.lookalikes(groups, known)
+    by_succession = {
+        name: former
+        for name, former in renames(findings, options.day_start).items()
+        if not {name, former} & {*proposals, *proposals.values()}
+    }
+    if by_succession and findings.earlier_readings and options.match_names is None:
+        raise _renamed_or_not(findings, by_succession)
+    proposals |= by_succession
     if options.match_names:
         _merge(findings, proposals)
         return options.model_copy(update={"same_stations": options.same_stations | proposals}), {}
@@ -118,6 +127,28 @@ def _check_not_counted_twice(findings: Findings, proposals: dict[str, str]) -> N
                 raise _same_or_not(counts, name, twin, proposals)
         for name, when in times.items():
             earlier[counts.target, name] |= when
+
+
+def _renamed_or_not(findings: Findings, former_names: dict[str, str]) -> Ambiguous:
+    """The stored name is kept, since saved scenarios and links use it."""
+    stored = {
+        name for counts in findings.counts if not counts.ledger.rows_read for name in names.names_in(counts.records)
+    }
+    same = dict((former, name) if name in stored else (name, former) for name, former in former_names.items())
+    successions = words.listing(
+        (f"'{name}' appears as '{former}' vanishes" for name, former in former_names.items()), 6
+    )
+    pairs = [f"{name}={kept}" for name, kept in same.items()]
+    answers = [
+        Answer(
+            words.listing((f"{name} is {kept}" for name, kept in same.items()), 6),
+            tuple(word for pair in pairs for word in ("--same", pair)),
+        ),
+        Answer("They are different stations", ("--no-match-names",)),
+    ]
+    cause = f"{successions}, with a like share of the riders. It may have been renamed."
+    table = findings.counts[-1].ledger.table
+    return Ambiguous(table.name, cause, option="same_stations", choices=pairs, answers=answers)
 
 
 def _same_or_not(counts: Counts, name: str, twin: str, proposals: dict[str, str]) -> Ambiguous:

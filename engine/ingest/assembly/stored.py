@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from engine.data.dataset import TARGETS, Dataset
+from engine.data.manifest import SHARES
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.calendars.holiday_table import own_holidays
 from engine.ingest.counts.records import Counts
@@ -20,6 +21,7 @@ def findings_of(dataset: Dataset) -> Findings:
         od_inferred=dataset.manifest.od_inferred,
         is_simulated=dataset.manifest.simulated,
         earlier_readings=dataset.manifest.readings,
+        earlier_choices=dataset.manifest.choices,
         earlier_lookalikes=dataset.manifest.lookalikes,
     )
     for name, part in dataset.manifest.parts.items():
@@ -28,13 +30,14 @@ def findings_of(dataset: Dataset) -> Findings:
             records = records.assign(state=records["state"].cat.codes.astype(np.uint8))
             records = records.astype({} if part.undated else {"time": "M8[s]"}).set_axis(np.zeros(len(records), int))
             counted_by = dataset.manifest.counted_by
-            findings.counts.append(
-                Counts(name, records, part.interval, ledger, undated=part.undated, counted_by=counted_by)
-            )
+            counts = Counts(name, records, part.interval, ledger, undated=part.undated, counted_by=counted_by)
+            if dataset.has(SHARES[name]):
+                counts.shares = dataset.table(SHARES[name]).astype({} if part.undated else {"time": "M8[s]"})
+            findings.counts.append(counts)
         elif name == "holidays":
             if len(own := own_holidays(dataset)):  # The country's are listed afresh, since it may have changed.
                 findings.tables[name] = own
-        else:
+        elif name not in SHARES.values():
             findings.tables[name] = dataset.table(name)
     findings.directory = as_directory(findings.tables.pop("stations", None), findings.tables.get("network"))
     return findings

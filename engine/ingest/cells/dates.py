@@ -1,10 +1,12 @@
 """One date, with or without its clock time, in any of the ways that people spell them."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import lru_cache
+from itertools import accumulate, pairwise
 
 from engine.data.output import SPREADSHEET_EPOCH
 from engine.ingest.cells.calendar_words import month_named, weekday_named
@@ -92,6 +94,17 @@ def full_year(year: str) -> int:
     if len(year) == 3:
         return int(year) + MINGUO_ERA
     return int(year) + (BUDDHIST_ERA if 2500 < int(year) < 2650 else 0)
+
+
+def date_from_parts(year: int | str, month: int | str, day: str) -> str:
+    """As text that `parse_moment` reads. The year is written in full, or 26-3-2 would be a day in 2002."""
+    in_full = full_year(str(year)) if re.fullmatch("[0-9]{2,4}", str(year)) else f"{year:?>4}"
+    return f"{in_full}-{month}-{day}" if day.isdecimal() else f"{year} {month} {day}"
+
+
+def new_years_passed(months: Sequence[int]) -> list[int]:
+    """At each of these months in turn, how often they have run on from the end of a year to the start of the next."""
+    return list(accumulate((before - month >= 10 for before, month in pairwise(months)), initial=0))
 
 
 def _dates_written_in(text: str) -> list[str]:

@@ -108,8 +108,12 @@ def _decimal_mark(table: Table, cells: pd.DataFrame, texts: set[str], riders: bo
     marked = [text for text in texts if "," in text or "." in text]
     unclear = {text for text in marked if GROUPED_OR_DECIMAL.fullmatch(text)}
     fits = {mark: sum(not np.isnan(parse_number(text, mark)) for text in marked) for mark in ".,"}
+    if fits["."] != fits[","]:
+        table.settled["decimal"] = max(fits, key=fits.__getitem__)
     if not unclear or fits["."] != fits[","]:
         return max(fits, key=fits.__getitem__)
+    if "decimal" in table.settled:
+        return table.settled["decimal"]
     used = {text[-4] for text in unclear}
     if len(used) == 1:
         separator = table.dialect.separator if table.dialect else None

@@ -1,7 +1,7 @@
 """Columns of times, on the local clock."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -53,6 +53,7 @@ class WrittenTimes:
         self._iso = None if is_named_utc else _as_iso(texts)
         self.dates: dict[str, Moment] = {}
         """The readable dates, with any zone, by their text."""
+        self._offsets = np.full(len(self._used), np.timedelta64("NaT", "s"))
         if self._iso is None:
             self._date_texts = texts.str.replace(WITH_CLOCK, r"\1 00:00:00\3", regex=True)
             self._clock_texts = texts.str.replace(WITH_CLOCK, r"\2", regex=True).where(texts.str.match(WITH_CLOCK), "0")
@@ -68,15 +69,24 @@ class WrittenTimes:
         times[self._used] = self._parsed(table, order, options) if self._iso is None else _plausible(self._iso)
         return pd.Series(times[self._column.cat.codes], self._column.index)
 
+    @property
+    def has_offsets(self) -> bool:
+        return bool(self.dates) and all(moment.utc_offset is not None for moment in self.dates.values())
+
+    @property
+    def offsets(self) -> pd.Series:
+        """Of the local clock from UTC, once `on_local_clock` has read them. NaT where a cell gives none."""
+        return pd.Series(self._offsets[self._column.cat.codes], self._column.index)
+
     def _parsed(self, table: Table, order: str, options: ImportOptions) -> Times:
         check_zone(table, self.dates, options)
         dates, clocks = (pd.Series(texts, dtype="category") for texts in (self._date_texts, self._clock_texts))
         times = convert(dates, lambda text: self.dates[text].on_clock(order) if text in self.dates else None, "M8[s]")
         times = pd.Series(_plausible((times + convert(clocks, parse_clock, "m8[s]")).to_numpy()))
+        utc = times - convert(dates, lambda text: self.dates[text].utc_offset if text in self.dates else None, "m8[m]")
         if options.timezone:
-            offsets = convert(dates, lambda text: self.dates[text].utc_offset if text in self.dates else None, "m8[m]")
-            local = (times - offsets).dt.tz_localize("UTC").dt.tz_convert(options.timezone).dt.tz_localize(None)
-            times = local.fillna(times)
+            times = utc.dt.tz_localize("UTC").dt.tz_convert(options.timezone).dt.tz_localize(None).fillna(times)
+        self._offsets[self._used] = (times - utc).to_numpy("m8[s]")
         return times.to_numpy("M8[s]")
 
 
@@ -110,15 +120,17 @@ def read_clocks(table: Table, column: pd.Series) -> pd.Series:
 
 
 def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptions) -> str:
-    """`dmy` or `mdy`: as the user said, or as a day past the 12th shows."""
+    """`dmy` or `mdy`: as the user said, or as a day past the 12th shows, here or in a table with the same header."""
     day_first = sum(moment.month_first is None for moment in moments.values())
     month_first = sum(moment.day_first is None for moment in moments.values())
-    if options.date_order:
-        return options.date_order
-    if day_first or month_first or not _varies(moments):
-        return "dmy" if day_first >= month_first else "mdy"
-    if monthly := _order_of_months(moments):
-        return monthly
+    shown = ("dmy" if day_first >= month_first else "mdy") if day_first or month_first else None
+    if order := options.date_order or shown:
+        table.settled["date_order"] = order
+        return order
+    if not _varies(moments):
+        return "dmy"
+    if order := _order_of_months(moments) or table.settled.get("date_order"):
+        return order
     text, moment = next(item for item in moments.items() if item[1].day_first != item[1].month_first)
     text = text.partition(" 00:00:00")[0]
     assert moment.day_first and moment.month_first
@@ -128,6 +140,12 @@ def date_order(table: Table, moments: Mapping[str, Moment], options: ImportOptio
     ]
     cause = f"in '{text}', the day or the month could come first."
     raise Ambiguous(table.name, cause, option="date_order", choices=("dmy", "mdy"), answers=answers)
+
+
+def orders_shown(texts: Iterable[str]) -> set[str]:
+    """The orders that a day past the 12th forces on any of these cells."""
+    moments = [moment for text in texts if (moment := parse_moment(text, serials=False))]
+    return {"dmy" if each.day_first else "mdy" for each in moments if not (each.day_first and each.month_first)}
 
 
 def _order_of_months(moments: Mapping[str, Moment]) -> str | None:

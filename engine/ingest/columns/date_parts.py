@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from engine.ingest.cells.dates import full_year
+from engine.ingest.cells.dates import date_from_parts
 from engine.ingest.cells.terms import plain
 from engine.ingest.columns.roles import Holds, what_it_holds
 from engine.ingest.columns.vocabulary import DAY, HOUR, MINUTE, MONTH, YEAR
@@ -22,7 +22,7 @@ def with_parts_joined(table: Table) -> Table:
         and _is_small(table.sample[parts[2]])
         and not _has_dates(table)
     ):
-        table = _joined(table, "date", parts, _date)
+        table = _joined(table, "date", parts, date_from_parts)
     if (parts := _named(table, HOUR, MINUTE)) and all(_is_small(table.sample[part]) for part in parts):
         table = _joined(table, "hour", parts, lambda hour, minute: f"{hour}:{minute:0>2}")
     return table
@@ -42,12 +42,6 @@ def _is_small(column: pd.Series) -> bool:
 
 def _has_dates(table: Table) -> bool:
     return any(what_it_holds(table.sample[column]) & (Holds.DATE | Holds.MOMENT) for column in table.columns)
-
-
-def _date(year: str, month: str, day: str) -> str:
-    """The year is written in full, or 26-3-2 would be a day in 2002."""
-    in_full = full_year(year) if re.fullmatch("[0-9]{2,4}", year) else f"{year:?>4}"
-    return f"{in_full}-{month}-{day}" if day.isdecimal() else f"{year} {month} {day}"
 
 
 def _joined(table: Table, role: str, parts: list[str], spell: Callable[..., str]) -> Table:

@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 from engine.ingest.cells.calendar_words import month_named
-from engine.ingest.cells.dates import dates_in
+from engine.ingest.cells.dates import date_from_parts, dates_in, new_years_passed
 from engine.ingest.cells.periods import ROMAN, find_period, parse_period
 from engine.ingest.counts.melting import Cells, spelled
 from engine.ingest.formats.table import Table, texts_in
@@ -45,7 +45,7 @@ def join_calendar_parts(cells: Cells, table: Table) -> None:
         if not (year := year_of(own, month)):
             return " ".join(texts)
         if month:
-            return f"{year}-{month}-{_figures(given['day'])}" if "day" in given else f"{year}-{month:0>2}"
+            return date_from_parts(year, month, _figures(given["day"])) if "day" in given else f"{year}-{month:0>2}"
         return f"{year} Q{_figures(given['quarter'])}" if "quarter" in given else " ".join(texts)
 
     keys["date" if "day" in parts else "period"] = texts = spelled(keys, parts, spell)
@@ -62,7 +62,8 @@ def _first_month_of_year(keys: pd.DataFrame) -> int:
     pairs = keys[[name for name in ("year", "month") if name in keys]].drop_duplicates()
     first_year = pairs[pairs["year"] == pairs["year"].iloc[0]] if "year" in pairs else pairs
     months = [month for month in map(_month, first_year["month"]) if isinstance(month, int)]
-    runs_on = 1 in months[1:] and months == [(months[0] + later - 1) % 12 + 1 for later in range(len(months))]
+    running = [month + 12 * years for month, years in zip(months, new_years_passed(months), strict=False)]
+    runs_on = running != months and running == list(range(months[0], months[0] + len(months)))
     return months[0] if runs_on else 1
 
 

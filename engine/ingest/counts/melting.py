@@ -1,6 +1,6 @@
 """Turns rows with several counts into one row for each cell, whatever the layout."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -59,16 +59,22 @@ class Cells:
         return cells
 
 
-def melt(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings: pd.DataFrame) -> Cells:
-    """`headings` is what `Layout.read` returns. Entries and exits under the same heading stay side by side."""
+def melt(
+    rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings: pd.DataFrame, labels: Sequence[str] = ()
+) -> Cells:
+    """`headings` is what `Layout.read` returns. Entries and exits under the same heading stay side by side.
+
+    `labels` are further columns that say whose riders these are.
+    """
     sources: dict[str, str] = {}
     for name in columns.having(*KEY_ROLES, "state", "lat", "lon"):
         role = columns.roles[name]
         is_taken = role in sources or role in headings
         sources[f"split {len(sources) + 2}" if is_taken else role] = name
+    sources |= {f"label {name}": name for name in labels}
     keys = pd.DataFrame({role: rows[name] for role, name in sources.items()}, rows.index)
     for role in [
-        role for role, name in sources.items() if columns.roles[name] == "day_type" != role and "day_type" in keys
+        role for role, name in sources.items() if columns.roles.get(name) == "day_type" != role and "day_type" in keys
     ]:
         further = keys.pop(role).astype("str")  # Such as Monday, in the school holidays.
         keys["day_type"] = (keys["day_type"].astype("str") + ", " + further).astype("category")
@@ -79,8 +85,8 @@ def melt(rows: pd.DataFrame, counts: pd.DataFrame, columns: ColumnMap, headings:
     group = headings.groupby(list(headings), sort=False).ngroup()
     distinct = headings[~group.duplicated()]
     keys = keys.take(np.repeat(np.arange(len(keys)), len(distinct)))
-    for role, labels in distinct.items():
-        keys[role] = pd.Categorical(labels, labels.unique()).take(np.tile(np.arange(len(distinct)), len(rows)))
+    for role, texts in distinct.items():
+        keys[role] = pd.Categorical(texts, texts.unique()).take(np.tile(np.arange(len(distinct)), len(rows)))
     values = {}
     for role, names in roles.groupby(roles, sort=False).groups.items():
         block = np.full((len(rows), len(distinct)), np.nan)

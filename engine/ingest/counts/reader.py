@@ -4,7 +4,7 @@ import pandas as pd
 
 from engine.data import words
 from engine.data.errors import Ambiguous
-from engine.data.manifest import ColumnUse
+from engine.data.manifest import ColumnUse, digest
 from engine.data.undated import Undated
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.columns.column_map import COUNT_ROLES, ColumnMap
@@ -15,6 +15,7 @@ from engine.ingest.counts.melting import Cells
 from engine.ingest.counts.records import Counts
 from engine.ingest.counts.repeats import drop_repeats
 from engine.ingest.counts.screening import cells_of
+from engine.ingest.counts.shares import is_labelled, shares_of
 from engine.ingest.counts.summing import as_records, sum_parts, with_estimates_marked, with_zeros
 from engine.ingest.counts.tickets import tickets_table
 from engine.ingest.counts.typical_days import describe_days, interval_of
@@ -25,6 +26,7 @@ from engine.ingest.layouts.layout import Layout
 from engine.ingest.layouts.registry import detect_layout, reshaped
 from engine.ingest.ledger import Ledger, open_ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.rows import hash_of_rows
 
 
 def read_counts(table: Table, options: ImportOptions) -> Findings:
@@ -45,6 +47,9 @@ def read_counts(table: Table, options: ImportOptions) -> Findings:
         raise
     ledger.holds = _in_words(findings.counts, layout)
     ledger.totals = {counts.target: float(counts.records["value"].sum()) for counts in findings.counts}
+    ledger.content = digest(
+        [[counts.target, hash_of_rows(counts.records), hash_of_rows(counts.shares)] for counts in findings.counts]
+    )
     return findings
 
 
@@ -63,6 +68,7 @@ def _account_for_columns(ledger: Ledger, layout: Layout, columns: ColumnMap) -> 
 
 def _findings(cells: Cells, columns: ColumnMap, options: ImportOptions, ledger: Ledger) -> Findings:
     count_names = columns.having(*COUNT_ROLES)
+    has_clock = _has_clock(cells)
     read_when(cells, count_names, options, ledger)
     undated = None if "time" in cells.keys else describe_days(cells, count_names, options, ledger)
     counted_by, directory = read_where(cells, ledger)
@@ -76,10 +82,18 @@ def _findings(cells: Cells, columns: ColumnMap, options: ImportOptions, ledger: 
     for target, its_cells in targets.items():
         records, interval = _summed(its_cells, undated, options, ledger)
         counts = Counts(target, records, interval, ledger, directory=directory, undated=undated, counted_by=counted_by)
+        if is_labelled(its_cells) and not options.cumulative:
+            counts.shares = shares_of(its_cells, as_records(its_cells, ledger))
+        counts.has_clock = has_clock
         findings.counts.append(counts)
     if "ticket" in cells.splits and not (undated or options.cumulative or "od" in targets):
         findings.tables["tickets"] = tickets_table(targets, findings.counts[0].interval, options)
     return findings
+
+
+def _has_clock(cells: Cells) -> bool:
+    texts = [str(cells.keys[role].iloc[0]) for role in ("time", "date") if role in cells.keys]
+    return "hour" in cells.keys or any(":" in text for text in texts)
 
 
 def _sum_trains(cells: Cells, interval: int, options: ImportOptions) -> None:

@@ -1,6 +1,8 @@
 """What one table says about one target, and sums of such records."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -23,6 +25,22 @@ class Counts:
     """Columns `station, name, code, lat, lon`: what the table says of the stations that its records name."""
     undated: Undated | None = None
     counted_by: CountedBy = "station"
+    shares: pd.DataFrame | None = None
+    """What each line, gate or ticket gave to its counts, where that is known. See `shares.py`."""
+    has_clock: bool = True
+    """False if its times were written as bare dates, and so are surely days."""
+    is_spread: bool = False
+    """Its repaired values add up to counts of a longer interval."""
+
+    @cached_property
+    def span(self) -> tuple[pd.Timestamp, pd.Timestamp]:
+        """Its first and last times. Like `places`, for use once its records are settled."""
+        return self.records["time"].min(), self.records["time"].max()
+
+    @cached_property
+    def places(self) -> set[str]:
+        """Its stations, or its origins."""
+        return set(self.records[self.series[0]].unique())
 
     @property
     def series(self) -> list[str]:
@@ -36,6 +54,24 @@ def series_of(records: pd.DataFrame) -> list[str]:
 def keys_of(records: pd.DataFrame) -> list[str]:
     """The columns that say which cell a record is for."""
     return [name for name in records if name not in ("value", "state")]
+
+
+def cell_keys(records: pd.DataFrame) -> list[str]:
+    """Of records that may also say which `part` of an import they came from. When comes before where."""
+    places = series_of(records)
+    return [*(name for name in keys_of(records) if name not in (*places, "part")), *places]
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Their rows. A column of categories stays one, with all their names in alphabetical order."""
+    for name in tables[0].select_dtypes("category"):
+        columns = [table[name].astype("category") for table in tables]
+        labels = pd.Index(sorted({label for column in columns for label in column.cat.categories}), dtype="str")
+        tables = [
+            table.assign(**{name: column.cat.set_categories(labels)})
+            for table, column in zip(tables, columns, strict=True)
+        ]
+    return pd.concat(tables)
 
 
 def sum_cells(records: pd.DataFrame, *, needs_every_term: bool = True) -> pd.DataFrame:

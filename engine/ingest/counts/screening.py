@@ -13,6 +13,7 @@ from engine.ingest.columns.roles import no_column
 from engine.ingest.counts.directions import check_no_hidden_directions
 from engine.ingest.counts.melting import Cells, melt
 from engine.ingest.counts.scale import scale_of
+from engine.ingest.counts.shares import label_columns
 from engine.ingest.counts.tickets import with_other_tickets, with_ticket_totals
 from engine.ingest.counts.totals import check_total_columns, total_rows
 from engine.ingest.counts.values import blanks_are_zero, check_values, read_values
@@ -54,7 +55,7 @@ def cells_of(profile: TableProfile, rows: pd.DataFrame, layout: Layout, columns:
     if omits_zeros or {"origin", "destination"} & set(headings):
         counts = counts.fillna(0)
     counts = counts * scale if scale > 1 else counts
-    cells = replace(melt(rows, counts, columns, headings), omits_zeros=omits_zeros)
+    cells = replace(melt(rows, counts, columns, headings, label_columns(profile, columns)), omits_zeros=omits_zeros)
     if values.withheld:
         is_withheld = rows[counted].isin(list(values.withheld)).reindex(columns=counts.columns, fill_value=False)
         cells.estimates = melt(rows, counts.where(is_withheld, 0), columns, headings).values

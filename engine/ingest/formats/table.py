@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 import numpy as np
@@ -55,6 +55,8 @@ class Table:
     sheet: str | None = None
     signature: str = ""
     """Of its header, and so the same for next month's file. A table that is reshaped keeps it."""
+    settled: dict[str, str] = field(default_factory=dict)
+    """The date order and decimal mark of tables with its header. Reading one fills it in for those that cannot tell."""
 
     def __post_init__(self) -> None:
         if not self.signature:

@@ -4,7 +4,7 @@ import re
 
 import pandas as pd
 
-from engine.ingest.cells.dates import parse_moment
+from engine.ingest.cells.dates import new_years_passed, parse_moment
 from engine.ingest.cells.periods import find_period, parse_period
 from engine.ingest.columns.column_map import ColumnMap
 from engine.ingest.columns.profile import TableProfile
@@ -55,7 +55,7 @@ def _dates(profile: TableProfile) -> dict[str, tuple[str, str]]:
         days = pd.Series([moment.day_first or moment.month_first for moment in moments.values()], dtype="M8[s]")
         steps = days.diff().dt.days
         if len(days) >= SHORTEST_MONTH or (steps == 1).sum() >= max(len(days) / 2, 2):
-            years = period.first.year + (steps < -300).cumsum()  # On from December to January.
+            years = [period.first.year + passed for passed in new_years_passed(days.dt.month.tolist())]
             return {
                 name: (spelling.format(name=name.rstrip("."), year=year), "")
                 for name, year in zip(moments, years, strict=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from engine.data.errors import Ambiguous
@@ -12,15 +13,23 @@ from engine.ingest.columns.roles import Holds, what_it_holds
 from engine.ingest.formats.table import Table, convert
 from engine.ingest.ledger import Ledger
 from engine.ingest.options import ImportOptions
+from engine.ingest.taps.clock_changes import HOUR
 
 ENDS = ("entry_time", "exit_time")
+NOT_A_TIME = np.iinfo(np.int64).min
 
 
 class Clock:
-    """A time that cannot be read is NaT."""
+    """Times are in UTC if every table gives offsets, and otherwise local. One that cannot be read is NaT."""
 
     def __init__(self, ledgers: list[Ledger], options: ImportOptions) -> None:
         self._options, self._order = options, _shared_date_order(ledgers, options)
+        self.is_utc = all(WrittenTimes(ledger.table.sample[_time_column(ledger)]).has_offsets for ledger in ledgers)
+        self.is_utc &= not any("hour" in ledger.columns for ledger in ledgers)
+        self.offsets: list[tuple[int, int]] = []
+        """In UTC: the first second of each day at each offset, and that offset."""
+        self.hours: set[int] = set()
+        """Otherwise: the hours that have taps, counted from 1970."""
 
     def of_taps(self, ledger: Ledger, rows: pd.DataFrame) -> pd.Series:
         roles = ledger.columns
@@ -40,15 +49,31 @@ class Clock:
         return ends
 
     def _times(self, table: Table, rows: pd.DataFrame, date: str, hour: str | None = None) -> pd.Series:
-        times = WrittenTimes(rows[date]).on_local_clock(table, self._order, self._options)
-        return times + convert(rows[hour], parse_clock, "m8[s]") if hour else times
+        written = WrittenTimes(rows[date])
+        times = written.on_local_clock(table, self._order, self._options)
+        times = times + convert(rows[hour], parse_clock, "m8[s]") if hour else times
+        if not self.is_utc:
+            hours = pd.unique(times.to_numpy("M8[s]").view(np.int64) // HOUR)
+            self.hours.update(hours[hours != NOT_A_TIME // HOUR].tolist())
+            return times
+        last_known = pd.Timedelta(seconds=self.offsets[-1][1] if self.offsets else 0)
+        offsets = written.offsets.ffill().bfill().fillna(last_known).astype("m8[s]")
+        times = times - offsets
+        seconds = pd.DataFrame({"second": times, "offset": offsets}).dropna().astype("int64")
+        firsts = seconds.groupby([seconds["second"].to_numpy() // (24 * HOUR), seconds["offset"].to_numpy()]).min()
+        self.offsets += zip(firsts["second"].tolist(), firsts["offset"].tolist(), strict=True)
+        return times
+
+
+def _time_column(ledger: Ledger) -> str:
+    return next(ledger.columns[role] for role in ("time", "date", "entry_time") if role in ledger.columns)
 
 
 def _shared_date_order(ledgers: list[Ledger], options: ImportOptions) -> str:
     """One file with a day past the 12th settles it for all, so read on until there is one."""
     question = None
     for ledger in ledgers:
-        name = next(ledger.columns[role] for role in ("time", "date", "entry_time") if role in ledger.columns)
+        name = _time_column(ledger)
         for rows in _sample_then_all(ledger.table, name):
             dates = WrittenTimes(rows[name]).dates
             try:

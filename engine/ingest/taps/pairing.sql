@@ -44,6 +44,8 @@ linked AS (
             WHEN since_first <= patience THEN since_first + CASE WHEN since_earlier <= patience THEN since_earlier ELSE 0 END
             ELSE 0
         END AS first_second,
+        wait IS NULL AS is_last,
+        before IS NULL OR (since_first <= patience AND two_before IS NULL) AS is_first,
         CASE WHEN left_at_once THEN second ELSE second + wait END AS next_second,
         CASE WHEN left_at_once THEN station ELSE next_station END AS destination,
         CASE
@@ -63,11 +65,15 @@ linked AS (
 SELECT
     card, line, fare $riders, first_second,
     CAST(outcome AS TINYINT) AS outcome,
+    CASE
+        WHEN (outcome = $NO_EXIT AND is_last) OR (action = $EXIT AND outcome IN ($LEFT, $TRANSFER) AND is_first)
+        THEN CAST(floor((first_second + $to_local) / $open_seconds) AS INTEGER)
+    END AS open_step,
     CAST(action AS TINYINT) AS action,
     CAST(station AS SMALLINT) AS station,
     CAST(destination AS SMALLINT) AS destination,
     CAST(ticket AS SMALLINT) AS ticket,
-    CAST(floor((first_second - $interval_origin) / $interval_seconds) AS INTEGER) AS slot,
-    CAST(floor((first_second - $day_start_seconds) / 86400) AS INTEGER) AS day,
+    CAST(floor((first_second + $to_local - $interval_origin) / $interval_seconds) AS INTEGER) AS slot,
+    CAST(floor((first_second + $to_local - $day_start_seconds) / 86400) AS INTEGER) AS day,
     CASE WHEN outcome = $TRIP THEN CAST(floor((next_second - first_second + 30) / 60) AS SMALLINT) END AS minutes
 FROM linked

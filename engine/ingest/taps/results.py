@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from engine.data import words
-from engine.data.manifest import ColumnUse, LedgerLine
+from engine.data.manifest import OPEN_ENDS, ColumnUse, LedgerLine, digest
 from engine.data.model import Progress
 from engine.data.panel import Panel, State, check_size
 from engine.data.quality import is_open
-from engine.data.timeline import Timeline
+from engine.data.timeline import DAY, Timeline
 from engine.ingest.assembly.findings import Findings
 from engine.ingest.cells.stations import station_names
 from engine.ingest.counts.intervals import check_span, stray_dates
@@ -72,16 +72,47 @@ def read_taps(tables: list[tuple[Table, dict[str, str]]], options: ImportOptions
         records.index = np.zeros(len(records), int)
         findings.counts.append(Counts("od", records, tallies.interval, ledger, is_from_taps=True))
     if len(travel):
-        findings.tables["travel_times"] = _summed(
+        findings.tap_tables["travel_times"] = _summed(
             travel.rename(columns={"riders": "trips"}), ["time", "origin", "destination", "minutes"], ["trips"]
         )
     if len(tickets) > 1 or cells["revenue"].any():
         sales = _summed(cells, ["time", "station", "ticket"], ["entries", "exits", "transfers", "revenue"])
-        findings.tables["tickets"] = sales.assign(revenue=sales["revenue"] / FARE_UNITS)
-    if len(od) and od["ticket"].nunique() > 1:
-        findings.tables["od_tickets"] = _summed(od, ["time", "origin", "destination", "ticket"], ["value"])
+        findings.tap_tables["tickets"] = sales.assign(revenue=sales["revenue"] / FARE_UNITS)
+    if len(od) and len(tickets) > 1:
+        findings.tap_tables["od_tickets"] = _summed(od, ["time", "origin", "destination", "ticket"], ["value"])
+    if len(ends := _near_ends(tallies, options)):
+        ends = ends.assign(station=stations.take(ends["station"]), ticket=tickets.take(ends["ticket"]))
+        findings.tap_tables[OPEN_ENDS] = _summed(ends, ["time", "station", "ticket", "is_entry"], ["riders"])
+    _hash_contents(stager.ledgers, tallies, stations, tickets)
     findings.notes.append(_summary(cells, od, tallies, options))
     return findings
+
+
+def _near_ends(tallies: Tallies, options: ImportOptions) -> pd.DataFrame:
+    """The open entries just before the taps stop, and the open exits just after they start."""
+    ends, longest = tallies.open_ends, np.timedelta64(options.longest_trip, "m")
+    times = np.unique(tallies.cells["time"].unique().to_numpy())
+    if ends.empty or tallies.interval == DAY:
+        return ends
+    reach = longest + np.timedelta64(tallies.interval, "m")
+    is_break = np.diff(times) > reach
+    starts, stops = times[np.append(True, is_break)], times[np.append(is_break, True)]
+    moments = ends["time"].to_numpy()
+    run = (np.searchsorted(starts, moments, side="right") - 1).clip(min=0)
+    return ends[np.where(ends["is_entry"], stops[run] - moments, moments - starts[run]) <= reach]
+
+
+def _hash_contents(ledgers: list[Ledger], tallies: Tallies, stations: pd.Categorical, tickets: pd.Categorical) -> None:
+    """From each file's taps by time and place, whichever files it was read with."""
+    cells = tallies.cells
+    cells = cells[["time", "action"]].assign(
+        station=stations.take(cells["station"]), ticket=tickets.take(cells["ticket"])
+    )
+    hashes = pd.util.hash_pandas_object(cells, index=False).to_numpy() * tallies.cells["riders"].to_numpy(np.uint64)
+    sums = np.zeros(len(ledgers) + 1, np.uint64)
+    np.add.at(sums, tallies.cells["source"].to_numpy(), hashes)
+    for ledger, total in zip(ledgers, sums, strict=False):
+        ledger.content = digest(int(total))
 
 
 def _without_strays(tallies: Tallies, table: Table) -> Tallies:

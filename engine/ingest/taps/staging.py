@@ -63,7 +63,7 @@ class Stager:
         self.options = options
         self.ledgers = [Ledger(table, roles, rows_read=0) for table, roles in tables]
         self.stations, self.tickets = Codebook(MAX_STATIONS, "station"), Codebook(MAX_TICKETS, "ticket")
-        self._actions, self._clock = ActionCodes(options), Clock(self.ledgers, options)
+        self._actions, self.clock = ActionCodes(options), Clock(self.ledgers, options)
         self.has_riders = any("riders" in roles for _, roles in tables)
         self.has_exits = False
         """Known once all the batches have been read, as is the next."""
@@ -83,7 +83,7 @@ class Stager:
 
     def _taps(self, ledger: Ledger, rows: pd.DataFrame, number: int) -> Iterator[pa.RecordBatch]:
         roles, table = ledger.columns, ledger.table
-        times = self._clock.of_taps(ledger, rows)
+        times = self.clock.of_taps(ledger, rows)
         rows, times = _readable(ledger, rows, times, times.isna())
         actions = self._actions.read(ledger, rows)
         riders, has_nobody = _riders(ledger, rows, actions < Action.NOT_TRAVEL)
@@ -108,7 +108,7 @@ class Stager:
     def _trip_taps(self, ledger: Ledger, rows: pd.DataFrame, number: int) -> Iterator[pa.RecordBatch]:
         """A row's two taps share a card of their own, so no other row can come between them."""
         roles, table = ledger.columns, ledger.table
-        ends = self._clock.of_trips(ledger, rows)
+        ends = self.clock.of_trips(ledger, rows)
         rows, ends = _readable(ledger, rows, ends, ends.isna().all(axis=1))
         riders, has_nobody = _riders(ledger, rows, np.ones(len(rows), bool))
         if has_nobody.any():

@@ -13,10 +13,10 @@ LONG_NAMES = {"A": "Mahatma Gandhi Road", "B": "Yeshwantpur", "C": "Terminal 1",
 OTHER_NAMES = {"A": "16-MG Road", "B": "Yeshwanthpur", "C": "Terminal 2", "D": "TRINITY"}
 
 
-def test_overlapping_files_are_never_summed_and_the_later_one_wins():
-    frame = commuters(days=3)
+def test_of_two_overlapping_files_the_later_replaces_what_it_corrects():
+    frame = commuters(days=3).drop(columns="exits")
     first, second = frame[:128], frame[64:].assign(entries=7)
-    dataset = read(first, second)
+    dataset = read(first, second, as_="correction")
     assert dataset.total("entries") == first["entries"][:64].sum() + 7 * 128
     assert left_out(dataset) == {"also in another file": 64}
 
@@ -74,16 +74,19 @@ def test_repaired_od_and_a_misspelt_state_never_pass_for_counts():
 
 def test_adding_says_how_many_stored_counts_it_changed():
     frame = commuters(days=1)[["time", "station", "entries"]]
-    assert "8 counts of entries came twice" in read(frame[:8].assign(entries=1), onto=read(frame)).manifest.notes[0]
+    fixed = read(frame[:8].assign(entries=1), onto=read(frame), as_="correction")
+    assert f"8 replaced {frame['entries'][:8].sum():,.0f}, in 8 counts" in fixed.manifest.readings[-1].notes[-1]
 
 
-def test_a_late_tap_in_next_months_file_does_not_wipe_out_its_day():
+def test_a_late_tap_in_next_months_file_is_added_to_its_day():
     taps = pd.read_csv(SAMPLES / "simulated-taps.csv", parse_dates=["time"])
     first, late = read(taps), taps[taps["card"] == taps["card"][500]]
     both = read(pd.concat([late, taps.assign(time=taps["time"] + pd.Timedelta(days=7))]), onto=first)
-    assert [both.total(target) for target in both.targets] == [2 * first.total(target) for target in first.targets]
+    truth = read(pd.concat([taps, late.assign(card="another"), taps.assign(time=taps["time"] + pd.Timedelta(days=7))]))
+    assert [both.total(target) for target in both.targets] == [truth.total(target) for target in truth.targets]
+    assert both.total("entries") == 2 * first.total("entries") + 2
     for part, amount in (("tickets", "revenue"), ("od_tickets", "value"), ("travel_times", "trips")):
-        assert both.table(part)[amount].sum() == pytest.approx(2 * first.table(part)[amount].sum())
+        assert both.table(part)[amount].sum() == pytest.approx(truth.table(part)[amount].sum())
 
 
 def test_the_command_tells_only_of_the_added_files_and_lists_every_doubtful_name(save):

@@ -170,8 +170,9 @@ def test_counts_by_platform_are_summed_into_the_feeds_stations(zip_of):
     feed, by_id = zip_of(trains("AC", back=0) + trains("CB", back=0), stops=stops), counts(stations=list("ABC"))
     for dataset in (
         read(by_id, feed),
+        read(by_id[:1], by_id[1:], feed),
         read(feed, onto=read(by_id)),
-        read(by_id, onto=read(counts("2026-03-03", ["Cove"]), feed)),
+        read(by_id, onto=read(counts("2026-03-03", ["Cove"]), feed), as_="correction"),
     ):
         assert dataset.export("entries").set_index("station")["value"].to_dict() == {"Park": 1 + 2, "Cove": 3}
 

@@ -1,0 +1,56 @@
+"""A station that vanishes as another appears may be that one, renamed."""
+
+import numpy as np
+import pandas as pd
+
+from engine.ingest.assembly.findings import Findings
+from engine.ingest.counts.records import Counts
+from engine.ingest.merging.comparison import service_days
+
+LIKE_SIZE = 2
+"""The most times that a station's share of the riders may grow or shrink with its name."""
+DAYS_COMPARED = 14
+
+
+def renames(findings: Findings, day_start: int) -> dict[str, str]:
+    """Each new name to the one that it may replace. Where several stations change at once, their sizes decide."""
+    dated = [counts for counts in findings.counts if not counts.undated and counts.counted_by == "station"]
+    tables = [counts for counts in dated if counts.target == dated[0].target]
+    if len(tables) < 2 or all(_stations(counts) == _stations(tables[0]) for counts in tables):
+        return {}
+    daily = pd.concat([_by_day(counts, day_start) for counts in tables]).groupby(level=[0, 1]).sum().unstack()
+    daily = daily.loc[:, (daily > 0).any()].sort_index()
+    has_riders = (daily > 0).to_numpy()
+    first, last = has_riders.argmax(axis=0), len(daily) - 1 - has_riders[::-1].argmax(axis=0)
+    stored = {name for counts in tables if not counts.ledger.rows_read for name in _stations(counts)}
+    on_network = set(findings.tables["network"]["station"]) if "network" in findings.tables else set()
+
+    candidates = []
+    for new, old in zip(*np.nonzero(np.isin(first[:, None] - last, (0, 1))), strict=True):
+        names = {daily.columns[new], daily.columns[old]}
+        stayed = (first < first[new]) & (last > last[old])
+        is_turnover = stayed.sum() < max(((first == first[new]) | (last == last[old])).sum() / 2, 1)
+        is_known = names <= stored or names <= on_network
+        if first[old] == last[old] or first[new] == first[old] or last[new] == last[old] or is_known or is_turnover:
+            continue
+        before, after = daily.iloc[: last[old] + 1].tail(DAYS_COMPARED), daily.iloc[first[new] :].head(DAYS_COMPARED)
+        shares = [
+            days.iloc[:, at].sum() / days.loc[:, stayed].sum().sum() for days, at in ((before, old), (after, new))
+        ]
+        if (change := abs(np.log(shares[1] / shares[0]))) <= np.log(LIKE_SIZE):
+            candidates.append((change, daily.columns[new], daily.columns[old]))
+    matches: dict[str, str] = {}
+    for _, name, former in sorted(candidates):
+        if not {name, former} & {*matches, *matches.values()}:
+            matches[name] = former
+    return matches
+
+
+def _stations(counts: Counts) -> set[str]:
+    return set(counts.records[counts.series[0]].unique())
+
+
+def _by_day(counts: Counts, day_start: int) -> pd.Series:
+    records = counts.records
+    records = records.assign(time=service_days(records["time"], counts.interval, day_start))
+    return records.groupby(["time", counts.series[0]])["value"].sum().rename(str, level=1)

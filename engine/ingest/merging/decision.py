@@ -1,0 +1,208 @@
+"""Tells from the evidence whether new counts are more of the whole, a correction or a repeat."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from engine.data import words
+from engine.data.errors import Ambiguous, Answer
+from engine.ingest.counts.shares import kinds_in
+from engine.ingest.merging.comparison import Comparison
+
+Said = Literal["more", "correction"] | None
+
+SAID, NO_OVERLAP = "you said so", "nothing overlaps"
+MOST_SHARED = 0.5
+"""Of either side's stations. Tables that share more are not two lines that meet at an interchange."""
+HANDFUL = 3
+NEAR_FOR_A_HANDFUL, NEAR = 0.25, 0.05
+"""How far a corrected count may move, and still be taken for one with no other evidence."""
+LATE_TAPS = 0.25
+"""Of the taps that are held for the same times and stations. Fewer cannot be a new account of them."""
+LONGEST_SPILL = pd.Timedelta(hours=4)
+NAMED_AS_CORRECTION = re.compile(r"(?<![a-z])(correct(ed|ions?)|revis(ed|ions?)|amended|fix(es)?)(?![a-z])")
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Which of a comparison's rows take their rival's place. The others are added to it."""
+
+    evidence: str
+    replaces: bool = False
+    """All of them do."""
+    replaces_at: dict[str, list[object]] = field(default_factory=dict)
+    """Or only those on these days, or at these stations: values by column."""
+
+    def replacing(self, rows: pd.DataFrame) -> np.ndarray:
+        marked = np.full(len(rows), self.replaces)
+        for column, values in self.replaces_at.items():
+            marked |= rows[column].isin(values).to_numpy()
+        return marked
+
+
+def decide_counts(comparison: Comparison, left_out: pd.DataFrame, said: Said) -> Decision:
+    """`left_out` are the held OD pairs that the new table would make zero, as a correction."""
+    if said:
+        return Decision(SAID, replaces=said == "correction")
+    kinds = next(iter(kinds_in(comparison.rows["source"][comparison.rows["is_beside"]])), "")
+    if kinds and is_relabelled(comparison):
+        raise _question(comparison, f"it names another {kinds}, but its counts equal {_held(comparison)}.")
+    rows = comparison.contested
+    differing = rows[~np.isclose(rows["before"], rows["after"], rtol=1e-9)]
+    if differing.empty:
+        if len(left_out) and len(rows):
+            raise _question(comparison, f"it repeats {_held(comparison)}, but leaves out some pairs of stations.")
+        if kinds:
+            return Decision(f"it counts another {kinds}", replaces=True)
+        return Decision("what it shares with the rest is equal" if len(rows) else NO_OVERLAP, replaces=True)
+    if _is_another_line(comparison):
+        copies = [station for station, own in rows.groupby("station") if _mostly_equal(own)]
+        return Decision("most of its stations are others", replaces_at={"station": copies})
+    if (differing["before"] == 0).all():
+        return Decision("it differs only where nobody was counted", replaces=True)
+    if differing["is_unsure"].any():
+        raise _question(
+            comparison,
+            f"some of {_held(comparison)} are sums over lines, gates or files, and it does not say which it counts. "
+            "As a correction, it would replace those sums whole.",
+        )
+    if differing["is_estimate"].all() and not comparison.brought.is_spread:
+        return Decision("it has counts in place of repaired values", replaces=True)
+    if _agree(rows):
+        return Decision("many of its counts are unchanged", replaces=True)
+    if _are_closer_than_chance(rows) or _is_patch(comparison, differing):
+        return Decision("its counts are close to those that they replace", replaces=True)
+    if NAMED_AS_CORRECTION.search(comparison.brought.ledger.table.name.lower()) and _is_sparse(comparison):
+        return Decision("its name says so", replaces=True)
+    raise _question(comparison, _differences(comparison, differing))
+
+
+def decide_taps(comparisons: list[Comparison], said: Said, *, has_other_tickets: bool) -> Decision:
+    """From their entries and exits. Day by day, since a file may hold one day again and a few late taps of another."""
+    if said == "more" or not comparisons:
+        return Decision(SAID if said else NO_OVERLAP)
+    rows = pd.concat([each.contested for each in comparisons], ignore_index=True)
+    # A file may begin or end partway through an interval.
+    inner = rows[~rows["time"].isin([time for each in comparisons for time in _first_and_last(each)])]
+    repeated = [day for day, own in inner.groupby("day") if _agree(own)]
+    repeated += [day for day, own in rows.groupby("day") if _runs_on(day, own, inner, repeated)]
+    if said:
+        riders = rows.groupby("day")[["before", "after"]].sum()
+        is_late = riders["after"] < LATE_TAPS * riders["before"]
+        days = {day for each in comparisons for day in each.rows["day"].unique()}
+        has_more_days = len(days) > is_late.sum()
+        late = set(riders.index[is_late & has_more_days])
+        return Decision(SAID, replaces_at={"day": list(days - late)})
+    rest = inner[~inner["day"].isin(repeated)]
+    riders = rest.groupby("day")[["before", "after"]].sum()
+    doubtful = riders[(riders["after"] >= LATE_TAPS * riders["before"]) & (riders["before"] > HANDFUL**2)]
+    if len(doubtful) and not has_other_tickets and not _is_another_line(first := comparisons[0]):
+        raise _question(first, _differences(first, first.contested[first.contested["day"].isin(doubtful.index)]))
+    if repeated:
+        return Decision("many of its counts are unchanged", replaces_at={"day": list(repeated)})
+    return Decision("its taps are others" if len(rows) else NO_OVERLAP)
+
+
+def _runs_on(day: pd.Timestamp, rows: pd.DataFrame, inner: pd.DataFrame, repeated: list[pd.Timestamp]) -> bool:
+    """Whether these are the few taps by which a repeated day spills into its neighbour, too few to show it alone."""
+    is_neighbour = any(abs(day - other) == pd.Timedelta(days=1) for other in repeated)
+    inner = inner[inner["day"] == day]
+    is_brief = rows["time"].max() - rows["time"].min() <= LONGEST_SPILL
+    return is_neighbour and is_brief and inner["after"].sum() >= (1 - LATE_TAPS) * inner["before"].sum()
+
+
+def _first_and_last(comparison: Comparison) -> list[pd.Timestamp]:
+    if comparison.brought.interval > 60:
+        return []
+    sides = (comparison.held.records["time"], comparison.brought.records["time"])
+    return [end for times in sides for end in (times.min(), times.max())]
+
+
+def _agree(rows: pd.DataFrame) -> bool:
+    """Whether far more counts are equal than those of two gates would be, taken as Poisson with the same mean."""
+    mean = ((rows["before"] + rows["after"]).abs() / 2).clip(lower=0.5)
+    by_chance = float((1 / np.sqrt(4 * np.pi * mean)).sum())
+    equal = int((rows["before"] == rows["after"]).sum())
+    return equal >= max(2, by_chance + 3 * np.sqrt(by_chance), by_chance + 0.25 * len(rows))
+
+
+def _mostly_equal(rows: pd.DataFrame) -> bool:
+    return bool((rows["before"] == rows["after"]).mean() >= 0.5)
+
+
+def _are_closer_than_chance(rows: pd.DataFrame) -> bool:
+    """Two independent counts differ by a chi-square of at least 1 each."""
+    chi_square = (rows["after"] - rows["before"]) ** 2 / (rows["after"] + rows["before"]).abs().clip(lower=1)
+    return len(rows) >= 20 and bool(chi_square.mean() < 0.25)
+
+
+def _is_patch(comparison: Comparison, differing: pd.DataFrame) -> bool:
+    """Another gate's file would cover its stations' days, and would not have such like counts."""
+    near = NEAR_FOR_A_HANDFUL if len(differing) <= HANDFUL else NEAR
+    moved = (differing["after"] - differing["before"]).abs()
+    return bool((moved <= near * differing["before"]).all()) and _is_sparse(comparison)
+
+
+def _is_sparse(comparison: Comparison) -> bool:
+    rows, held = comparison.contested, comparison.held.records
+    if len(rows) <= HANDFUL or comparison.held.undated:
+        return 2 * len(rows) < len(held)
+    place = comparison.held.series[0]
+    is_there = held[place].isin(rows[place].unique()) & held["time"].dt.normalize().isin(rows["time"].dt.normalize())
+    return bool(2 * len(rows) < is_there.sum())
+
+
+def _is_another_line(comparison: Comparison) -> bool:
+    """Not if its labels, or its values, show it to be a part that is held already."""
+    rows, contested = comparison.rows, comparison.contested
+    is_labelled_alike = (contested["rival"] == contested["source"]) & (kinds_in(contested["source"]) != "")
+    summed = comparison.shares["cell"][comparison.shares["cell"].duplicated()]
+    is_matched = contested["cell"].isin(summed) & ~contested["is_unsure"]
+    if "station" not in rows or is_labelled_alike.any() or is_matched.any():
+        return False
+    when = comparison.cells.columns[0]
+    held, brought = (
+        set(cells["station"][cells[when].isin(contested[when].unique())])
+        for cells in (comparison.cells.take(comparison.shares["cell"]), rows)
+    )
+    return len(held & brought) <= MOST_SHARED * min(len(held), len(brought))
+
+
+def is_relabelled(comparison: Comparison) -> bool:
+    """A ticket or a line that has only changed its name would count its riders twice."""
+    beside = comparison.rows[comparison.rows["is_beside"] & (comparison.rows["after"] > 0)]
+    after = beside.groupby("cell", as_index=False)[["after"]].sum()
+    pairs = comparison.shares.rename(columns={"value": "before"}).merge(after, on="cell")
+    wholes = pairs.groupby("cell").agg({"before": "sum", "after": "first"})
+    terms = [own for _, own in pairs.groupby("source")]
+    return any(len(rows) > HANDFUL and _agree(rows) and _mostly_equal(rows) for rows in (wholes, *terms))
+
+
+def _held(comparison: Comparison) -> str:
+    ledger, riders = comparison.held.ledger, words.riders(comparison.held.target)
+    return f"the {riders} of {ledger.table.name}" if ledger.rows_read else f"the stored {riders}"
+
+
+def _differences(comparison: Comparison, rows: pd.DataFrame) -> str:
+    cause = (
+        f"it has {words.count(rows['after'].sum())} riders at times and places where {_held(comparison)} have "
+        f"{words.count(rows['before'].sum())}, and nothing shows whether they are the same riders."
+    )
+    may_be_exits = comparison.brought.target == "entries" and "entries" not in comparison.brought.ledger.columns
+    return cause + " If one holds exits, put 'exits' in its name or its count column's." * may_be_exits
+
+
+def _question(comparison: Comparison, cause: str) -> Ambiguous:
+    answers = [
+        Answer("It is more of the whole, such as another gate or ticket, so add it", ("--as", "more")),
+        Answer("It is a correction, so it replaces them", ("--as", "correction")),
+    ]
+    table, other = comparison.brought.ledger.table, comparison.held.ledger.table
+    if table.sheet and other.sheet and table.sheet != other.sheet:
+        answers += [
+            Answer(f"Leave out the sheet '{own.sheet}'", ("--skip-sheet", str(own.sheet))) for own in (other, table)
+        ]
+    return Ambiguous(table.name, cause, option="as_", choices=("more", "correction"), answers=answers)

@@ -1,0 +1,44 @@
+"""Adds rows to a table that is not counts. A row is lost only to a later one about the very same thing."""
+
+import pandas as pd
+
+from engine.ingest.counts.records import stacked
+from engine.ingest.merging.decision import Said
+
+ROW_KEYS = {
+    "network": ["line"],
+    "timetable": ["line"],
+    "holidays": ["date"],
+    "events": ["start", "station"],
+    "incidents": ["start", "line", "from", "to", "station"],
+    "tickets": ["time", "station"],
+}
+TELLS_APART = {"holidays": "name", "events": "name", "incidents": "description"}
+"""Two rows for one time and place are two things if this differs, unless the user says that one is a correction."""
+MEASURED_BY = {"attributes": "station", "weather": "time"}
+"""In these, a later value replaces only that same value."""
+
+
+def with_rows(part: str, earlier: pd.DataFrame, later: pd.DataFrame, said: Said) -> tuple[pd.DataFrame, int]:
+    """Also returns how many earlier rows gave way to different ones."""
+    if key := MEASURED_BY.get(part):
+        joined = later.set_index(key).combine_first(earlier.set_index(key)).sort_index().reset_index()
+        return joined, int((~is_among(earlier, joined, list(earlier))).sum())
+    if part == "tickets" and not (earlier[["entries", "exits"]].any() & later[["entries", "exits"]].any()).any():
+        return stacked([earlier, later]).groupby(["time", "station", "ticket"]).sum().reset_index(), 0
+    shared = [name for name in later if name in earlier]
+    keys = [name for name in ROW_KEYS[part] if name in shared]
+    if part in TELLS_APART and said != "correction":
+        keys = shared if said == "more" else [*keys, TELLS_APART[part]]
+    is_replaced = is_among(earlier, later, keys)
+    changed = int((~is_among(earlier[is_replaced], later, shared)).sum()) if part in TELLS_APART else 0
+    joined = stacked([earlier[~is_replaced], later]).reset_index(drop=True)
+    if part != "network":
+        joined = joined.sort_values(joined.columns[0], kind="stable", ignore_index=True)
+    return joined, changed
+
+
+def is_among(rows: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """For each row, whether one of the others has its keys. Two blanks are equal."""
+    groups = stacked([rows[keys], others[keys]]).groupby(keys, dropna=False, sort=False).ngroup().to_numpy()
+    return pd.Series(groups[: len(rows)], rows.index).isin(groups[len(rows) :])

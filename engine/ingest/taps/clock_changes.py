@@ -1,0 +1,52 @@
+"""Taps are paired in real time, and counted on the local clock. These are the steps between the two."""
+
+from collections.abc import Collection, Iterable
+
+import numpy as np
+
+from engine.ingest.cells.times import repeated_by_clock_change, skipped_by_clock_change, zones_to_try
+
+HOUR = 3600
+Steps = list[tuple[int, int]]
+"""From which second on, and how many seconds to add. In order."""
+
+
+def changed_hours(hours: Collection[int], zone: str | None) -> tuple[list[int], list[int]]:
+    """Those that happened twice, and those that were skipped between two of `hours`, which have taps.
+
+    All are counted from 1970 on the local clock.
+    """
+    seen = np.array(sorted(hours), np.int64)
+    gaps = seen[:-1][np.diff(seen) == 2] + 1
+    repeated, skipped = set[int](), set[int]()
+    for candidate in zones_to_try(zone):
+        repeated.update(seen[repeated_by_clock_change(seen.astype("M8[h]").astype("M8[s]"), candidate)].tolist())
+        skipped.update(gaps[skipped_by_clock_change(gaps.astype("M8[h]").astype("M8[s]"), candidate)].tolist())
+    return sorted(repeated), sorted(skipped)
+
+
+def steps_across(repeated: list[int], skipped: list[int]) -> tuple[Steps, Steps]:
+    """From the local clock to real time, for the first of two like hours; and back."""
+    to_real, to_local, shift = [], [], 0
+    for hour in sorted([*repeated, *skipped]):
+        end = (hour + 1) * HOUR
+        at = end + shift if hour in repeated else end + shift - HOUR
+        shift += HOUR if hour in repeated else -HOUR
+        to_real.append((end, shift))
+        to_local.append((at, -shift))
+    return to_real, to_local
+
+
+def steps_from_utc(offsets: Iterable[tuple[int, int]]) -> Steps:
+    """`offsets` are moments in UTC with the local clock's offset then, among them the first after each change."""
+    steps: Steps = []
+    for second, offset in sorted(offsets):
+        if not steps or steps[-1][1] != offset:
+            steps.append((second, offset))
+    return steps
+
+
+def as_sql(second: str, steps: Steps, before: int = 0) -> str:
+    """What to add to the expression `second`."""
+    cases = " ".join(f"WHEN {second} >= {start} THEN {shift}" for start, shift in reversed(steps))
+    return f"CASE {cases} ELSE {before} END" if steps else str(before)
