@@ -95,3 +95,16 @@ def test_a_question_is_answered_with_one_click_and_a_role_can_be_changed_above_i
     press(app, "Store")
     faregate.import_data(pd.read_csv(io.StringIO(text.replace("-03-", "-04-"))), name="metro", add=True)
     assert faregate.export("metro", "exits")["value"].sum() == 44
+
+
+def test_a_rename_and_a_correction_are_asked_about_on_the_page():
+    frame = commuters(days=3).drop(columns="exits")
+    faregate.import_data(frame[:128], name="metro")
+    later = pd.concat([frame[124:126].assign(entries=7), frame[128:].replace({"station": {"C": "Liberty"}})])
+    app = open_page("Data", dataset="metro")
+    upload(app, "later.csv", later.to_csv(index=False))
+    app.selectbox(key="add-to").select("metro").run()
+    app.radio[0].set_value(Answer("Liberty is C", ("--same", "Liberty=C"))).run()
+    app.radio[1].set_value(Answer("It is a correction, so it replaces them", ("--as", "correction"))).run()
+    press(app, "Store")
+    assert faregate.export("metro")["value"].tolist() == frame["entries"].mask(frame.index.isin([124, 125]), 7).tolist()

@@ -19,7 +19,7 @@ WITH near AS (
     WHERE $is_near_repeated_hour
     WINDOW card_history AS (PARTITION BY card ORDER BY tap)
 ),
-judged AS (
+with_open_entries AS (
     SELECT
         *,
         max(CASE WHEN action = $ENTRY AND coalesce((after >> 21) & 7, -1) <> $EXIT THEN tap END)
@@ -35,7 +35,7 @@ placed AS (
             WHEN action = $EXIT AND last_action <> $ENTRY AND entry_with_no_exit > tap THEN 3600
             ELSE 0
         END AS later
-    FROM judged
+    FROM with_open_entries
     UNION ALL
     SELECT card, tap, fare, line $riders, 0 AS later FROM $taps WHERE NOT ($is_near_repeated_hour)
 )
