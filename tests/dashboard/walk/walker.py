@@ -106,6 +106,8 @@ class Walker:
         self._look = screen.at_rest(self.page, QUIET_MS)
         self._check_link()
         after = stored.items_in(self.workspace)
+        if self.tally["typing"] > typings:
+            self._typed_in |= {item[::2] for item in set(before) ^ set(after)}
         stored.check_changes(
             before,
             after,
@@ -116,8 +118,6 @@ class Walker:
             ever=self._ever,
             typed_in=self._typed_in,
         )
-        if self.tally["typing"] > typings:
-            self._typed_in |= {item[::2] for item in set(before) ^ set(after)}
         self.tally.update(steps=1, stores=int(before != after))
         self._finish_quick_runs()
 
