@@ -1,6 +1,5 @@
 import pandas as pd
 import pytest
-from streamlit.testing.v1 import AppTest
 
 import faregate
 from engine.data.errors import NotEnoughData
@@ -8,25 +7,13 @@ from engine.data.model import quiet
 from engine.runs import worker
 from engine.runs.runs import list_runs
 from engine.runs.specs import experiment as specs
-from tests.dashboard.test_pages import press, text_of
+from tests.dashboard.test_pages import open_page, press, text_of
 from tests.helpers import commuters, read
-
-
-def panel():
-    from dashboard.ui import session
-    from dashboard.ui.experiment import experiment_panel
-    from dashboard.ui.text import explained
-
-    session.choose()
-    with explained():
-        experiment_panel()
 
 
 def open_panel(frame):
     faregate.import_data(frame, name="city")
-    app = AppTest.from_function(panel, default_timeout=60)
-    app.query_params["dataset"] = "city"
-    return app.run()
+    return open_page("Repair", about="Does it help forecasts?")
 
 
 def test_one_button_scores_every_loss_and_horizon_against_the_same_true_hours(workspace, monkeypatch):
