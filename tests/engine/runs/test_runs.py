@@ -54,9 +54,9 @@ def test_changed_data_or_settings_never_come_from_the_cache(workspace, version, 
 
 
 def test_a_part_that_a_run_does_not_read_does_not_spoil_its_cache(workspace, version, save):
-    attributes = save("station,jobs\nA,300\nB,500\n")
-    described = workspace.store("described", read(commuters(), named={"attributes": attributes}))
-    assert run_of(workspace, described).key == run_of(workspace, version).key
+    trips = save("time,origin,destination,trips\n2026-03-09 08:00,A,B,3\n2026-03-09 09:00,A,B,4\n")
+    with_od = workspace.store("with OD", read(commuters(), trips))
+    assert run_of(workspace, with_od).key == run_of(workspace, version).key
 
 
 def test_a_damaged_result_is_computed_again(workspace, version):
