@@ -53,7 +53,7 @@ def edit_log(log: list[Incident]) -> None:
     """Rows are changed and added here. One is deleted only by its own button, which asks first."""
     here, saving, column = session.current(), Action("Save the log"), st.column_config
     # The table starts again whenever its rows do, so they stay as they are while it has changes.
-    if not (has_changes := any(st.session_state.get(saving.key, {}).values())):
+    if not any(st.session_state.get(saving.key, {}).values()):
         st.session_state["log"] = log
     table = as_table(as_seen := st.session_state["log"])
     dataset = here.dataset
@@ -76,8 +76,7 @@ def edit_log(log: list[Incident]) -> None:
         table.assign(**grades), column_config=config, num_rows="add", hide_index=True, placeholder="", key=saving.key
     )
     with st.container(horizontal=True):
-        look: dict[str, Any] = {"type": "primary" if has_changes else "secondary", "can_undo": True}
-        saving.button("Save the log", partial(_save_log, as_seen, edited), **look)
+        saving.button("Save the log", partial(_save_log, as_seen, edited), can_undo=True)
         download("The log, as saved", lambda: as_table(log), "incidents")
 
 

@@ -1,10 +1,13 @@
 """A planner's first questions, asked in Chromium of the demo city. The answers come from its files, by pandas."""
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 import faregate
 from tests.helpers import ROOT, commuters
+
+pytestmark = pytest.mark.slow
 
 MOST_ACTIONS = 4
 """Five, less the one that chooses a dataset of one's own."""

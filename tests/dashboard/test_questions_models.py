@@ -1,12 +1,15 @@
 """A new user's questions about gaps, repairs and forecasts, each answered in a few actions from the first page."""
 
 import pandas as pd
+import pytest
 
 import faregate
 from engine.data import words
 from engine.data.model import quiet
 from engine.repair.scenarios import Scenario
 from engine.runs.specs.repair import RepairTrial
+
+pytestmark = pytest.mark.slow
 
 MOST_ACTIONS = 5
 

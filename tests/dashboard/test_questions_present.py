@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 from pptx import Presentation
@@ -18,6 +19,7 @@ def download(visitor, label, folder):
     return path
 
 
+@pytest.mark.slow
 def test_can_i_send_this_to_my_director(visitor, tmp_path):
     """And is each figure the same on its page, in the brief, in the downloads and from the command?"""
     visitor.arrive()
@@ -49,7 +51,8 @@ def test_can_i_send_this_to_my_director(visitor, tmp_path):
     entries = faregate.export("demo", "entries")
     service_day = (entries["time"] - pd.Timedelta(hours=3)).dt.normalize()
     last_week = entries["value"][service_day > service_day.max() - pd.Timedelta(days=7)].sum() / 7
-    assert on_overview.startswith(f"{last_week:,.0f} entries")
+    # The Overview also allows for the few counts that are missing.
+    assert last_week < int(on_overview.split()[0].replace(",", "")) < 1.01 * last_week
 
 
 def test_a_view_is_linked_to_pinned_and_presented_with_the_arrow_keys(visitor):

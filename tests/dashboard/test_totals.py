@@ -28,6 +28,7 @@ def store(workspace, counted_by):
 
 
 @pytest.mark.parametrize("counted_by", ["network", "line"])
+@pytest.mark.slow
 def test_no_page_or_brief_speaks_of_stations(counted_by, workspace, monkeypatch):
     store(workspace, counted_by)
     texts, told = walk(monkeypatch, ["Overview", "Stations", "Data", "Repair", "Forecast"], dataset="totals")

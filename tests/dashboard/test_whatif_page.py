@@ -64,6 +64,7 @@ def test_a_queue_limit_replaces_the_goal_of_half_the_delay():
     )
 
 
+@pytest.mark.slow
 def test_the_lstm_trains_in_the_background_and_then_answers_on_both_pages(workspace):
     app = open_link('{"fault": [{"station": "Foundry", "start": "07:30", "minutes": 60}]}', "demo", about="LSTM")
     press(app, "Train the LSTM")

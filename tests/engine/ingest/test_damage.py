@@ -19,6 +19,8 @@ from tests.engine.ingest import specimens
 from tests.engine.ingest.specimens import COUNTERS, COUNTS, FEED, LISTS, TAPS, TEXTS
 from tests.helpers import cells, read
 
+pytestmark = pytest.mark.slow
+
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 15))
 
 

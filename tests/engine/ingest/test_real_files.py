@@ -7,6 +7,8 @@ import pytest
 from benchmarks.layouts import ANSWERED, RIGHT, outcome
 from tests.helpers import cells, commuters, left_out, read
 
+pytestmark = pytest.mark.slow
+
 BENGALURU = ["station-hourly.parquet", "station-hourly-exits.parquet", "stationpair-hourly.parquet", "network.csv"]
 
 

@@ -231,6 +231,7 @@ def test_pairing_agrees_with_a_walk_through_each_card(drawn):
     assert sum(line.rows for line in dataset.manifest.readings[0].uses) == len(drawn)
 
 
+@pytest.mark.slow
 def test_spark_and_duckdb_give_identical_datasets():
     pytest.importorskip("pyspark", reason="the spark extra is not installed")
     if not shutil.which("java"):

@@ -70,6 +70,7 @@ def test_timestamps_in_utc_need_the_zone():
     assert cells(read(frame, timezone="Asia/Tokyo"), "od") == {("2026-03-03 17:00", "S1", "S2"): 3}
 
 
+@pytest.mark.slow
 def test_spark_weighs_and_voids_as_duckdb_does():
     pytest.importorskip("pyspark", reason="the spark extra is not installed")
     if not shutil.which("java"):
