@@ -32,7 +32,8 @@ dataset, edits = here.dataset, edits_of(here.workspace, here.version.name)
 log, verdicts = edits.log(dataset), verdicts_on(here.workspace, here.version, dataset.station_targets[0])
 suggested = [finding.incident for finding in undecided(find_incidents(dataset, verdicts), edits, dataset)]
 
-show(IncidentList(edits=edits, verdicts=verdicts), lead=True)
+with st.container():  # Its chart comes and goes, and the table below must keep its place and its edits.
+    show(IncidentList(edits=edits, verdicts=verdicts), lead=True)
 with st.expander("Edit the log"):
     edit_log(log)
 chosen = choose(log, suggested)

@@ -141,5 +141,6 @@ def test_the_log_takes_a_cell_that_is_still_being_typed_in(visitor):
         page.keyboard.press(key, delay=120)  # The grid is a canvas, which Playwright cannot wait on.
     page.locator(".gdg-input").fill("3,5")
     change_log(Workspace(), "log", [], [Incident(start=at(8, day=20), end=at(9, day=20), station="H")])  # A colleague.
-    visitor.click(visitor.button("Save the log"))
+    visitor.button("Save the log").click()
+    expect(page.get_by_text("Saved the log")).to_be_visible()
     assert [incident.level for incident in edits_of(Workspace(), "log").added] == [None, 3.5]

@@ -48,10 +48,12 @@ function finishTypingFirst() {
   let isTyping = false;
   let endedAt = -Infinity;
   let wasInTable = false;
+  let mustWait = false;
   listen("input", ({ target }) => (isTyping = target.matches("input[type=text], input[type=number], textarea")));
   listen("pointerdown", ({ target, timeStamp }) => {
     const isInTable = Boolean(document.querySelector(".gdg-input") || target.closest("[data-testid=stDataFrame]"));
     if (isTyping || isInTable) [endedAt, wasInTable] = [timeStamp, isInTable];
+    mustWait = timeStamp - endedAt < DOUBLE_CLICK_MS; // However long the button is then held down.
     isTyping = false;
   });
   // A box reports its text as it loses the focus, which it would not do as its popover or the page closes.
@@ -60,7 +62,8 @@ function finishTypingFirst() {
   listen("beforeunload", leaveBox);
   listen("click", async (event) => {
     const pressed = event.target.closest(PRESSABLE);
-    if (!pressed || !event.isTrusted || event.timeStamp - endedAt > DOUBLE_CLICK_MS) return;
+    if (!pressed || !event.isTrusted || !mustWait) return;
+    mustWait = false;
     swallow(event);
     await Promise.all([pause(REPORTING_MS), wasInTable && until(isDrawing, TABLE_REPORTING_MS)]);
     if (pressed.matches(NEEDS_THE_NEXT_PAGE)) await until(() => !isDrawing(), Infinity);
