@@ -64,8 +64,7 @@ class Visitor:
     def acted(self):
         """For an action made on `page` itself."""
         self.actions += 1
-        self.page.wait_for_timeout(100)
-        self.page.evaluate("window.look = null")  # A click after typing is held for a moment.
+        self.page.wait_for_timeout(500)  # A click after typing is held for a moment.
         browser.settle(self.page)
 
     def reads(self, headline):
